@@ -1,0 +1,44 @@
+/* What every public function does on its way in and out.
+ *
+ *     struct error *error = call_enter(context);
+ *     check_locally(error, ...);
+ *     if (call_agree(context))
+ *         submit_tasks(...);
+ *     return call_leave(context);
+ *
+ * Calls nest, so one public function may use others: only the outermost clears the error on entry,
+ * and pauses the workers on exit. After a failure, nested calls do nothing and return it. */
+#ifndef API_CALL_H
+#define API_CALL_H
+
+#include "runtime/error.h"
+
+struct error *call_enter(starmg_context *context);
+
+/* Collective. True if no rank has recorded a failure. */
+bool call_agree(starmg_context *context);
+
+/* As call_agree, and fails unless all ranks pass the same bytes: `what` names them in the message.
+ */
+bool call_agree_on(starmg_context *context, const void *bytes, size_t count, const char *what);
+
+/* Collective. */
+starmg_status call_leave(starmg_context *context);
+
+/* The communicator for the library's own collectives and files. */
+MPI_Comm call_comm(const starmg_context *context);
+
+starmg_context *call_context_of_field(const starmg_field *field);
+starmg_context *call_context_of_operator(const starmg_operator *op);
+
+/* Records an argument error if `pointer` is NULL. */
+bool require(struct error *error, const void *pointer, const char *name);
+
+/* Copies a caller's size-tagged struct into ours of `size` bytes. Members that the caller's lacks
+ * become zero, and NULL counts as all zeros. */
+bool struct_read(struct error *error, void *ours, size_t size, const void *theirs);
+
+/* Copies as much of our struct as the caller's size tag has room for. */
+bool struct_write(struct error *error, void *theirs, const void *ours, size_t size);
+
+#endif
