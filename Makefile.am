@@ -1,0 +1,52 @@
+# The one Makefile: flags and the library here, each folder's sources in its own local.mk.
+
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_POSIX_C_SOURCE=200809L -D_DEFAULT_SOURCE -I$(srcdir) -I$(srcdir)/include \
+	$(MPI_CPPFLAGS) $(STARPU_CPPFLAGS) $(HWLOC_CPPFLAGS) $(ZLIB_CPPFLAGS) $(JANSSON_CPPFLAGS)
+
+# Contraction is off because results must not depend on where a compiler fuses a multiply and an add.
+AM_CFLAGS = -std=c11 -O2 -ffp-contract=off $(warnings)
+warnings = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef \
+	-Wpointer-arith -Wwrite-strings -Wformat-security -Wold-style-definition
+if WERROR
+warnings += -Werror
+endif
+
+include_HEADERS = include/starmg.h
+pkgconfig_DATA = starmg.pc
+
+lib_LTLIBRARIES = libstarmg.la
+libstarmg_la_SOURCES =
+libstarmg_la_LIBADD = $(STARPU_LIBS) $(MPI_LIBS) $(HWLOC_LIBS) $(ZLIB_LIBS) $(JANSSON_LIBS) -lm
+libstarmg_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^starmg_' -no-undefined \
+	$(STARPU_RPATH) $(MPI_RPATH) $(HWLOC_RPATH) $(ZLIB_RPATH) $(JANSSON_RPATH) $(CUDA_RPATH)
+
+# The fragments append to these.
+bin_PROGRAMS =
+noinst_PROGRAMS =
+noinst_LTLIBRARIES =
+check_PROGRAMS =
+check_LTLIBRARIES =
+CLEANFILES =
+EXTRA_DIST = bootstrap build-aux/build-starpu build-aux/fetch-starpu build-aux/install-packages \
+	.clang-format .clang-tidy docs tests/layers.sh
+TESTS = tests/layers.sh
+
+# Every test, program or script, reports its cases in TAP.
+TEST_EXTENSIONS = .sh
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+SH_LOG_DRIVER = $(LOG_DRIVER)
+
+include core/local.mk
+include cpu/local.mk
+include cuda/local.mk
+include runtime/local.mk
+include codelets/local.mk
+include graphs/local.mk
+include src/io/local.mk
+include src/api/local.mk
+include src/cli/local.mk
+include tests/local.mk
+include tests/cli.mk
+include build-aux/lint.mk

@@ -1,0 +1,35 @@
+# `make lint` runs clang-format, clang-tidy and shellcheck on every source, tests included.
+
+CLANG_FORMAT = clang-format
+CLANG_TIDY = clang-tidy
+
+lint_folders = include core cpu cuda runtime codelets graphs src tests examples
+lint_files = $(patsubst $(srcdir)/%,%,$(wildcard \
+	$(foreach folder,$(lint_folders),$(srcdir)/$(folder)/$(1) $(srcdir)/$(folder)/*/$(1))))
+lint_scripts = bootstrap .ci/run build-aux/build-starpu build-aux/fetch-starpu \
+	build-aux/install-packages $(call lint_files,*.sh)
+
+tidy = $(CLANG_TIDY) --quiet $< -- -std=c11 $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CHECK_CPPFLAGS)
+
+.PHONY: lint lint-format lint-tidy lint-shell
+lint: lint-format lint-tidy lint-shell
+
+lint-format:
+	cd $(srcdir) && $(CLANG_FORMAT) --dry-run --Werror \
+		$(call lint_files,*.[ch]) $(call lint_files,*.cu) $(call lint_files,*.cuh)
+
+lint-shell:
+	cd $(srcdir) && shellcheck --external-sources $(lint_scripts)
+
+# These targets are never created, so every file is checked every time. Kernels are checked in one
+# floating-point and one fixed-point format.
+lint-tidy: $(addsuffix .tidy,$(filter-out $(cpu_kernels),$(call lint_files,*.c))) \
+	$(addsuffix .tidy-double,$(filter %.c,$(cpu_kernels))) \
+	$(addsuffix .tidy-half,$(filter %.c,$(cpu_kernels)))
+
+%.tidy: %
+	$(AM_V_GEN)$(tidy)
+%.tidy-double: %
+	$(AM_V_GEN)$(tidy) $(baseline_flags) -DSTORAGE=0
+%.tidy-half: %
+	$(AM_V_GEN)$(tidy) $(baseline_flags) -DSTORAGE=2

@@ -1,0 +1,1 @@
+# One codelet per stage.

@@ -1,0 +1,47 @@
+# Finds the libraries and compilers that StarMG builds with. docs/building.md lists the options.
+AC_PREREQ([2.69])
+AC_INIT([StarMG], [0.1.0], [], [starmg])
+AC_CONFIG_SRCDIR([include/starmg.h])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AC_CONFIG_HEADERS([config.h])
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+AC_CANONICAL_HOST
+
+# The CUDA and lint rules need GNU make.
+AM_INIT_AUTOMAKE([1.14 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+# Autoconf's default -O2 would come after the kernels' -O3 and undo it.
+: "${CFLAGS=-g}"
+AC_PROG_CC
+AC_PROG_AWK
+AM_PROG_AR
+LT_INIT([disable-static])
+AS_IF([test "$enable_shared" = no], [AC_MSG_ERROR([libstarmg is a shared library only])])
+
+AC_ARG_ENABLE([werror],
+    [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])], [], [enable_werror=no])
+AM_CONDITIONAL([WERROR], [test "$enable_werror" = yes])
+
+AS_IF([test "$host_cpu" = x86_64],
+    [AC_DEFINE([HAVE_X86_KERNELS], [1], [Define if the AVX2 and AVX-512 kernels are built.])])
+AM_CONDITIONAL([HAVE_X86_KERNELS], [test "$host_cpu" = x86_64])
+
+PKG_PROG_PKG_CONFIG
+PKG_INSTALLDIR
+STARMG_PACKAGE([MPI], [ompi-c])
+STARMG_PACKAGE([STARPU], [starpumpi-1.4 >= 1.4.7 starpu-1.4 >= 1.4.7])
+STARMG_PACKAGE([HWLOC], [hwloc >= 2.0])
+STARMG_PACKAGE([ZLIB], [zlib])
+STARMG_PACKAGE([JANSSON], [jansson >= 2.11])
+STARMG_PACKAGE([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
+AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
+STARMG_CUDA
+
+AC_CONFIG_FILES([Makefile starmg.pc])
+AC_OUTPUT
+
+AS_IF([test "$with_cuda" = yes], [AC_MSG_NOTICE([CUDA kernels for: $with_cuda_arch])],
+    [AC_MSG_NOTICE([CPU kernels only: $cuda_obstacle])])
+AS_IF([test "$have_check" = no], [AC_MSG_NOTICE([Check is missing; only "make check" needs it])])

@@ -1,0 +1,1 @@
+# Geometry, storage formats and site arithmetic, shared by host and device.

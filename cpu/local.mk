@@ -1,0 +1,49 @@
+# CPU kernels. Each source in cpu_kernels is compiled once per storage precision and instruction
+# set, and select.c chooses among the resulting tables at run time.
+
+libstarmg_la_SOURCES += cpu/select.c
+cpu_kernels = cpu/contract.c cpu/table.c
+
+kernel_flags = $(AM_CFLAGS) -O3 -fno-math-errno -Wno-psabi
+baseline_flags = -DISA=baseline
+avx2_flags = -DISA=avx2 -mavx2 -mfma
+avx512_flags = -DISA=avx512 -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma \
+	-mprefer-vector-width=512
+
+cpu_variants = cpu/libdouble_baseline.la cpu/libsingle_baseline.la cpu/libhalf_baseline.la \
+	cpu/libquarter_baseline.la
+if HAVE_X86_KERNELS
+cpu_variants += cpu/libdouble_avx2.la cpu/libsingle_avx2.la cpu/libhalf_avx2.la \
+	cpu/libquarter_avx2.la
+cpu_variants += cpu/libdouble_avx512.la cpu/libsingle_avx512.la cpu/libhalf_avx512.la \
+	cpu/libquarter_avx512.la
+endif
+noinst_LTLIBRARIES += $(cpu_variants)
+libstarmg_la_LIBADD += $(cpu_variants)
+
+cpu_libdouble_baseline_la_SOURCES = $(cpu_kernels)
+cpu_libdouble_baseline_la_CFLAGS = $(kernel_flags) $(baseline_flags) -DSTORAGE=0
+cpu_libsingle_baseline_la_SOURCES = $(cpu_kernels)
+cpu_libsingle_baseline_la_CFLAGS = $(kernel_flags) $(baseline_flags) -DSTORAGE=1
+cpu_libhalf_baseline_la_SOURCES = $(cpu_kernels)
+cpu_libhalf_baseline_la_CFLAGS = $(kernel_flags) $(baseline_flags) -DSTORAGE=2
+cpu_libquarter_baseline_la_SOURCES = $(cpu_kernels)
+cpu_libquarter_baseline_la_CFLAGS = $(kernel_flags) $(baseline_flags) -DSTORAGE=3
+
+cpu_libdouble_avx2_la_SOURCES = $(cpu_kernels)
+cpu_libdouble_avx2_la_CFLAGS = $(kernel_flags) $(avx2_flags) -DSTORAGE=0
+cpu_libsingle_avx2_la_SOURCES = $(cpu_kernels)
+cpu_libsingle_avx2_la_CFLAGS = $(kernel_flags) $(avx2_flags) -DSTORAGE=1
+cpu_libhalf_avx2_la_SOURCES = $(cpu_kernels)
+cpu_libhalf_avx2_la_CFLAGS = $(kernel_flags) $(avx2_flags) -DSTORAGE=2
+cpu_libquarter_avx2_la_SOURCES = $(cpu_kernels)
+cpu_libquarter_avx2_la_CFLAGS = $(kernel_flags) $(avx2_flags) -DSTORAGE=3
+
+cpu_libdouble_avx512_la_SOURCES = $(cpu_kernels)
+cpu_libdouble_avx512_la_CFLAGS = $(kernel_flags) $(avx512_flags) -DSTORAGE=0
+cpu_libsingle_avx512_la_SOURCES = $(cpu_kernels)
+cpu_libsingle_avx512_la_CFLAGS = $(kernel_flags) $(avx512_flags) -DSTORAGE=1
+cpu_libhalf_avx512_la_SOURCES = $(cpu_kernels)
+cpu_libhalf_avx512_la_CFLAGS = $(kernel_flags) $(avx512_flags) -DSTORAGE=2
+cpu_libquarter_avx512_la_SOURCES = $(cpu_kernels)
+cpu_libquarter_avx512_la_CFLAGS = $(kernel_flags) $(avx512_flags) -DSTORAGE=3

@@ -1,0 +1,36 @@
+# CUDA kernels. Each source in cuda_kernels is compiled once per storage precision. Automake has no
+# per-target rules for .cu files, so the objects and their dependency files are managed here.
+
+cuda_kernels = cuda/contract.cu cuda/table.cu
+EXTRA_DIST += $(cuda_kernels)
+
+if HAVE_CUDA
+cuda_objects = $(foreach storage,double single half quarter,$(cuda_kernels:.cu=-$(storage).lo))
+
+# The launch stubs that nvcc generates guard their statics with the C++ runtime.
+libstarmg_la_LIBADD += $(cuda_objects) $(CUDA_LIBS) -lstdc++
+EXTRA_libstarmg_la_DEPENDENCIES = $(cuda_objects)
+CLEANFILES += $(cuda_objects) $(cuda_objects:.lo=.d) $(cuda_objects:cuda/%.lo=cuda/.libs/%.o)
+
+# Forwarding lets libtool add -fPIC as it does for any compiler.
+nvcc_flags = --forward-unknown-to-host-compiler -std=c++17 -O3 -fno-exceptions -fno-rtti \
+	-Wall -Wextra -DISA=cuda -DOMPI_SKIP_MPICXX $(CUDA_GENCODE)
+if WERROR
+nvcc_flags += --Werror=all-warnings
+endif
+
+compile_cuda = $(AM_V_GEN)$(MKDIR_P) $(@D) && $(LIBTOOL) $(AM_V_lt) --tag=CC --mode=compile \
+	$(NVCC) $(nvcc_flags) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CPPFLAGS) $(NVCCFLAGS) \
+	-MMD -MP -MT $@ -MF $(@:.lo=.d) -c -o $@ $<
+
+cuda/%-double.lo: cuda/%.cu
+	$(compile_cuda) -DSTORAGE=0
+cuda/%-single.lo: cuda/%.cu
+	$(compile_cuda) -DSTORAGE=1
+cuda/%-half.lo: cuda/%.cu
+	$(compile_cuda) -DSTORAGE=2
+cuda/%-quarter.lo: cuda/%.cu
+	$(compile_cuda) -DSTORAGE=3
+
+-include $(cuda_objects:.lo=.d)
+endif

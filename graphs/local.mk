@@ -1,0 +1,1 @@
+# One task graph per file.

@@ -1,0 +1,1 @@
+# File formats, and the public functions that read and write them.

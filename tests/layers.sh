@@ -1,0 +1,53 @@
+#!/usr/bin/env bash
+# One TAP case per folder: its sources include headers only from itself and the folders below it.
+set -u
+cd "$(dirname "$0")/.." || exit
+
+# What each folder may include, besides itself, include/ and the system's headers.
+declare -A below=(
+    [include]=""
+    [core]="config.h"
+    [cpu]="config.h core"
+    [cuda]="config.h core"
+    [runtime]="config.h core cpu cuda starpu"
+    [codelets]="config.h core cpu cuda starpu runtime"
+    [graphs]="config.h core cpu cuda starpu runtime codelets"
+    [src/io]="config.h core cpu cuda starpu runtime codelets graphs"
+    [src/api]="config.h core cpu cuda starpu runtime codelets graphs src/io"
+    [src/cli]=""
+    [examples]=""
+    [tests]="config.h starpu"
+)
+
+# Prints the layer that a header belongs to, or nothing for one that anybody may include.
+layer_of() {
+    local header=$1 folder
+    case $header in
+    *..*) echo "a relative path" && return ;;
+    config.h) echo config.h && return ;;
+    starpu*) echo starpu && return ;;
+    esac
+    for folder in "${!below[@]}"; do
+        [[ $header != "$folder"/* ]] || echo "$folder"
+    done
+}
+
+violations() {
+    local folder=$1 place header layer
+    grep -rnE --include='*.[ch]' --include='*.cu' --include='*.cuh' '^\s*#\s*include\s*["<]' "$folder" |
+        sed -E 's/:\s*#\s*include\s*["<]([^">]*).*/ \1/' |
+        while read -r place header; do
+            layer=$(layer_of "$header")
+            [[ -z $layer || " $folder ${below[$folder]} " == *" $layer "* ]] ||
+                echo "# $place includes $header"
+        done
+}
+
+cases=0
+for folder in $(printf '%s\n' "${!below[@]}" | sort); do
+    [[ -d $folder ]] || continue
+    found=$(violations "$folder")
+    echo "${found:+not }ok $((++cases)) - $folder includes only what lies below it"
+    [[ -z $found ]] || echo "$found"
+done
+echo "1..$cases"

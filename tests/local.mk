@@ -1,0 +1,1 @@
+# Check suites and the reference that they compare with.
