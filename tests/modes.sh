@@ -1,0 +1,65 @@
+#!/bin/sh
+# Runs one test program on each kind of machine, and prints the results as one TAP stream.
+#
+#     modes.sh PROGRAM [MODE...]
+#
+# A mode is cpu, gpu or hybrid, with a rank count after it if it runs under mpirun: cpu3, gpu2.
+# Modes that need a GPU are skipped without one. The status is zero if nothing failed.
+#
+#     STARMG_TEST_MODES    the modes, when the command names none
+#     STARMG_TEST_ONLY     the names of the tests to run; all by default
+#     MPIRUN               the launcher
+#     STARMG_MPIRUN_FLAGS  more flags for it
+set -u
+
+program=${1:?usage: modes.sh PROGRAM [MODE...]}
+shift
+case $program in */*) ;; *) program=./$program ;; esac
+modes=${*:-${STARMG_TEST_MODES:-cpu cpu2 cpu3 cpu4 gpu hybrid gpu2}}
+
+# shellcheck disable=SC2086 # the flags and the test names are lists of words
+run_mode() (
+    device=${1%%[0-9]*}
+    ranks=${1#"$device"}
+    case $device in
+    cpu) export STARPU_NCUDA=0 ;;
+    gpu) export STARMG_TEST_NEEDS_GPU=1 && unset STARPU_NCPU ;;
+    hybrid) export STARMG_TEST_NEEDS_GPU=1 STARPU_NCPU=8 ;;
+    *) echo "# unknown mode $1" && exit 2 ;;
+    esac
+    [ -n "$ranks" ] || exec "$program" ${STARMG_TEST_ONLY-}
+
+    [ "$device" = gpu ] || export STARPU_NCPU=1
+    export STARPU_WORKERS_NOBIND=1 STARPU_MPI_NOBIND=1
+    exec "${MPIRUN:-mpirun}" --allow-run-as-root --oversubscribe --bind-to none \
+        --mca mpi_yield_when_idle 1 ${STARMG_MPIRUN_FLAGS-} -n "$ranks" \
+        "$program" ${STARMG_TEST_ONLY-}
+)
+
+# Renumbers the results and puts the mode in their titles. A run that ends early or with a bad
+# status, yet reported no failure, counts as one.
+merge() {
+    awk '
+        function result(verdict, title) {
+            print verdict, ++total, "-", mode ":", title
+            fflush()
+            if (verdict != "ok") failed = failed_here = 1
+        }
+        /^@begin / { mode = $2; planned = failed_here = 0; next }
+        /^@end / {
+            if (!failed_here && ($2 != 0 || !planned))
+                result("not ok", "the program stopped with status " $2)
+            next
+        }
+        /^1\.\.0 # SKIP/ { planned = 1; result("ok", "all" substr($0, 5)); next }
+        /^1\.\./ { planned = 1; next }
+        /^(not )?ok / { result(/^ok/ ? "ok" : "not ok", substr($0, index($0, "- ") + 2)); next }
+        /./ { print (/^#/ ? "" : "# ") $0 }
+        END { print "1.." total; exit failed }'
+}
+
+for mode in $modes; do
+    echo "@begin $mode"
+    run_mode "$mode" 2>&1 </dev/null
+    printf '\n@end %d\n' $?
+done | merge

@@ -1,0 +1,202 @@
+/* Each case is a Check suite of its own, run without forking, since MPI and CUDA do not survive a
+ * fork. Rank 0 prints, except that a failing rank gives its own reason. */
+#include "harness.h"
+
+#include "compare.h"
+#include "context.h"
+
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { DEFAULT_TIMEOUT_SECONDS = 300, SECONDS_TO_AWAIT_OTHER_RANKS = 20, TEXT_BYTES = 1024 };
+
+static char title[TEXT_BYTES];
+static const char *skip_reason;
+static int cases_run;
+
+/* Apart from MPI_COMM_WORLD, where a rank that did not fail may be in one of the test's calls. */
+static MPI_Comm verdicts;
+
+int test_rank(void)
+{
+    int rank;
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    return rank;
+}
+
+int test_ranks(void)
+{
+    int ranks;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    return ranks;
+}
+
+int test_setting(const char *variable, int fallback)
+{
+    const char *value = getenv(variable);
+    return value ? (int)strtol(value, NULL, 10) : fallback;
+}
+
+void test_label(const char *format, ...)
+{
+    char words[TEXT_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(words, sizeof words, format, arguments);
+    va_end(arguments);
+    size_t used = strlen(title);
+    (void)snprintf(title + used, sizeof title - used, "%s", test_format(", %s", words));
+}
+
+const char *test_format(const char *format, ...)
+{
+    char *text = ref_allocate(TEXT_BYTES);
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(text, TEXT_BYTES, format, arguments);
+    va_end(arguments);
+    ck_assert_int_lt(length, TEXT_BYTES);
+    return text;
+}
+
+void test_skip(const char *reason)
+{
+    skip_reason = reason;
+    ck_abort_msg("skipped");
+}
+
+const char *test_data(const char *name)
+{
+    const char *root = getenv("STARMG_DATA");
+    const char *path = test_format("%s/%s", root ? root : "", name);
+    if (!root || access(path, R_OK) != 0)
+        test_skip(test_format("no %s under STARMG_DATA", name));
+    return path;
+}
+
+static void write_from_handler(const char *text)
+{
+    if (write(STDOUT_FILENO, text, strlen(text)) < 0)
+        _exit(EXIT_FAILURE);
+}
+
+static void time_out(int signal_number)
+{
+    (void)signal_number;
+    write_from_handler("not ok - timed out: ");
+    write_from_handler(title);
+    write_from_handler("\n");
+    _exit(EXIT_FAILURE);
+}
+
+static bool passes_here(const TTest *body, int index)
+{
+    Suite *suite = suite_create(body->name);
+    TCase *test_case = tcase_create(body->name);
+    tcase_add_loop_test(test_case, body, index, index + 1);
+    suite_add_tcase(suite, test_case);
+    SRunner *runner = srunner_create(suite);
+    srunner_set_fork_status(runner, CK_NOFORK);
+    srunner_run(runner, body->name, body->name, CK_SILENT);
+
+    TestResult **results = srunner_results(runner);
+    bool passed = skip_reason || tr_rtype(results[0]) == CK_PASS;
+    if (!passed)
+        printf("# rank %d, %s:%d: %s\n", test_rank(), tr_lfile(results[0]), tr_lno(results[0]),
+               tr_msg(results[0]));
+    free(results);
+    srunner_free(runner);
+    return passed;
+}
+
+/* A rank that failed may have left the others inside a collective call, so it waits only so long.
+ */
+static bool passes_everywhere(bool here)
+{
+    bool everywhere = false;
+    MPI_Request request;
+    MPI_Iallreduce(&here, &everywhere, 1, MPI_C_BOOL, MPI_LAND, verdicts, &request);
+    double deadline = MPI_Wtime() + SECONDS_TO_AWAIT_OTHER_RANKS;
+    for (int done = here; !done; MPI_Request_get_status(request, &done, MPI_STATUS_IGNORE)) {
+        if (MPI_Wtime() > deadline) {
+            printf("not ok %d - %s\n", cases_run, title);
+            MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+        }
+        nanosleep(&(struct timespec){.tv_nsec = 1000000}, NULL);
+    }
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    return everywhere;
+}
+
+static bool run_case(const struct test *test, int index)
+{
+    cases_run++;
+    skip_reason = NULL;
+    (void)snprintf(title, sizeof title, test->cases > 1 ? "%s[%d]" : "%s", test->body->name, index);
+    alarm(test_setting("STARMG_TEST_TIMEOUT", DEFAULT_TIMEOUT_SECONDS));
+    test_begin_case(cases_run);
+    bool passed = passes_everywhere(passes_here(test->body, index));
+    if (test_rank() == 0)
+        printf("%s %d - %s%s%s\n", passed ? "ok" : "not ok", cases_run, title,
+               skip_reason ? " # SKIP " : "", skip_reason ? skip_reason : "");
+    test_end_case();
+    ref_release(0);
+    return passed;
+}
+
+static bool run_test(const struct test *test)
+{
+    bool sampled = test_ranks() > 1 && !test_setting("STARMG_TEST_THOROUGH", 0);
+    int stride = sampled ? test->stride : 1;
+    bool passed = true;
+    for (int index = test_ranks() % stride; index < test->cases; index += stride)
+        passed = run_case(test, index) && passed;
+    return passed;
+}
+
+static bool is_selected(const struct test *test, int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++)
+        if (strcmp(argv[i], test->body->name) == 0)
+            return true;
+    return argc == 1;
+}
+
+static bool run_selected(const struct test *tests, int count, int argc, char **argv)
+{
+    bool passed = true;
+    for (int i = 0; i < count; i++)
+        if (is_selected(&tests[i], argc, argv))
+            passed = run_test(&tests[i]) && passed;
+    if (test_rank() == 0) {
+        test_print_largest_errors();
+        printf("1..%d\n", cases_run);
+    }
+    return passed && cases_run > 0;
+}
+
+int test_main(int argc, char **argv, const struct test *tests, int count)
+{
+    int thread_level;
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &thread_level);
+    MPI_Comm_dup(MPI_COMM_WORLD, &verdicts);
+    (void)setvbuf(stdout, NULL, _IOLBF, 0);
+    (void)signal(SIGALRM, time_out);
+    alarm(test_setting("STARMG_TEST_TIMEOUT", DEFAULT_TIMEOUT_SECONDS));
+
+    bool passed = true;
+    if (!test_setting("STARMG_TEST_NEEDS_GPU", 0) || test_workers().cuda_workers > 0)
+        passed = run_selected(tests, count, argc, argv);
+    else if (test_rank() == 0)
+        printf("1..0 # SKIP no CUDA worker\n");
+
+    test_stop_workers();
+    MPI_Comm_free(&verdicts);
+    MPI_Finalize();
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}
