@@ -2,8 +2,8 @@
 #ifndef TESTS_SUPPORT_COMPARE_H
 #define TESTS_SUPPORT_COMPARE_H
 
-#include "../reference/field.h"
 #include "starmg.h"
+#include "tests/reference/field.h"
 
 enum { PRECISIONS = STARMG_QUARTER + 1 };
 

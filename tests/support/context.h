@@ -2,8 +2,8 @@
 #ifndef TESTS_SUPPORT_CONTEXT_H
 #define TESTS_SUPPORT_CONTEXT_H
 
-#include "../reference/field.h"
 #include "starmg.h"
+#include "tests/reference/field.h"
 
 #include <stdbool.h>
 

@@ -3,8 +3,8 @@
 #ifndef TESTS_SUPPORT_FIELDS_H
 #define TESTS_SUPPORT_FIELDS_H
 
-#include "../reference/field.h"
 #include "starmg.h"
+#include "tests/reference/field.h"
 
 /* The spec of a field with the shape of `like`. Links and clover terms ignore `spins`. */
 starmg_field_spec spec_like(ref_field like, starmg_field_kind kind, int spins,
