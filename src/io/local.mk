@@ -1,1 +1,30 @@
 # File formats, and the public functions that read and write them.
+
+libstarmg_la_SOURCES += \
+	src/api/field_file.c src/api/field_file.h \
+	src/api/gauge_file.c \
+	src/api/operator_file.c \
+	src/io/bytes.h \
+	src/io/crc.c src/io/crc.h \
+	src/io/directory.c src/io/directory.h \
+	src/io/foreign.c src/io/foreign.h \
+	src/io/gauge.c src/io/gauge.h \
+	src/io/gauge_ddalphaamg.c \
+	src/io/gauge_lime.c \
+	src/io/gauge_milc.c \
+	src/io/gauge_nersc.c \
+	src/io/gauge_npy.c \
+	src/io/gauge_openqcd.c \
+	src/io/gauge_parts.c src/io/gauge_parts.h \
+	src/io/gauge_plain.c src/io/gauge_plain.h \
+	src/io/handle.c src/io/handle.h \
+	src/io/lime.c src/io/lime.h \
+	src/io/manifest.c src/io/manifest.h \
+	src/io/message.c src/io/message.h \
+	src/io/npy_data.c src/io/npy_data.h \
+	src/io/npy_field.c src/io/npy_field.h \
+	src/io/npy_header.c src/io/npy_header.h \
+	src/io/portion.c src/io/portion.h \
+	src/io/source.c src/io/source.h \
+	src/io/staging.c src/io/staging.h \
+	src/io/text.c src/io/text.h

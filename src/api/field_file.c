@@ -1,0 +1,158 @@
+/* Fields as .npy files: starmg_field_read and starmg_field_write, and the steps of field_file.h. */
+#include "src/api/field_file.h"
+
+#include "src/api/call.h"
+#include "src/io/crc.h"
+#include "src/io/message.h"
+#include "src/io/npy_data.h"
+
+#include <stdlib.h>
+
+bool file_agree_on_path(starmg_context *context, const char *path, struct error *error)
+{
+    uint32_t digest = 0;
+    if (path && *path)
+        digest = crc_term(path, strlen(path), 0);
+    else
+        error_set(error, STARMG_ERROR_ARGUMENT, "the path is %s; name a file or directory",
+                  path ? "empty" : "NULL");
+    return call_agree_on(context, &digest, sizeof digest, "the path");
+}
+
+bool file_open_input(starmg_context *context, const char *path, struct source *source,
+                     struct error *error)
+{
+    uint64_t fingerprint[2] = {0};
+    struct text start;
+    if (source_open(source, path, error) && source_view_start(source, &start, error)) {
+        fingerprint[0] = source->size;
+        fingerprint[1] = crc_term(start.start, start.length, 0);
+    }
+    return call_agree_on(context, fingerprint, sizeof fingerprint, "the content of this file");
+}
+
+static starmg_field_spec spec_of(const starmg_field *field)
+{
+    starmg_field_spec spec = {.size = sizeof spec};
+    starmg_field_describe(field, &spec);
+    return spec;
+}
+
+static starmg_precision precision_of(size_t real_bytes)
+{
+    return real_bytes == sizeof(double) ? STARMG_DOUBLE : STARMG_SINGLE;
+}
+
+void *file_allocate_portion(const starmg_field *field, size_t real_bytes, struct portion *portion,
+                            struct error *error)
+{
+    starmg_field_spec spec = spec_of(field);
+    memcpy(portion->dims, spec.dims, sizeof spec.dims);
+    starmg_field_local_box(field, portion->origin, portion->extent);
+    struct npy_shape shape = npy_shape_of_field(&spec);
+    size_t site_bytes = 2 * real_bytes * npy_site_elements(&shape);
+    size_t sites = portion_count(portion->extent);
+    void *data = sites > 0 ? calloc(sites, site_bytes) : malloc(1);
+    if (!data)
+        error_set(error, STARMG_ERROR_MEMORY,
+                  "out of host memory for %zu sites of %zu bytes; use more nodes", sites,
+                  site_bytes);
+    if (call_agree(call_context_of_field(field)))
+        return data;
+    free(data);
+    return NULL;
+}
+
+static bool fill_field(starmg_field *field, struct source *source, const struct npy_header *header,
+                       struct error *error)
+{
+    struct portion portion;
+    size_t real_bytes = header->encoding.width;
+    void *data = file_allocate_portion(field, real_bytes, &portion, error);
+    if (!data)
+        return false;
+    npy_read(source, header, &portion, real_bytes, data, error);
+    bool filled = call_agree(call_context_of_field(field)) &&
+                  starmg_field_import(field, data, precision_of(real_bytes)) == STARMG_SUCCESS;
+    free(data);
+    return filled;
+}
+
+/* The field that it returns may be incomplete, if there is an error. */
+static starmg_field *read_field(starmg_context *context, const char *path, starmg_field_spec spec,
+                                struct error *error)
+{
+    starmg_field *field = NULL;
+    struct source source;
+    struct npy_header header;
+    if (file_open_input(context, path, &source, error))
+        npy_parse_field(&source, &header, &spec, error);
+    if (call_agree(context) && starmg_field_create(context, &spec, &field) == STARMG_SUCCESS)
+        fill_field(field, &source, &header, error);
+    source_close(&source);
+    message_name_file(error, path);
+    return field;
+}
+
+starmg_status starmg_field_read(starmg_context *context, const char *path, starmg_field_kind kind,
+                                starmg_precision precision, starmg_field **field)
+{
+    if (field)
+        *field = NULL;
+    if (!context)
+        return STARMG_ERROR_ARGUMENT;
+    struct error *error = call_enter(context);
+    require(error, field, "field");
+    if ((unsigned)kind > STARMG_FIELD_COARSE_LINKS)
+        error_set(error, STARMG_ERROR_ARGUMENT, "%d is not a starmg_field_kind", (int)kind);
+    if (file_agree_on_path(context, path, error) && field) {
+        starmg_field_spec spec = {.size = sizeof spec, .kind = kind, .precision = precision};
+        starmg_field *made = read_field(context, path, spec, error);
+        if (call_agree(context))
+            *field = made;
+        else
+            starmg_field_destroy(made);
+    }
+    return call_leave(context);
+}
+
+static bool write_field(const starmg_field *field, const char *path, const struct npy_shape *shape,
+                        size_t real_bytes, uint32_t *crc, struct error *error)
+{
+    starmg_context *context = call_context_of_field(field);
+    struct portion portion;
+    uint32_t crc_terms = 0;
+    void *data = file_allocate_portion(field, real_bytes, &portion, error);
+    if (data && starmg_field_export(field, data, precision_of(real_bytes)) == STARMG_SUCCESS)
+        npy_write(path, shape, &portion, real_bytes, data, &crc_terms, error);
+    free(data);
+    *crc = crc_join(crc_terms, call_comm(context));
+    return call_agree(context);
+}
+
+bool file_stage_field(struct staging *staging, const starmg_field *field, const char *path,
+                      uint32_t *crc, struct error *error)
+{
+    starmg_field_spec spec = spec_of(field);
+    struct npy_shape shape = npy_shape_of_field(&spec);
+    size_t real_bytes = spec.precision == STARMG_DOUBLE ? sizeof(double) : sizeof(float);
+    struct path temporary;
+    if (staging_add(staging, path, npy_file_bytes(&shape, real_bytes), &temporary, error))
+        write_field(field, temporary.text, &shape, real_bytes, crc, error);
+    return message_name_file(error, path);
+}
+
+starmg_status starmg_field_write(const starmg_field *field, const char *path)
+{
+    if (!field)
+        return STARMG_ERROR_ARGUMENT;
+    starmg_context *context = call_context_of_field(field);
+    struct error *error = call_enter(context);
+    if (file_agree_on_path(context, path, error)) {
+        struct staging staging = {.comm = call_comm(context)};
+        uint32_t crc;
+        file_stage_field(&staging, field, path, &crc, error);
+        staging_finish(&staging, error);
+    }
+    return call_leave(context);
+}

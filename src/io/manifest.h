@@ -1,0 +1,37 @@
+/* manifest.json: the parameters of a saved coarse operator, and the CRC-32 of each of its files. */
+#ifndef IO_MANIFEST_H
+#define IO_MANIFEST_H
+
+#include "src/io/source.h"
+
+#define MANIFEST_NAME "manifest.json"
+
+/* How to load files without their manifest. */
+#define MANIFEST_BYPASS "remove " MANIFEST_NAME " and give kappa (--kappa)"
+
+enum saved_file { SAVED_X, SAVED_Y, SAVED_V, SAVED_XINV, SAVED_YHAT, SAVED_FILES };
+
+extern const char *const manifest_file_names[SAVED_FILES];
+
+struct manifest {
+    int dims[4];
+    int vectors;
+    starmg_precision precision;
+    double kappa, mu, twist;
+    int symmetric;
+    int block[4]; /* zeros if V was not saved */
+    struct {
+        bool listed;
+        uint32_t crc;
+    } file[SAVED_FILES];
+};
+
+bool manifest_parse(struct source *source, struct manifest *manifest, struct error *error);
+
+/* Collective. Rank 0 reads for all. */
+bool manifest_read(const char *path, MPI_Comm comm, struct manifest *manifest, struct error *error);
+
+/* The text of the file, to be freed; NULL if memory runs out. */
+char *manifest_format(const struct manifest *manifest);
+
+#endif

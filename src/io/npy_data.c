@@ -1,0 +1,181 @@
+/* The data of a .npy file: see npy_data.h. */
+#include "src/io/npy_data.h"
+
+#include "src/io/crc.h"
+
+#include <math.h>
+
+/* Well below the 2 GiB that one MPI call can move. */
+enum { WRITE_BYTES = 64 << 20 };
+
+struct reader {
+    struct source *source;
+    const struct npy_header *header;
+    const struct portion *portion;
+    size_t site_elements;
+    size_t real_bytes;
+    void *data;
+    struct error *error;
+};
+
+static void store_real(const struct reader *reader, uint64_t index, double value)
+{
+    if (reader->real_bytes == sizeof(float))
+        ((float *)reader->data)[index] = (float)value;
+    else
+        ((double *)reader->data)[index] = value;
+}
+
+/* Reads `count` consecutive complex numbers from the file's element `from`, and stores them
+ * `stride` apart from element `to`. */
+static bool read_elements(const struct reader *reader, uint64_t from, uint64_t count, uint64_t to,
+                          uint64_t stride)
+{
+    struct encoding encoding = reader->header->encoding;
+    size_t element_bytes = 2 * encoding.width, most = SOURCE_VIEW_BYTES / element_bytes;
+    for (uint64_t done = 0; done < count; done += most) {
+        size_t piece = count - done < most ? count - done : most;
+        uint64_t offset = reader->header->offset + (from + done) * element_bytes;
+        const char *bytes =
+            source_view(reader->source, offset, piece * element_bytes, reader->error);
+        if (!bytes)
+            return false;
+        for (size_t i = 0; i < piece; i++, bytes += element_bytes, to += stride) {
+            store_real(reader, 2 * to, bytes_real(bytes, encoding));
+            store_real(reader, 2 * to + 1, bytes_real(bytes + encoding.width, encoding));
+        }
+    }
+    return true;
+}
+
+static bool read_c_order(const struct reader *reader)
+{
+    uint64_t sites = portion_count(reader->portion->extent), run = portion_run(reader->portion);
+    uint64_t elements = reader->site_elements;
+    for (uint64_t local = 0; local < sites; local += run)
+        if (!read_elements(reader, portion_position(reader->portion, local) * elements,
+                           run * elements, local * elements, 1))
+            return false;
+    return true;
+}
+
+/* The place in a C-ordered site of the element that is number `element` in Fortran order. */
+static uint64_t place_in_site(const struct npy_shape *shape, uint64_t element)
+{
+    uint64_t place = 0;
+    for (int axis = 4; axis < shape->axes; axis++) {
+        uint64_t extent = (uint64_t)shape->extent[axis];
+        place = place * extent + element % extent;
+        element /= extent;
+    }
+    return place;
+}
+
+/* In Fortran order the file is a whole lattice, [x][y][z][t], for each element of the site. */
+static bool read_fortran_element(const struct reader *reader, uint64_t element)
+{
+    const int *dims = reader->portion->dims, *origin = reader->portion->origin;
+    const int *extent = reader->portion->extent;
+    const int reversed[4] = {dims[3], dims[2], dims[1], dims[0]};
+    uint64_t place = place_in_site(&reader->header->shape, element);
+    uint64_t slice = portion_index(extent, (int[]){0, 0, 0, 1}) * reader->site_elements;
+    for (int x = 0; x < extent[0]; x++)
+        for (int y = 0; y < extent[1]; y++)
+            for (int z = 0; z < extent[2]; z++) {
+                const int line[4] = {origin[3], origin[2] + z, origin[1] + y, origin[0] + x};
+                uint64_t from = element * portion_count(dims) + portion_index(reversed, line);
+                uint64_t to = portion_index(extent, (int[]){x, y, z, 0}) * reader->site_elements;
+                if (!read_elements(reader, from, (uint64_t)extent[3], to + place, slice))
+                    return false;
+            }
+    return true;
+}
+
+bool npy_read(struct source *source, const struct npy_header *header, const struct portion *portion,
+              size_t real_bytes, void *data, struct error *error)
+{
+    struct reader reader = {source,     header, portion, npy_site_elements(&header->shape),
+                            real_bytes, data,   error};
+    if (!header->fortran_order)
+        return read_c_order(&reader);
+    for (uint64_t element = 0; element < reader.site_elements; element++)
+        if (!read_fortran_element(&reader, element))
+            return false;
+    return true;
+}
+
+uint64_t npy_file_bytes(const struct npy_shape *shape, size_t real_bytes)
+{
+    char header[NPY_WRITTEN_HEADER_BYTES];
+    uint64_t bytes = 2 * real_bytes;
+    for (int axis = 0; axis < shape->axes; axis++)
+        bytes *= (uint64_t)shape->extent[axis];
+    return npy_format_header(shape, real_bytes, header) + bytes;
+}
+
+static bool check_finite(const struct portion *portion, size_t site_reals, size_t real_bytes,
+                         const char *data, struct error *error)
+{
+    struct encoding native = {real_bytes, BYTES_NATIVE};
+    uint64_t reals = portion_count(portion->extent) * site_reals;
+    for (uint64_t i = 0; i < reals; i++) {
+        if (isfinite(bytes_real(data + i * real_bytes, native)))
+            continue;
+        int site[4];
+        portion_site(portion, i / site_reals, site);
+        return error_set(error, STARMG_ERROR_DATA,
+                         "not written: a value at site (%d, %d, %d, %d) is not finite; rescale the "
+                         "inputs, or use double precision",
+                         site[0], site[1], site[2], site[3]);
+    }
+    return true;
+}
+
+struct writer {
+    struct handle handle;
+    uint64_t file_bytes;
+    uint32_t crc_terms;
+    struct error *error;
+};
+
+static bool write_bytes(struct writer *writer, uint64_t offset, const char *bytes, uint64_t count)
+{
+    writer->crc_terms ^= crc_term(bytes, count, writer->file_bytes - offset - count);
+    for (uint64_t done = 0; done < count; done += WRITE_BYTES) {
+        int piece = count - done < WRITE_BYTES ? (int)(count - done) : WRITE_BYTES;
+        if (!handle_write(&writer->handle, offset + done, bytes + done, piece, writer->error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_portion(struct writer *writer, const struct npy_shape *shape,
+                          const struct portion *portion, size_t real_bytes, const char *data)
+{
+    char header[NPY_WRITTEN_HEADER_BYTES];
+    size_t header_bytes = npy_format_header(shape, real_bytes, header);
+    size_t site_bytes = 2 * real_bytes * npy_site_elements(shape);
+    uint64_t sites = portion_count(portion->extent), run = portion_run(portion);
+    for (uint64_t local = 0; local < sites; local += run) {
+        uint64_t position = portion_position(portion, local);
+        if (position == 0 && !write_bytes(writer, 0, header, header_bytes))
+            return false;
+        if (!write_bytes(writer, header_bytes + position * site_bytes, data + local * site_bytes,
+                         run * site_bytes))
+            return false;
+    }
+    return true;
+}
+
+bool npy_write(const char *path, const struct npy_shape *shape, const struct portion *portion,
+               size_t real_bytes, const void *data, uint32_t *crc_terms, struct error *error)
+{
+    struct writer writer = {.file_bytes = npy_file_bytes(shape, real_bytes), .error = error};
+    bool written = check_finite(portion, 2 * npy_site_elements(shape), real_bytes, data, error) &&
+                   handle_open(&writer.handle, path, HANDLE_WRITE, error) &&
+                   write_portion(&writer, shape, portion, real_bytes, data) &&
+                   handle_flush(&writer.handle, error);
+    handle_close(&writer.handle);
+    *crc_terms = writer.crc_terms;
+    return written;
+}
