@@ -84,7 +84,7 @@ static starmg_field *read_field(starmg_context *context, const char *path, starm
 {
     starmg_field *field = NULL;
     struct source source;
-    struct npy_header header;
+    struct npy_header header = {0};
     if (file_open_input(context, path, &source, error))
         npy_parse_field(&source, &header, &spec, error);
     if (call_agree(context) && starmg_field_create(context, &spec, &field) == STARMG_SUCCESS)

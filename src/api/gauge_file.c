@@ -102,7 +102,7 @@ static starmg_field *read_gauge(starmg_context *context, struct source *source, 
     }
     if (count > 1)
         check_decidable(&attempts[0], &attempts[1]);
-    if (!call_agree(context) || count == 0)
+    if (!call_agree(context) || count < 1)
         return NULL;
 
     for (int i = 0; i < count && error->status == STARMG_SUCCESS; i++) {
