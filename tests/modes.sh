@@ -17,6 +17,9 @@ shift
 case $program in */*) ;; *) program=./$program ;; esac
 modes=${*:-${STARMG_TEST_MODES:-cpu cpu2 cpu3 cpu4 gpu hybrid gpu2}}
 
+# The reference allocates whole fields all the time; glibc is to keep their pages.
+export MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000
+
 # shellcheck disable=SC2086 # the flags and the test names are lists of words
 run_mode() (
     device=${1%%[0-9]*}

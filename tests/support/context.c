@@ -67,7 +67,7 @@ starmg_context *test_context(void)
         return current;
     ref_coords grid = test_grid(case_number);
     if (test_ranks() > 1)
-        test_label("grid %dx%dx%dx%d", grid.at[0], grid.at[1], grid.at[2], grid.at[3]);
+        test_label("grid %s", test_extents(grid));
     return test_open_context(MPI_COMM_WORLD, grid);
 }
 
@@ -89,6 +89,11 @@ static int enumerate_grids(int wanted, ref_coords *found)
             *found = grid;
     }
     return count;
+}
+
+const char *test_extents(ref_coords extents)
+{
+    return test_format("%dx%dx%dx%d", extents.at[0], extents.at[1], extents.at[2], extents.at[3]);
 }
 
 int test_grid_count(void)

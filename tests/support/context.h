@@ -16,6 +16,9 @@ MPI_Comm test_comm(void);
  * to the library. */
 starmg_context *test_open_context(MPI_Comm comm, ref_coords grid);
 
+/* As XxYxZxT. */
+const char *test_extents(ref_coords extents);
+
 /* The ways to lay all ranks out along four axes. The index wraps around. */
 int test_grid_count(void);
 ref_coords test_grid(int index);
@@ -37,7 +40,7 @@ void test_end_case(void);
 #define ASSERT_OK(call) test_assert_ok(call, #call, __FILE__, __LINE__)
 
 /* A call on the current context returns `status`, with one line that is the same on every rank and
- * contains each of the strings that follow. */
+ * contains each of the strings that follow, up to a NULL. */
 #define ASSERT_FAILS(call, status, ...)                                                            \
     test_assert_fails(call, status, (const char *const[]){__VA_ARGS__, NULL}, __FILE__, __LINE__)
 

@@ -38,6 +38,13 @@ starmg_field *new_field(starmg_field_spec spec)
     return field;
 }
 
+starmg_field *stale_field(starmg_field_spec spec)
+{
+    starmg_field *field = new_field(spec);
+    ASSERT_OK(starmg_field_randomise(field, 99));
+    return field;
+}
+
 static struct box local_box(const starmg_field *field)
 {
     struct box box;

@@ -14,6 +14,9 @@ starmg_field_spec spec_of(const starmg_field *field);
 /* A new field of zeros. */
 starmg_field *new_field(starmg_field_spec spec);
 
+/* A new field of values that an output must not keep. */
+starmg_field *stale_field(starmg_field_spec spec);
+
 /* A new field that holds `values`, rounded to its precision. */
 starmg_field *upload(ref_field values, starmg_field_kind kind, int spins,
                      starmg_precision precision);

@@ -151,6 +151,8 @@ static bool run_case(const struct test *test, int index)
 
 static bool run_test(const struct test *test)
 {
+    if (test->stride == 0 && test_ranks() > 1)
+        return true;
     bool sampled = test_ranks() > 1 && !test_setting("STARMG_TEST_THOROUGH", 0);
     int stride = sampled ? test->stride : 1;
     bool passed = true;

@@ -32,6 +32,9 @@ struct test {
  * unless STARMG_TEST_THOROUGH=1. */
 #define TEST_SAMPLED(body, cases, stride) ((struct test){body, cases, stride})
 
+/* Left out on several ranks, where it would show nothing new. */
+#define TEST_ONE_RANK(body, cases) ((struct test){body, cases, 0})
+
 int test_main(int argc, char **argv, const struct test *tests, int count);
 
 /* Adds words to the TAP line of the running case. */
@@ -45,6 +48,14 @@ const char *test_format(const char *format, ...) PRINTF_LIKE;
 
 /* The path of a file or folder under $STARMG_DATA. Skips the case if it is absent. */
 const char *test_data(const char *name);
+
+/* Takes one choice among `count` from a case number that encodes several. */
+static inline int next_choice(int *number, int count)
+{
+    int choice = *number % count;
+    *number /= count;
+    return choice;
+}
 
 /* The integer in an environment variable, or `fallback` if that is unset. */
 int test_setting(const char *variable, int fallback);

@@ -1,0 +1,337 @@
+/* The arguments of every kernel: one struct each, shared by its CPU and CUDA implementations.
+ *
+ * Pointers are to tiles, and are filled in when the task runs. codelets/ says what each one holds.
+ */
+#ifndef CORE_ARGS_H
+#define CORE_ARGS_H
+
+#include "core/format.h"
+#include "core/geometry.h"
+#include "core/tally.h"
+
+/* Where a kernel reports the first site that it cannot handle. */
+struct fault_log {
+    tally_word *word;
+    struct point dims;
+};
+
+/* Dense problems are solved by at most MAX_TEAMS teams, each with `bytes` of workspace. One that
+ * does not fit in a GPU's shared memory lies in `scratch`, which is otherwise NULL. */
+enum { MAX_TEAMS = 264, MAX_SHARED_WORKSPACE = 96 * 1024 };
+struct workspace {
+    void *scratch;
+    size_t bytes;
+    int64_t problems;
+};
+
+/* ---- Any field ---- */
+
+struct zero_args {
+    void *out;
+    int64_t words; /* of 4 bytes */
+};
+
+/* A box's place within a larger one. */
+struct placement {
+    struct point offset;
+    struct point within;
+};
+
+struct pack_args {
+    const void *in;
+    void *out;
+    struct placement from, to;
+    struct point extent;
+    size_t record_bytes;
+};
+
+struct convert_args {
+    const void *in;
+    void *out;
+    enum precision in_precision;
+    struct box box;
+    struct shape shape;
+    struct fault_log faults; /* optional */
+};
+
+struct rescale_args {
+    const void *in;
+    void *out;        /* NULL while the scales are being measured */
+    tally_word *peak; /* the bits of the largest scale so far */
+    int64_t parts;
+    int entries;
+    float scale;
+};
+
+struct random_args {
+    void *out;
+    struct box box;
+    struct point dims;
+    int entries;
+    uint64_t seed;
+};
+
+struct norm_args {
+    const void *in;
+    tally_word *sums;
+    int64_t sites;
+    struct shape shape;
+};
+
+struct axpby_args {
+    const void *x;
+    void *y;
+    const double *coefficients; /* [columns][2] */
+    int64_t rows;
+    int columns;
+};
+
+/* ---- Gauge fields, in double precision ---- */
+
+/* A tile of links grown by `padding` on both sides. Along an axis with none, it is periodic. */
+struct padded_links {
+    const void *links;
+    struct point extent;
+    struct point padding;
+};
+
+struct start_args {
+    void *out;
+    struct box box;
+    struct point dims;
+    bool hot;
+    uint64_t seed;
+};
+
+struct heatbath_args {
+    struct padded_links around;
+    void *links;
+    struct box box;
+    struct point dims;
+    int mu;
+    int colour, colours;
+    bool overrelax;
+    double beta;
+    uint64_t seed;
+    uint32_t sweep;
+};
+
+enum { PLAQUETTE_SUM, TRACE_SUM, LAST_DETERMINANT_SUM, GAUGE_SUMS };
+
+struct plaquette_args {
+    struct padded_links around;
+    tally_word *sums;
+    struct box box;
+    int last_time;
+};
+
+struct clover_args {
+    struct padded_links around;
+    void *out;
+    struct point extent;
+    double space_weight, time_weight; /* kappa csw / 8 */
+};
+
+struct hermitian_args {
+    const void *in;
+    void *out;
+    struct box box;
+    double tolerance;
+    struct fault_log faults;
+};
+
+struct path_weights {
+    double one_link, three_staple, five_staple, seven_staple, lepage, naik;
+};
+
+struct smear_args {
+    struct padded_links around;
+    void *fat;
+    void *naik; /* optional */
+    struct point extent;
+    struct path_weights weights;
+};
+
+struct unitarise_args {
+    void *links;
+    struct box box;
+    struct fault_log faults;
+};
+
+struct link_factors {
+    double weight[AXES];
+    double boundary[AXES]; /* angles */
+    bool staggered;
+};
+
+struct phases_args {
+    const void *in;
+    void *out;
+    struct box box;
+    struct point dims;
+    int reach;
+    struct link_factors factors;
+};
+
+/* ---- Operators ---- */
+
+/* Operators that share their kernels. */
+enum family { WILSON_FAMILY, STAGGERED_FAMILY, COARSE_FAMILY };
+
+/* Hop h is along axis h % AXES, of reach 1 for the first four and 3 for the rest. */
+enum { REACHES = 2, HOPS = REACHES * AXES, LONG_REACH = 3 };
+
+/* One tile of M = A - kappa (sum of hops). */
+struct dirac_tile {
+    enum family family;
+    struct box box;
+    int half_rows; /* components of one chirality on a site */
+    unsigned hops; /* bit h is set if the operator has hop h */
+    double kappa;
+    struct neighbourhood links[REACHES];
+    const void *site; /* A is this packed clover term or coarse X, or else `scalar`, */
+    double scalar;
+    double twist; /* plus i twist g5 */
+};
+
+/* out = site_weight A base + base_weight base + hop_weight H in, or the same with adjoints. */
+struct hop_terms {
+    double site_weight, base_weight, hop_weight;
+    bool dagger;
+    enum parity_set sites;
+};
+
+struct hop_args {
+    struct dirac_tile op;
+    struct neighbourhood in;
+    const void *base;
+    void *out;
+    int columns;
+    struct hop_terms terms;
+};
+
+struct av_form {
+    bool kd; /* K rather than A^-1 */
+    bool dagger;
+    bool wide; /* give each chirality of the input its own columns of the output */
+    enum parity_set sites;
+};
+
+struct av_args {
+    struct dirac_tile op;
+    const void *inverse; /* NULL where it is found on the fly */
+    const void *in;
+    const void *rest; /* optional: what the other parity gets in place of zeros */
+    void *out;
+    int columns;
+    struct av_form form;
+};
+
+struct clover_inverse_args {
+    struct dirac_tile op;
+    void *out; /* NULL to look for singular sites only */
+    struct fault_log faults;
+};
+
+struct invert_args {
+    struct workspace workspace;
+    struct dirac_tile op;
+    void *out;
+    struct fault_log faults;
+};
+
+struct yhat_args {
+    struct dirac_tile op;
+    const void *inverse;
+    struct neighbourhood inverse_adjoint;
+    void *out;
+};
+
+/* ---- Transfers and coarsening ---- */
+
+/* A tile cut into aggregates, with N vectors on it. */
+struct aggregates {
+    struct box box;
+    struct point block;
+    int vectors;
+    int half_rows;
+    bool by_parity; /* chirality is the site's parity, so a site has half_rows rows and not twice
+                       that */
+};
+
+enum { STAGED_ROWS = 32 };
+
+struct orthonormalise_args {
+    struct workspace workspace;
+    struct aggregates tile;
+    void *v;
+    struct fault_log faults;
+};
+
+struct transfer_args {
+    struct aggregates tile;
+    const void *v;
+    const void *in;
+    void *out;
+    int columns;
+};
+
+/* A contraction computes L^+ (site_weight A - kappa hops) R for the hops that stay in an aggregate,
+ * and L^+ hop R for those that leave it. P has N columns, which count for the chirality of their
+ * row. A `wide` operand has all 2N. */
+struct contraction {
+    enum side side; /* whether links act as forward hops, or as the adjoints of backward ones */
+    unsigned hops;
+    double site_weight;
+    bool wide_left, wide_right;
+    bool add_to_site, add_to_links; /* rather than overwrite */
+    bool mirror;                    /* also write the other side's links, by g5-Hermiticity */
+};
+
+struct contract_args {
+    struct dirac_tile op;
+    struct aggregates tile;
+    struct contraction form;
+    const void *left;
+    struct neighbourhood right;
+    void
+        *uv; /* the product of one hop's links with R: stored by `uv`, or NULL to compute it here */
+    void *site_sum;
+    void *links;
+};
+
+struct reverse_args {
+    void *links;
+    int64_t sites;
+    int vectors;
+};
+
+struct reduce_args {
+    const void *forward;  /* optional */
+    const void *backward; /* enters as its adjoint */
+    void *out;
+    int64_t sites;
+    int vectors;
+    bool flip; /* conjugate the adjoint with g5 */
+    double twist;
+};
+
+/* In the staged graph, the rows that `uv` stores per site. */
+enum { COARSE_PANEL = 4 };
+SHARED_FN int uv_site_rows(enum family family, int half_rows)
+{
+    return family == COARSE_FAMILY ? 4 * COARSE_PANEL * ceil_div(half_rows, COARSE_PANEL)
+                                   : 2 * half_rows;
+}
+
+SHARED_FN int site_rows(enum family family, int half_rows)
+{
+    return family == STAGGERED_FAMILY ? half_rows : 2 * half_rows;
+}
+
+SHARED_FN int hop_reach(int hop)
+{
+    return hop < AXES ? 1 : LONG_REACH;
+}
+
+#endif

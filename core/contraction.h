@@ -1,0 +1,213 @@
+/* The part of a contraction that CPUs and GPUs share: which sites and hops make up each coarse
+ * matrix, and the rows that they contribute. `family` is always a constant here.
+ *
+ * A term is one 2N x 2N result of one aggregate: the sum towards X, or the link along an axis. Its
+ * pieces are the row groups of its sites, and it is the sum over them of (left rows)^+ panels. */
+#ifndef CORE_CONTRACTION_H
+#define CORE_CONTRACTION_H
+
+#include "core/families/coarse.h"
+#include "core/families/staggered.h"
+#include "core/families/wilson.h"
+
+/* Terms 0..3 are the links. */
+enum { SITE_TERM = AXES, TERMS };
+
+/* Calls function(family, ...) with the family as a constant. */
+#define FOR_FAMILY(value, function, ...)                                                           \
+    ((value) == WILSON_FAMILY      ? function(WILSON_FAMILY, __VA_ARGS__)                          \
+     : (value) == STAGGERED_FAMILY ? function(STAGGERED_FAMILY, __VA_ARGS__)                       \
+                                   : function(COARSE_FAMILY, __VA_ARGS__))
+
+SHARED_FN int panel_count(enum family family)
+{
+    return family == STAGGERED_FAMILY ? 1 : 2;
+}
+
+SHARED_FN int panel_rows(enum family family)
+{
+    return family == WILSON_FAMILY      ? (int)WILSON_HALF
+           : family == STAGGERED_FAMILY ? (int)STAGGERED_ROWS
+                                        : (int)COARSE_PANEL;
+}
+
+SHARED_FN int panel_groups(enum family family, int half_rows)
+{
+    return family == COARSE_FAMILY ? ceil_div(half_rows, COARSE_PANEL) : 1;
+}
+
+SHARED_FN int uv_rows(enum family family)
+{
+    return family == COARSE_FAMILY ? 2 * COARSE_PANEL : panel_rows(family);
+}
+
+SHARED_FN bool term_is_wanted(const struct contract_args *a, int term)
+{
+    return term == SITE_TERM || (a->form.hops >> term | a->form.hops >> (AXES + term)) & 1;
+}
+
+struct term {
+    int index;
+    unsigned hops;
+    struct point corner; /* of the aggregate, within the tile */
+    struct box sites; /* within the aggregate: all of it, or what lies within reach of one face */
+    int pieces;
+    cplx *out;
+    cplx *mirror; /* optional */
+    bool accumulate;
+};
+
+SITE_FN struct term term_of(enum family family, const struct contract_args *a, int64_t aggregate,
+                            int index)
+{
+    const struct point block = a->tile.block;
+    const int64_t entries = (int64_t)4 * a->tile.vectors * a->tile.vectors;
+    struct term term;
+    term.index = index;
+    term.hops = a->form.hops;
+    term.corner =
+        point_multiply(point_at(aggregate, point_divide(a->tile.box.extent, block)), block);
+    term.sites.origin = point_all(0);
+    term.sites.extent = block;
+    term.mirror = NULL;
+    if (index == SITE_TERM) {
+        term.out = (cplx *)a->site_sum + aggregate * entries;
+        term.accumulate = a->form.add_to_site;
+    } else {
+        term.hops &= (1U | 1U << AXES) << index;
+        const int skipped = along(block, index) - (term.hops >> AXES ? LONG_REACH : 1);
+        term.sites.origin = moved(term.sites.origin, index, skipped);
+        term.sites.extent = moved(block, index, -skipped);
+        cplx *links = (cplx *)a->links + (aggregate * 2 * AXES + index) * entries;
+        term.out = links + (a->form.side == FORWARD ? AXES * entries : 0);
+        if (a->form.mirror)
+            term.mirror = links + (a->form.side == FORWARD ? 0 : AXES * entries);
+        term.accumulate = a->form.add_to_links;
+    }
+    term.pieces = (int)volume(term.sites.extent) * panel_groups(family, a->op.half_rows);
+    return term;
+}
+
+/* Points the slice at a piece, and returns the term's hops that start there. */
+SITE_FN unsigned locate_piece(enum family family, const struct contract_args *a,
+                              const struct term *term, int piece, struct slice *s)
+{
+    const int groups = panel_groups(family, a->op.half_rows);
+    const struct point inside =
+        point_add(term->sites.origin, point_at(piece / groups, term->sites.extent));
+    s->p = point_add(term->corner, inside);
+    s->site = index_of(s->p, a->tile.box.extent);
+    s->group = piece % groups;
+    unsigned staying = 0;
+    UNROLL
+    for (int hop = 0; hop < (family == STAGGERED_FAMILY ? (int)HOPS : (int)AXES); hop++)
+        staying |= (unsigned)(inside.x[hop % AXES] + hop_reach(hop) < a->tile.block.x[hop % AXES])
+                   << hop;
+    return term->hops & (term->index == SITE_TERM ? staying : ~staying);
+}
+
+SITE_FN void compute_uv(enum family family, const struct contract_args *a, const struct slice *s,
+                        int hop, strip *uv)
+{
+    if (family == WILSON_FAMILY)
+        wilson_uv(a, s, hop, uv);
+    else if (family == STAGGERED_FAMILY)
+        staggered_uv(a, s, hop, uv);
+    else
+        coarse_uv(a, s, hop, uv);
+}
+
+/* Where the staged graph keeps the slice's product: [site][chirality][group][row][N]. */
+SITE_FN cplx *stored_uv(enum family family, const struct contract_args *a, const struct slice *s)
+{
+    const int64_t block =
+        (2 * s->site + s->chirality) * panel_groups(family, a->op.half_rows) + s->group;
+    return (cplx *)a->uv + block * uv_rows(family) * s->columns + s->column;
+}
+
+SITE_FN void add_hop(enum family family, const struct contract_args *a, const struct slice *s,
+                     int hop, real weight, panel *panels)
+{
+    strip uv[MAX_UV_ROWS];
+    if (a->uv)
+        strips_load(uv, uv_rows(family), plain_matrix(stored_uv(family, a, s), s->columns),
+                    s->left);
+    else
+        compute_uv(family, a, s, hop, uv);
+    if (family == WILSON_FAMILY)
+        wilson_project(a, s, hop, weight, uv, panels);
+    else if (family == STAGGERED_FAMILY)
+        staggered_project(a, weight, uv, panels);
+    else
+        coarse_project(weight, uv, panels);
+}
+
+/* Everything that acts on the right vectors is summed here, so that it is contracted only once. */
+SITE_FN void fill_panels(enum family family, const struct contract_args *a, const struct term *term,
+                         const struct slice *s, unsigned hops, panel *panels)
+{
+    strips_clear(panels[0], MAX_PANEL_ROWS);
+    strips_clear(panels[1], MAX_PANEL_ROWS);
+    if (term->index == SITE_TERM && a->form.site_weight != 0) {
+        if (family == WILSON_FAMILY)
+            wilson_site(a, s, panels);
+        else if (family == STAGGERED_FAMILY)
+            staggered_site(a, s, panels);
+        else
+            coarse_site(a, s, panels);
+    }
+    const real weight = term->index == SITE_TERM ? (real)-a->op.kappa : 1;
+    if (family == WILSON_FAMILY) {
+        /* Unrolled, since the spin projector permutes registers. */
+        UNROLL
+        for (int mu = 0; mu < AXES; mu++)
+            if (hops >> mu & 1)
+                add_hop(family, a, s, mu, weight, panels);
+    } else {
+        for (int hop = 0; hops >> hop; hop++)
+            if (hops >> hop & 1)
+                add_hop(family, a, s, hop, weight, panels);
+    }
+}
+
+SITE_FN int panel_chirality(enum family family, const struct contract_args *a,
+                            const struct slice *s, int p)
+{
+    return family == STAGGERED_FAMILY ? parity_of(&a->tile.box, s->p) : s->chirality ^ p;
+}
+
+/* The rows of a panel that exist: the last group of a coarse site may be short. */
+SITE_FN int valid_panel_rows(enum family family, const struct contract_args *a,
+                             const struct slice *s)
+{
+    return family == COARSE_FAMILY
+               ? min_int(COARSE_PANEL, a->op.half_rows - s->group * COARSE_PANEL)
+               : panel_rows(family);
+}
+
+SITE_FN bool left_is_wide(enum family family, const struct contract_args *a)
+{
+    return family != WILSON_FAMILY && a->form.wide_left;
+}
+
+/* The left vectors of one chirality, in the rows of panel p. Unless they are wide, they are zero
+ * where that chirality is not the panel's, and the caller must leave them out. */
+SITE_FN struct matrix left_vectors(enum family family, const struct contract_args *a,
+                                   const struct slice *s, int p, int chirality)
+{
+    const bool wide = left_is_wide(family, a);
+    const int half = family == COARSE_FAMILY ? a->op.half_rows : panel_rows(family);
+    const int row =
+        family == STAGGERED_FAMILY ? 0 : (s->chirality ^ p) * half + s->group * COARSE_PANEL;
+    const struct matrix m = stored_matrix(a->left, s->site, site_rows(family, half),
+                                          wide ? 2 * s->columns : s->columns);
+    return submatrix(m, row, wide ? chirality * s->columns : 0);
+}
+
+/* The entry of the other side's link: off-diagonal chiral blocks change sign. */
+SITE_FN cplx mirrored(cplx entry, bool same_chirality)
+{
+    return same_chirality ? entry : c_make(-entry.re, -entry.im);
+}
+
+#endif

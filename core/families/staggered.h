@@ -1,0 +1,114 @@
+/* Staggered, asqtad and HISQ: see slice.h.
+ *
+ * With kappa = -1, the forward hop is a fat or long link and the backward one minus its adjoint. A
+ * site has three rows, all of the chirality that its parity gives, so only panel 0 is used. */
+#ifndef CORE_FAMILIES_STAGGERED_H
+#define CORE_FAMILIES_STAGGERED_H
+
+#include "core/families/slice.h"
+
+enum { STAGGERED_ROWS = 3 };
+
+/* sum += weight u psi */
+SITE_FN void staggered_add_hop(strip *sum, real weight, struct matrix u, struct matrix psi,
+                               int left)
+{
+    strip v[STAGGERED_ROWS], product[STAGGERED_ROWS];
+    strips_load(v, STAGGERED_ROWS, psi, left);
+    strips_clear(product, STAGGERED_ROWS);
+    colour_madd(product, u, v);
+    strips_add(sum, STAGGERED_ROWS, weight, product);
+}
+
+SITE_FN void staggered_apply(const struct hop_args *a, const struct slice *s, strip *sum)
+{
+    const real weight = (real)(a->terms.dagger ? -a->terms.hop_weight : a->terms.hop_weight);
+    for (int hop = 0; hop < HOPS; hop++) {
+        if (!(a->op.hops >> hop & 1))
+            continue;
+        const int mu = hop % AXES, reach = hop_reach(hop);
+        staggered_add_hop(sum, weight, link_of(&a->op, s, hop, 0, AXES, mu, 3),
+                          spinor_beside(a, STAGGERED_ROWS, s, mu, reach), s->left);
+        staggered_add_hop(sum, -weight,
+                          adjoint_if(true, link_of(&a->op, s, hop, -reach, AXES, mu, 3)),
+                          spinor_beside(a, STAGGERED_ROWS, s, mu, -reach), s->left);
+    }
+    if (a->terms.site_weight == 0)
+        return;
+    strip v[STAGGERED_ROWS];
+    strips_load(v, STAGGERED_ROWS, spinor_at(a->base, s->site, STAGGERED_ROWS, s), s->left);
+    strips_add(sum, STAGGERED_ROWS, (real)(a->terms.site_weight * a->op.scalar), v);
+}
+
+/* Corners of a Kahler-Dirac cube are numbered by the low bits of their coordinates, x lowest. A
+ * site stores its three rows of K. */
+SITE_FN int cube_corner(struct point p)
+{
+    return (p.x[0] & 1) | (p.x[1] & 1) << 1 | (p.x[2] & 1) << 2 | (p.x[3] & 1) << 3;
+}
+
+SITE_FN struct point in_same_cube(struct point p, int corner)
+{
+    for (int mu = 0; mu < AXES; mu++)
+        p.x[mu] = (p.x[mu] & ~1) | (corner >> mu & 1);
+    return p;
+}
+
+/* `chirality` restricts the input to one parity, or is negative. */
+SITE_FN void staggered_av(const struct av_args *a, const struct slice *s, int chirality, strip *sum)
+{
+    if (!a->form.kd) {
+        strip v[STAGGERED_ROWS];
+        strips_load(v, STAGGERED_ROWS, spinor_at(a->in, s->site, STAGGERED_ROWS, s), s->left);
+        strips_add(sum, STAGGERED_ROWS, (real)(1 / a->op.scalar), v);
+        return;
+    }
+    for (int corner = 0; corner < CUBE_SITES; corner++) {
+        const struct point q = in_same_cube(s->p, corner);
+        if (parity_of(&a->op.box, q) == 1 - chirality)
+            continue;
+        const int64_t other = index_of(q, a->op.box.extent);
+        const int64_t row = STAGGERED_ROWS * (a->form.dagger ? other : s->site);
+        const int column = STAGGERED_ROWS * (a->form.dagger ? cube_corner(s->p) : corner);
+        const struct matrix k =
+            plain_matrix((const cplx *)a->inverse + row * CUBE_ROWS + column, CUBE_ROWS);
+        staggered_add_hop(sum, 1, adjoint_if(a->form.dagger, k),
+                          spinor_at(a->in, other, STAGGERED_ROWS, s), s->left);
+    }
+}
+
+/* Whether the right vectors of the slice's chirality live on the site `steps` away. */
+SITE_FN bool staggered_has_right(const struct contract_args *a, const struct slice *s, int steps)
+{
+    return a->form.wide_right || (parity_of(&a->op.box, s->p) + steps) % 2 == s->chirality;
+}
+
+SITE_FN void staggered_uv(const struct contract_args *a, const struct slice *s, int hop, strip *uv)
+{
+    const int mu = hop % AXES, reach = hop_reach(hop);
+    strips_clear(uv, STAGGERED_ROWS);
+    if (!staggered_has_right(a, s, reach))
+        return;
+    strip v[STAGGERED_ROWS];
+    strips_load(v, STAGGERED_ROWS,
+                right_vectors(a, s, STAGGERED_ROWS, a->form.wide_right, mu, reach), s->left);
+    colour_madd(uv, link_of(&a->op, s, hop, 0, AXES, mu, 3), v);
+}
+
+SITE_FN void staggered_project(const struct contract_args *a, real weight, const strip *uv,
+                               panel *panels)
+{
+    strips_add(panels[0], STAGGERED_ROWS, a->form.side == FORWARD ? weight : -weight, uv);
+}
+
+SITE_FN void staggered_site(const struct contract_args *a, const struct slice *s, panel *panels)
+{
+    if (!staggered_has_right(a, s, 0))
+        return;
+    strip v[STAGGERED_ROWS];
+    strips_load(v, STAGGERED_ROWS, right_vectors(a, s, STAGGERED_ROWS, a->form.wide_right, 0, 0),
+                s->left);
+    strips_add(panels[0], STAGGERED_ROWS, (real)(a->form.site_weight * a->op.scalar), v);
+}
+
+#endif

@@ -1,0 +1,211 @@
+/* Wilson, clover, twisted mass and twisted clover: see slice.h.
+ *
+ * The forward hop is (1 - g_mu) U_mu(x) and the backward one (1 + g_mu) U_mu(x - mu)^+. A site is
+ * one group, with rows spin * 3 + colour. */
+#ifndef CORE_FAMILIES_WILSON_H
+#define CORE_FAMILIES_WILSON_H
+
+#include "core/families/slice.h"
+
+enum { WILSON_HALF = 6, WILSON_ROWS = 12 };
+
+SITE_FN const cplx *clover_block(const struct dirac_tile *op, int64_t site, int chirality)
+{
+    return (const cplx *)op->site + (2 * site + chirality) * PACKED_BLOCK_ENTRIES;
+}
+
+SITE_FN cplx clover_entry(const cplx *block, int r, int c)
+{
+    if (r == c)
+        return c_make(r % 2 ? block[r / 2].im : block[r / 2].re, 0);
+    return r > c ? block[packed_lower_index(r, c)] : c_conj(block[packed_lower_index(c, r)]);
+}
+
+/* sum += weight (C + i twist g5) v, within one chirality. */
+SITE_FN void wilson_add_site(strip *sum, const struct dirac_tile *op, int64_t site, int chirality,
+                             real weight, real twist, const strip *v)
+{
+    UNROLL
+    for (int r = 0; r < WILSON_HALF; r++) {
+        strip row = strip_add_rotated(strip_zero(), twist * (real)chiral_sign(chirality), 1, v[r]);
+        if (op->site) {
+            const cplx *block = clover_block(op, site, chirality);
+            UNROLL
+            for (int c = 0; c < WILSON_HALF; c++)
+                row = r == c ? strip_fma(row, clover_entry(block, r, r).re, v[r])
+                             : strip_madd(row, clover_entry(block, r, c), v[c]);
+        } else {
+            row = strip_fma(row, (real)op->scalar, v[r]);
+        }
+        sum[r] = strip_fma(sum[r], weight, row);
+    }
+}
+
+/* sum += weight s_mu v */
+SITE_FN void add_sigma(strip *sum, int mu, real weight, const strip *v)
+{
+    UNROLL
+    for (int r = 0; r < WILSON_HALF; r++)
+        sum[r] = strip_add_rotated(sum[r], weight, sigma_power(mu, r / 3),
+                                   v[3 * sigma_column(mu, r / 3) + r % 3]);
+}
+
+/* product = u v for both spins of a half spinor. */
+SITE_FN void link_times_half(strip *product, struct matrix u, const strip *v)
+{
+    strips_clear(product, WILSON_HALF);
+    colour_madd(product, u, v);
+    colour_madd(product + 3, u, v + 3);
+}
+
+/* sum += weight (1 + sign g_mu) u psi. The projector has rank 2, so u acts on two spins only. */
+SITE_FN void wilson_add_hop(strip *sum, int mu, real sign, real weight, struct matrix u,
+                            struct matrix psi, int left)
+{
+    strip v[WILSON_ROWS], product[WILSON_HALF];
+    strips_load(v, WILSON_ROWS, psi, left);
+    add_sigma(v, mu, sign, v + WILSON_HALF);
+    link_times_half(product, u, v);
+    strips_add(sum, WILSON_HALF, weight, product);
+    add_sigma(sum + WILSON_HALF, mu, weight * sign * (real)sigma_sign(mu, 1), product);
+}
+
+SITE_FN void wilson_apply(const struct hop_args *a, const struct slice *s, strip *sum)
+{
+    const real weight = (real)(-a->op.kappa * a->terms.hop_weight);
+    const real sign = a->terms.dagger ? -1 : 1;
+    UNROLL
+    for (int mu = 0; mu < AXES; mu++) {
+        wilson_add_hop(sum, mu, -sign, weight, link_of(&a->op, s, mu, 0, AXES, mu, 3),
+                       spinor_beside(a, WILSON_ROWS, s, mu, 1), s->left);
+        wilson_add_hop(sum, mu, sign, weight,
+                       adjoint_if(true, link_of(&a->op, s, mu, -1, AXES, mu, 3)),
+                       spinor_beside(a, WILSON_ROWS, s, mu, -1), s->left);
+    }
+    if (a->terms.site_weight == 0)
+        return;
+    UNROLL
+    for (int chirality = 0; chirality < 2; chirality++) {
+        strip v[WILSON_HALF];
+        strips_load(v, WILSON_HALF, spinor_at(a->base, 2 * s->site + chirality, WILSON_HALF, s),
+                    s->left);
+        wilson_add_site(chirality ? sum + WILSON_HALF : sum, &a->op, s->site, chirality,
+                        (real)a->terms.site_weight, sign * (real)a->op.twist, v);
+    }
+}
+
+/* The lower triangle of L, where L L^+ = C^2 + m^2, with the diagonal inverted. False if a pivot is
+ * lost in the rounding of C or of this square. */
+SITE_FN bool factor_clover_square(dcomplex lower[WILSON_HALF][WILSON_HALF], const cplx *block,
+                                  double m)
+{
+    double largest = 0, smallest = INFINITY;
+    UNROLL
+    for (int r = 0; r < WILSON_HALF; r++) {
+        UNROLL
+        for (int c = 0; c <= r; c++) {
+            dcomplex sum = d_make(r == c ? m * m : 0, 0);
+            for (int k = 0; k < WILSON_HALF; k++)
+                sum = d_madd(sum, widened(clover_entry(block, r, k)),
+                             widened(clover_entry(block, k, c)));
+            largest = r == c ? fmax(largest, sum.re) : largest;
+            for (int k = 0; k < c; k++)
+                sum = d_msub(sum, lower[r][k], d_conj(lower[c][k]));
+            smallest = r == c ? fmin(smallest, sum.re) : smallest;
+            lower[r][c] = r == c ? d_make(1 / sqrt(sum.re), 0) : d_scale(lower[c][c].re, sum);
+        }
+    }
+    return smallest > (REAL_BYTES == 8 ? 1e-14 : 1e-12) * largest;
+}
+
+/* One chiral block of A^-1 = (C^2 + m^2)^-1 (C - i m g5), by Cholesky. False if A is singular. */
+LARGE_FN bool invert_clover(cplx *inverse, const struct dirac_tile *op, int64_t site, int chirality)
+{
+    const cplx *block = clover_block(op, site, chirality);
+    dcomplex lower[WILSON_HALF][WILSON_HALF];
+    const bool regular = factor_clover_square(lower, block, op->twist);
+    for (int c = 0; c < WILSON_HALF; c++) {
+        dcomplex x[WILSON_HALF];
+        UNROLL
+        for (int r = 0; r < WILSON_HALF; r++) {
+            dcomplex sum = widened(clover_entry(block, r, c));
+            sum.im -= r == c ? op->twist * chiral_sign(chirality) : 0;
+            for (int k = 0; k < r; k++)
+                sum = d_msub(sum, lower[r][k], x[k]);
+            x[r] = d_scale(lower[r][r].re, sum);
+        }
+        UNROLL
+        for (int r = WILSON_HALF - 1; r >= 0; r--) {
+            for (int k = r + 1; k < WILSON_HALF; k++)
+                x[r] = d_msub(x[r], d_conj(lower[k][r]), x[k]);
+            x[r] = d_scale(lower[r][r].re, x[r]);
+            inverse[r * WILSON_HALF + c] = rounded(x[r]);
+        }
+    }
+    return regular;
+}
+
+/* All of one lane's strips, for the chirality s->group, so that an inverse is solved for once. */
+SITE_FN void wilson_av(const struct av_args *a, struct slice *s, int lane)
+{
+    const int64_t half = 2 * s->site + s->group;
+    const double twist = a->op.twist * chiral_sign(s->group) * (a->form.dagger ? -1 : 1);
+    const cplx scalar = rounded(d_inverse(d_make(a->op.scalar, twist)));
+    cplx solved[WILSON_HALF * WILSON_HALF];
+    const cplx *inverse = solved;
+    if (a->inverse)
+        inverse = (const cplx *)a->inverse + half * WILSON_HALF * WILSON_HALF;
+    else if (a->op.site)
+        invert_clover(solved, &a->op, s->site, s->group);
+
+    FOR_STRIPS(column, lane, s->columns)
+    {
+        slice_move_to(s, column);
+        const struct matrix v = spinor_at(a->in, half, WILSON_HALF, s);
+        strip sum[WILSON_HALF];
+        strips_clear(sum, WILSON_HALF);
+        if (a->op.site) {
+            matrix_madd(sum, WILSON_HALF, WILSON_HALF,
+                        adjoint_if(a->form.dagger, plain_matrix(inverse, WILSON_HALF)), v,
+                        WILSON_HALF, s->left);
+        } else {
+            UNROLL
+            for (int r = 0; r < WILSON_HALF; r++)
+                sum[r] = strip_madd(sum[r], scalar, matrix_strip(v, r, s->left));
+        }
+        strips_store((cplx *)a->out + half * WILSON_HALF * s->columns + column, s->columns, sum,
+                     WILSON_HALF, WILSON_HALF, s->left);
+    }
+}
+
+SITE_FN void wilson_load_right(strip *v, const struct contract_args *a, const struct slice *s,
+                               int mu, int steps)
+{
+    const struct matrix right = right_vectors(a, s, WILSON_ROWS, false, mu, steps);
+    strips_load(v, WILSON_HALF, submatrix(right, s->chirality * WILSON_HALF, 0), s->left);
+}
+
+SITE_FN void wilson_uv(const struct contract_args *a, const struct slice *s, int mu, strip *uv)
+{
+    strip v[WILSON_HALF];
+    wilson_load_right(v, a, s, mu, 1);
+    link_times_half(uv, link_of(&a->op, s, mu, 0, AXES, mu, 3), v);
+}
+
+SITE_FN void wilson_project(const struct contract_args *a, const struct slice *s, int mu,
+                            real weight, const strip *uv, panel *panels)
+{
+    const int sign = (a->form.side == FORWARD ? -1 : 1) * sigma_sign(mu, 1 - s->chirality);
+    strips_add(panels[0], WILSON_HALF, weight, uv);
+    add_sigma(panels[1], mu, weight * (real)sign, uv);
+}
+
+SITE_FN void wilson_site(const struct contract_args *a, const struct slice *s, panel *panels)
+{
+    strip v[WILSON_HALF];
+    wilson_load_right(v, a, s, 0, 0);
+    wilson_add_site(panels[0], &a->op, s->site, s->chirality, (real)a->form.site_weight,
+                    (real)a->op.twist, v);
+}
+
+#endif

@@ -1,0 +1,127 @@
+/* Boxes of sites, and how a kernel finds a site in or beside its tile.
+ *
+ * Sites are stored with x fastest and t slowest. A tile has fewer than 2^31 of them. */
+#ifndef CORE_GEOMETRY_H
+#define CORE_GEOMETRY_H
+
+#include "core/portable.h"
+
+enum { AXES = 4, ALL_AXES = 15 };
+
+enum side { BACKWARD, FORWARD };
+
+/* A set of parities; a site's own is the sum of its global coordinates, modulo 2. */
+enum parity_set { EVEN_SITES = 1, ODD_SITES = 2, ALL_SITES = 3 };
+
+/* A position, a displacement or the extents of a box. */
+struct point {
+    int x[AXES];
+};
+
+struct box {
+    struct point origin;
+    struct point extent;
+};
+
+/* A tile with the boxes next to its eight faces. Each of those, be it a whole tile or a packed
+ * face, has the tile's extents across its axis and `depth` along it. */
+struct neighbourhood {
+    const void *tile;
+    const void *face[2][AXES];
+    int depth[2][AXES];
+};
+
+SHARED_FN int64_t volume(struct point extent)
+{
+    return (int64_t)extent.x[0] * extent.x[1] * extent.x[2] * extent.x[3];
+}
+
+SHARED_FN int64_t index_of(struct point p, struct point extent)
+{
+    return p.x[0] +
+           (int64_t)extent.x[0] * (p.x[1] + (int64_t)extent.x[1] * (p.x[2] + extent.x[2] * p.x[3]));
+}
+
+/* The inverse of index_of within a tile, where 32-bit division suffices. */
+SHARED_FN struct point point_at(int64_t index, struct point extent)
+{
+    struct point p;
+    uint32_t rest = (uint32_t)index;
+    for (int mu = 0; mu < AXES - 1; mu++) {
+        p.x[mu] = (int)(rest % (uint32_t)extent.x[mu]);
+        rest /= (uint32_t)extent.x[mu];
+    }
+    p.x[AXES - 1] = (int)rest;
+    return p;
+}
+
+SHARED_FN struct point point_all(int value)
+{
+    struct point p = {{value, value, value, value}};
+    return p;
+}
+
+SHARED_FN struct point point_add(struct point a, struct point b)
+{
+    for (int mu = 0; mu < AXES; mu++)
+        a.x[mu] += b.x[mu];
+    return a;
+}
+
+SHARED_FN struct point point_multiply(struct point a, struct point b)
+{
+    for (int mu = 0; mu < AXES; mu++)
+        a.x[mu] *= b.x[mu];
+    return a;
+}
+
+SHARED_FN struct point point_divide(struct point a, struct point b)
+{
+    for (int mu = 0; mu < AXES; mu++)
+        a.x[mu] /= b.x[mu];
+    return a;
+}
+
+/* These two select rather than index, which keeps a point in a GPU's registers. */
+SHARED_FN int along(struct point p, int mu)
+{
+    return mu == 0 ? p.x[0] : mu == 1 ? p.x[1] : mu == 2 ? p.x[2] : p.x[3];
+}
+
+SHARED_FN struct point moved(struct point p, int mu, int steps)
+{
+    for (int nu = 0; nu < AXES; nu++)
+        p.x[nu] += nu == mu ? steps : 0;
+    return p;
+}
+
+/* Below, `p` is relative to the box. */
+SHARED_FN int parity_of(const struct box *box, struct point p)
+{
+    p = point_add(p, box->origin);
+    return (p.x[0] + p.x[1] + p.x[2] + p.x[3]) & 1;
+}
+
+SHARED_FN int64_t global_index(const struct box *box, struct point p, struct point dims)
+{
+    return index_of(point_add(p, box->origin), dims);
+}
+
+/* The record of the site `steps` along mu from p. */
+SITE_FN const void *neighbour(const struct neighbourhood *around, struct point extent,
+                              struct point p, int mu, int steps, size_t record_bytes)
+{
+    const void *base = around->tile;
+    const int length = along(extent, mu);
+    const int target = along(p, mu) + steps;
+    if (steps > 0 ? target >= length : target < 0) {
+        const int side = steps > 0 ? FORWARD : BACKWARD;
+        const int depth = around->depth[side][mu];
+        base = around->face[side][mu];
+        steps += steps > 0 ? -length : depth;
+        extent = moved(extent, mu, depth - length);
+    }
+    return (const char *)base + (size_t)index_of(moved(p, mu, steps), extent) * record_bytes;
+}
+
+#endif

@@ -1,0 +1,38 @@
+/* The kernels of one variant, as a table of functions.
+ *
+ * Most are written once, in core/kernels/, and a processor only supplies the loop around them:
+ *
+ *   an item kernel   name_items(args) independent calls of name_item(args, i);
+ *   a team kernel    args->workspace.problems calls of name_team(args, problem, team).
+ *
+ * `contract` is where the time goes, and each processor has its own. */
+#ifndef CORE_KERNEL_TABLE_H
+#define CORE_KERNEL_TABLE_H
+
+/* Kernels that read or write the variant's storage format. */
+#define STORAGE_KERNELS(item, team)                                                                \
+    item(convert) item(rescale) item(norm) item(hop) item(av) item(yhat) item(restriction)         \
+        item(prolongation) item(uv) team(invert)
+
+/* In the double and single variants only. */
+#define ARITHMETIC_KERNELS(item, team)                                                             \
+    item(random) item(axpby) item(clover_inverse) item(reverse) item(reduce) team(orthonormalise)
+
+/* In the double variant only. */
+#define DOUBLE_KERNELS(item, team)                                                                 \
+    item(zero) item(pack) item(start) item(heatbath) item(plaquette) item(clover) item(hermitian)  \
+        item(smear) item(unitarise) item(phases)
+
+/* `stream` is a cudaStream_t, and NULL on a CPU. */
+typedef void kernel_function(const void *args, void *stream);
+
+#define KERNEL_MEMBER(name) kernel_function *name;
+
+struct kernel_table {
+    kernel_function *contract;
+    STORAGE_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
+    ARITHMETIC_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
+    DOUBLE_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
+};
+
+#endif

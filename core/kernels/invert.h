@@ -1,0 +1,169 @@
+/* Kernels that invert site terms and cubes, and use the result: clover_inverse, invert and yhat. */
+#ifndef CORE_KERNELS_INVERT_H
+#define CORE_KERNELS_INVERT_H
+
+#include "core/kernels/apply.h"
+
+SHARED_FN int64_t clover_inverse_items(const struct clover_inverse_args *a)
+{
+    return 2 * volume(a->op.box.extent);
+}
+
+SITE_FN void clover_inverse_item(const struct clover_inverse_args *a, int64_t half)
+{
+    cplx discarded[WILSON_HALF * WILSON_HALF];
+    cplx *inverse = a->out ? (cplx *)a->out + half * WILSON_HALF * WILSON_HALF : discarded;
+    if (!invert_clover(inverse, &a->op, half / 2, (int)(half % 2)))
+        tally_fault(a->faults.word,
+                    global_index(&a->op.box, point_at(half / 2, a->op.box.extent), a->faults.dims),
+                    0);
+}
+
+/* An n x n matrix that a team inverts in place, with the space that this takes. */
+struct elimination {
+    int n;
+    dcomplex *m;
+    dcomplex *pivot_row, *pivot_column;
+    int *swaps;
+};
+
+SITE_FN struct elimination elimination_in(void *workspace, int n)
+{
+    struct elimination e;
+    e.n = n;
+    e.m = (dcomplex *)workspace;
+    e.pivot_row = e.m + (ptrdiff_t)n * n;
+    e.pivot_column = e.pivot_row + n;
+    e.swaps = (int *)(e.pivot_column + n);
+    return e;
+}
+
+/* One Gauss-Jordan step: brings row `pivot` to place k, and clears column k with it. */
+SITE_FN void eliminate(struct elimination e, int k, int pivot, struct team team)
+{
+    const int n = e.n;
+    const dcomplex scale = d_inverse(e.m[pivot * n + k]);
+    for (int j = team.lane; j < n; j += team.lanes) {
+        e.pivot_row[j] = j == k ? scale : d_mul(scale, e.m[pivot * n + j]);
+        e.pivot_column[j] = e.m[(j == pivot ? k : j) * n + k];
+    }
+    team_sync();
+    for (int j = team.lane; j < n; j += team.lanes) {
+        e.m[pivot * n + j] = e.m[k * n + j];
+        e.m[k * n + j] = e.pivot_row[j];
+    }
+    team_sync();
+    for (int i = team.lane / WARP; i < n; i += team.lanes / WARP)
+        for (int j = team.lane % WARP; j < n && i != k; j += WARP)
+            e.m[i * n + j] =
+                d_msub(j == k ? d_make(0, 0) : e.m[i * n + j], e.pivot_column[i], e.pivot_row[j]);
+    team_sync();
+}
+
+/* With partial pivoting. False if a pivot is within the rounding of the input, next to the largest.
+ */
+SITE_FN bool invert_in_place(struct elimination e, struct team team)
+{
+    const int n = e.n;
+    const double floor2 = REAL_BYTES == 8 ? 1e-28 : 1e-12;
+    double largest = 0, smallest = INFINITY;
+    for (int k = 0; k < n; k++) {
+        int pivot = k;
+        double size = 0;
+        for (int i = k; i < n; i++) {
+            const double candidate = d_norm2(e.m[i * n + k]);
+            pivot = candidate > size ? i : pivot;
+            size = candidate > size ? candidate : size;
+        }
+        largest = fmax(largest, size);
+        smallest = fmin(smallest, size);
+        if (!(smallest > floor2 * largest))
+            return false;
+        if (team.lane == 0)
+            e.swaps[k] = pivot;
+        eliminate(e, k, pivot, team);
+    }
+    for (int i = team.lane; i < n; i += team.lanes) {
+        for (int k = n - 1; k >= 0; k--) {
+            const dcomplex entry = e.m[i * n + k];
+            e.m[i * n + k] = e.m[i * n + e.swaps[k]];
+            e.m[i * n + e.swaps[k]] = entry;
+        }
+    }
+    team_sync();
+    return true;
+}
+
+/* An entry of 2m plus the one-link hops inside the cube at p. */
+SITE_FN dcomplex cube_entry(const struct dirac_tile *op, struct point p, int i, int j)
+{
+    const int row = i / 3, column = j / 3, differ = row ^ column;
+    if (differ == 0)
+        return d_make(i == j ? op->scalar : 0, 0);
+    if (differ & (differ - 1))
+        return d_make(0, 0);
+    const int mu = differ == 8 ? 3 : differ / 2;
+    const int64_t site = index_of(in_same_cube(p, row & column), op->box.extent);
+    const struct matrix link = stored_matrix(op->links[0].tile, site * AXES + mu, 3, 3);
+    return d_scale(row < column ? 1 : -1,
+                   widened(matrix_entry(adjoint_if(row > column, link), i % 3, j % 3)));
+}
+
+/* A problem is a coarse site, or a Kahler-Dirac cube of a staggered operator. */
+SITE_FN void invert_team(const struct invert_args *a, int64_t problem, struct team team)
+{
+    const bool cube = a->op.family == STAGGERED_FAMILY;
+    const int n = cube ? (int)CUBE_ROWS : 2 * a->op.half_rows;
+    const struct point side = point_all(cube ? 2 : 1), extent = a->op.box.extent;
+    const struct point p = point_multiply(point_at(problem, point_divide(extent, side)), side);
+    const struct elimination e = elimination_in(team.workspace, n);
+
+    for (int k = team.lane; k < n * n; k += team.lanes)
+        e.m[k] = cube ? cube_entry(&a->op, p, k / n, k % n)
+                      : widened(matrix_entry(coarse_site_term(&a->op, problem), 0, k));
+    team_sync();
+    if (!invert_in_place(e, team))
+        tally_fault(a->faults.word, global_index(&a->op.box, p, a->faults.dims), 0);
+    const int site_entries = cube ? 3 * n : n * n;
+    for (int k = team.lane; k < n * n; k += team.lanes) {
+        const int64_t site = cube ? index_of(in_same_cube(p, k / site_entries), extent) : problem;
+        ((cplx *)a->out)[site * site_entries + k % site_entries] = rounded(e.m[k]);
+    }
+}
+
+SHARED_FN int64_t yhat_items(const struct yhat_args *a)
+{
+    return volume(a->op.box.extent) * 2 * AXES * row_groups(&a->op, COARSE_PANEL) *
+           lanes_for(a->op.half_rows);
+}
+
+SITE_FN void yhat_item(const struct yhat_args *a, int64_t item)
+{
+    const int half = a->op.half_rows, n = 2 * half, groups = row_groups(&a->op, COARSE_PANEL);
+    struct slice s = slice_of_item(&a->op, item, 2 * AXES * groups, half);
+    const int part = s.group / groups, mu = part % AXES;
+    s.group %= groups;
+    const int row = s.group * COARSE_PANEL;
+    const size_t bytes = sizeof(cplx) * (size_t)(n * n);
+    const struct matrix y = coarse_link(&a->op, &s, part < AXES ? BACKWARD : FORWARD, mu, 0);
+    const struct matrix here = plain_matrix((const cplx *)a->inverse + s.site * n * n, n);
+    const struct matrix ahead = plain_matrix(
+        (const cplx *)neighbour(&a->inverse_adjoint, a->op.box.extent, s.p, mu, 1, bytes), n);
+    cplx *out = (cplx *)a->out + ((s.site * 2 * AXES + part) * n + row) * n;
+
+    for (int first = 0; first < n; first += half) {
+        FOR_STRIPS(column, (int)(item % lanes_for(half)), half)
+        {
+            slice_move_to(&s, column);
+            strip sum[COARSE_PANEL];
+            strips_clear(sum, COARSE_PANEL);
+            if (part < AXES)
+                coarse_add_product(sum, &s, n, 1, y, submatrix(ahead, 0, first + column), n);
+            else
+                coarse_add_product(sum, &s, n, 1, here, submatrix(y, 0, first + column), n);
+            strips_store(out + first + column, n, sum, COARSE_PANEL, n - row, s.left);
+        }
+    }
+}
+
+#endif

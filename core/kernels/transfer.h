@@ -1,0 +1,99 @@
+/* Kernels that move spinors between levels: restriction and prolongation. */
+#ifndef CORE_KERNELS_TRANSFER_H
+#define CORE_KERNELS_TRANSFER_H
+
+#include "core/args.h"
+#include "core/matrix.h"
+
+#define restriction_args transfer_args
+#define prolongation_args transfer_args
+
+SHARED_FN int fine_rows(const struct aggregates *tile)
+{
+    return tile->by_parity ? tile->half_rows : 2 * tile->half_rows;
+}
+
+SHARED_FN struct point coarse_extent(const struct aggregates *tile)
+{
+    return point_divide(tile->box.extent, tile->block);
+}
+
+/* The k-th site of an aggregate. */
+SITE_FN struct point aggregate_site(const struct aggregates *tile, int64_t aggregate, int k)
+{
+    return point_add(point_multiply(point_at(aggregate, coarse_extent(tile)), tile->block),
+                     point_at(k, tile->block));
+}
+
+/* The first of a site's rows in one chirality, or -1 if it has none. */
+SITE_FN int first_chiral_row(const struct aggregates *tile, struct point p, int chirality)
+{
+    if (tile->by_parity)
+        return parity_of(&tile->box, p) == chirality ? 0 : -1;
+    return chirality * tile->half_rows;
+}
+
+SHARED_FN int64_t restriction_items(const struct transfer_args *a)
+{
+    return volume(coarse_extent(&a->tile)) * 2 * a->columns * lanes_for(a->tile.vectors);
+}
+
+/* Strips run across the null vectors and sum the conjugate of the result, a run of sites at a time
+ * so that rounding errors do not pile up. */
+SITE_FN void restriction_item(const struct transfer_args *a, int64_t item)
+{
+    const struct aggregates *tile = &a->tile;
+    const int n = tile->vectors, rows = fine_rows(tile), sites = (int)volume(tile->block), run = 16;
+    const int64_t output = item / lanes_for(n), half = output / a->columns;
+    const int column = (int)(output % a->columns);
+    FOR_STRIPS(vector, (int)(item % lanes_for(n)), n)
+    {
+        strip total = strip_zero(), sum = strip_zero();
+        for (int k = 0; k < sites; k++) {
+            const struct point p = aggregate_site(tile, half / 2, k);
+            const int64_t site = index_of(p, tile->box.extent);
+            const int row = first_chiral_row(tile, p, (int)(half % 2));
+            if (row >= 0) {
+                const cplx *in = (const cplx *)a->in + (site * rows + row) * a->columns + column;
+                matrix_madd(&sum, 1, 1, adjoint_if(true, plain_matrix(in, a->columns)),
+                            submatrix(stored_matrix(a->v, site, rows, n), row, vector),
+                            tile->half_rows, n - vector);
+            }
+            if (k % run == run - 1 || k == sites - 1) {
+                total = strip_fma(total, 1, sum);
+                sum = strip_zero();
+            }
+        }
+        cplx entries[STRIP_ENTRIES];
+        strip_store(entries, STRIP_ENTRIES, total);
+        for (int j = 0; j < STRIP_ENTRIES && vector + j < n; j++)
+            ((cplx *)a->out)[(half * n + vector + j) * a->columns + column] = c_conj(entries[j]);
+    }
+}
+
+SHARED_FN int64_t prolongation_items(const struct transfer_args *a)
+{
+    return volume(a->tile.box.extent) * fine_rows(&a->tile) * lanes_for(a->columns);
+}
+
+SITE_FN void prolongation_item(const struct transfer_args *a, int64_t item)
+{
+    const struct aggregates *tile = &a->tile;
+    const int n = tile->vectors, rows = fine_rows(tile);
+    const int64_t output = item / lanes_for(a->columns), site = output / rows;
+    const int row = (int)(output % rows);
+    const struct point p = point_at(site, tile->box.extent);
+    const int chirality = tile->by_parity ? parity_of(&tile->box, p) : row / tile->half_rows;
+    const int64_t half =
+        2 * index_of(point_divide(p, tile->block), coarse_extent(tile)) + chirality;
+    FOR_STRIPS(column, (int)(item % lanes_for(a->columns)), a->columns)
+    {
+        strip sum = strip_zero();
+        matrix_madd(&sum, 1, 1, submatrix(stored_matrix(a->v, site, rows, n), row, 0),
+                    plain_matrix((const cplx *)a->in + half * n * a->columns + column, a->columns),
+                    n, a->columns - column);
+        strip_store((cplx *)a->out + output * a->columns + column, a->columns - column, sum);
+    }
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* What lets one source serve a C compiler and nvcc.
+ *
+ * Headers in core/ keep to the common subset of C11 and C++. A kernel shares each unit of its work
+ * among `lanes` threads: several on a GPU, so that their loads coalesce, and one on a CPU. */
+#ifndef CORE_PORTABLE_H
+#define CORE_PORTABLE_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __CUDACC__
+/* Callable from the host and from kernels. */
+#define SHARED_FN static __host__ __device__ __forceinline__
+/* Kernel code, always inlined so that constant arguments specialise it. */
+#define SITE_FN static __device__ __forceinline__
+/* Kernel code too large to inline at every use. */
+#define LARGE_FN static __device__ __noinline__ __attribute__((unused))
+#define UNROLL _Pragma("unroll")
+#define ALIGNED(bytes) __align__(bytes)
+enum { WARP = 32 };
+#else
+#define SHARED_FN static inline
+#define SITE_FN static inline __attribute__((always_inline))
+#define LARGE_FN static __attribute__((noinline, unused))
+#define UNROLL _Pragma("GCC unroll 12")
+#define ALIGNED(bytes)
+enum { WARP = 1 };
+#endif
+
+SHARED_FN int min_int(int a, int b)
+{
+    return a < b ? a : b;
+}
+
+SHARED_FN int max_int(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+SHARED_FN int ceil_div(int a, int b)
+{
+    return (a + b - 1) / b;
+}
+
+/* Lanes for a unit of `width` independent parts. */
+SHARED_FN int lanes_for(int width)
+{
+    return min_int(width, WARP);
+}
+
+/* A block of threads, or one CPU thread, that solves dense problems in a workspace of its own. */
+struct team {
+    int lane;
+    int lanes;
+    void *workspace;
+};
+
+SITE_FN void team_sync(void)
+{
+#ifdef __CUDACC__
+    __syncthreads();
+#endif
+}
+
+/* The largest value among `lanes` lanes, which is 1 or a whole warp. */
+SITE_FN double lanes_max(double value, int lanes)
+{
+#ifdef __CUDACC__
+    for (int distance = lanes / 2; distance > 0; distance /= 2)
+        value = fmax(value, __shfl_xor_sync(~0u, value, distance));
+#else
+    (void)lanes;
+#endif
+    return value;
+}
+
+#endif

@@ -1,0 +1,43 @@
+/* A strip: one thread's share of a matrix row, that is, the same component of a few vectors.
+ *
+ * Operators are written once, over strips. On a CPU a strip is a SIMD register of adjacent columns.
+ * On a GPU it is STRIP_ENTRIES columns STRIP_GAP apart, and neighbouring threads hold the columns
+ * in between. Every column sees the same fused multiply-adds whatever the width, so width changes
+ * no bit.
+ *
+ * In loads and stores, `left` is how many columns remain from the strip's first one. The others
+ * load as zero and are not stored. */
+#ifndef CORE_STRIP_H
+#define CORE_STRIP_H
+
+#ifdef __CUDACC__
+#include "core/strip_thread.h"
+#else
+#include "core/strip_simd.h"
+#endif
+
+/* sum + a v */
+SITE_FN strip strip_madd(strip sum, cplx a, strip v)
+{
+    return strip_fma(strip_fma(sum, a.re, v), a.im, strip_times_i(v));
+}
+
+/* sum + w i^power v */
+SITE_FN strip strip_add_rotated(strip sum, real w, int power, strip v)
+{
+    return strip_fma(sum, power & 2 ? -w : w, power & 1 ? strip_times_i(v) : v);
+}
+
+SITE_FN void strips_clear(strip *strips, int count)
+{
+    UNROLL
+    for (int k = 0; k < count; k++)
+        strips[k] = strip_zero();
+}
+
+/* The columns that one of `lanes_for(columns)` lanes handles, a strip at a time. */
+#define FOR_STRIPS(column, lane, columns)                                                          \
+    for (int column = (lane)*STRIP_ENTRIES; (column) < (columns);                                  \
+         (column) += lanes_for(columns) * STRIP_ENTRIES)
+
+#endif

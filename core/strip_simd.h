@@ -1,0 +1,109 @@
+/* Strips on a CPU: see strip.h. Real and imaginary parts alternate, as they do in memory. */
+#ifndef CORE_STRIP_SIMD_H
+#define CORE_STRIP_SIMD_H
+
+#include "core/real.h"
+
+#if defined(__AVX512F__)
+#include <immintrin.h>
+#define STRIP_BYTES 64
+#elif defined(__AVX2__)
+#include <immintrin.h>
+#define STRIP_BYTES 32
+#else
+#define STRIP_BYTES 16
+#endif
+
+enum { STRIP_REALS = STRIP_BYTES / REAL_BYTES, STRIP_ENTRIES = STRIP_REALS / 2 };
+
+typedef real strip __attribute__((vector_size(STRIP_BYTES)));
+
+/* PAIRS(f) lists f(k) for the first real of each entry k = 0, 2, ... */
+#if STRIP_BYTES / REAL_BYTES == 16
+#define PAIRS(f) f(0), f(2), f(4), f(6), f(8), f(10), f(12), f(14)
+#elif STRIP_BYTES / REAL_BYTES == 8
+#define PAIRS(f) f(0), f(2), f(4), f(6)
+#elif STRIP_BYTES / REAL_BYTES == 4
+#define PAIRS(f) f(0), f(2)
+#else
+#define PAIRS(f) f(0)
+#endif
+#define PAIR_SWAPPED(k) (k) + 1, (k)
+#define PAIR_SIGNS(k) -1, 1
+#define PAIR_NUMBER(k) (k) / 2, (k) / 2
+
+#if REAL_BYTES == 8
+#define INTRINSIC(name) name##_pd
+typedef int64_t strip_mask __attribute__((vector_size(STRIP_BYTES)));
+#else
+#define INTRINSIC(name) name##_ps
+typedef int32_t strip_mask __attribute__((vector_size(STRIP_BYTES)));
+#endif
+
+SITE_FN strip strip_zero(void)
+{
+    return (strip){0};
+}
+
+/* sum + w v */
+SITE_FN strip strip_fma(strip sum, real w, strip v)
+{
+#if STRIP_BYTES == 64
+    return INTRINSIC(_mm512_fmadd)(INTRINSIC(_mm512_set1)(w), v, sum);
+#elif STRIP_BYTES == 32
+    return INTRINSIC(_mm256_fmadd)(INTRINSIC(_mm256_set1)(w), v, sum);
+#else
+    for (int k = 0; k < STRIP_REALS; k++)
+        sum[k] = real_fma(w, v[k], sum[k]);
+    return sum;
+#endif
+}
+
+SITE_FN strip strip_times_i(strip v)
+{
+    return __builtin_shufflevector(v, v, PAIRS(PAIR_SWAPPED)) * (strip){PAIRS(PAIR_SIGNS)};
+}
+
+LARGE_FN void copy_entries(void *to, const void *from, int count, size_t bytes)
+{
+    if (count > 0)
+        memcpy(to, from, (size_t)count * bytes);
+}
+
+/* One strip's worth of entries of `bytes` each, or as many as are left. */
+SITE_FN void copy_strip(void *to, const void *from, int left, size_t bytes)
+{
+    if (left >= STRIP_ENTRIES)
+        memcpy(to, from, STRIP_ENTRIES * bytes);
+    else
+        copy_entries(to, from, left, bytes);
+}
+
+SITE_FN strip strip_load(const cplx *from, int left)
+{
+#if STRIP_BYTES == 64
+    const unsigned reals = 2 * (unsigned)max_int(0, min_int(left, STRIP_ENTRIES));
+    return INTRINSIC(_mm512_maskz_loadu)((1U << reals) - 1, from);
+#elif STRIP_BYTES == 32
+    const strip_mask mask = (strip_mask){PAIRS(PAIR_NUMBER)} < left;
+    return INTRINSIC(_mm256_maskload)(&from->re, (__m256i)mask);
+#else
+    strip v = {0};
+    copy_strip(&v, from, left, sizeof *from);
+    return v;
+#endif
+}
+
+SITE_FN strip strip_load_fixed(const stored *from, real scale, int left)
+{
+    stored_real __attribute__((vector_size(STRIP_ENTRIES * sizeof(stored)))) integers = {0};
+    copy_strip(&integers, from, left, sizeof *from);
+    return __builtin_convertvector(__builtin_convertvector(integers, strip_mask), strip) * scale;
+}
+
+SITE_FN void strip_store(cplx *to, int left, strip v)
+{
+    copy_strip(to, &v, left, sizeof *to);
+}
+
+#endif

@@ -1,0 +1,187 @@
+/* The contraction on a CPU.
+ *
+ * A term is built in blocks of BLOCK columns. For each, the panels of CHUNK pieces are computed
+ * into buffers that fit the L1 cache, and multiplied at once by the adjoint of the left vectors.
+ * The product keeps real and imaginary parts of the left factor apart, so that its inner loop is
+ * nothing but broadcasts and fused multiply-adds. Chunks fix the order of each sum, and vector
+ * width does not. */
+#include "cpu/contract.h"
+
+#include "core/contraction.h"
+
+enum {
+    BLOCK = 24,
+    BLOCK_STRIPS = BLOCK / STRIP_ENTRIES,
+    CHUNK = 16,
+    CHUNK_ROWS = CHUNK * MAX_PANEL_ROWS,
+    /* The register tile: 2 x TILE_ROWS x TILE_STRIPS sums, of 16 or 32 registers. */
+    TILE_ROWS = STRIP_BYTES == 64 ? 4 : 2,
+    TILE_STRIPS = 3
+};
+
+typedef union {
+    strip strips[BLOCK_STRIPS];
+    cplx entries[BLOCK];
+} block_row;
+
+/* The rows of one chirality that a chunk has produced, and the panel that each run of them is. */
+struct bin {
+    block_row rows[CHUNK_ROWS];
+    int row_count;
+    struct {
+        struct slice slice;
+        int p;
+    } panels[CHUNK];
+    int panel_count;
+};
+
+/* Where a product goes: `rows` x `columns` entries of a 2N x 2N matrix. */
+struct target {
+    cplx *out;
+    int stride, rows, columns;
+};
+
+SITE_FN void multiply_tile(int strips, struct target to, const block_row *left,
+                           const block_row *right, int depth, int row, int first_strip)
+{
+    strip by_re[TILE_ROWS][TILE_STRIPS] = {0}, by_im[TILE_ROWS][TILE_STRIPS] = {0};
+    for (int k = 0; k < depth; k++) {
+        UNROLL
+        for (int i = 0; i < TILE_ROWS; i++) {
+            const cplx l = left[k].entries[row + i];
+            UNROLL
+            for (int j = 0; j < strips; j++)
+                by_re[i][j] = strip_fma(by_re[i][j], l.re, right[k].strips[first_strip + j]);
+            UNROLL
+            for (int j = 0; j < strips; j++)
+                by_im[i][j] = strip_fma(by_im[i][j], l.im, right[k].strips[first_strip + j]);
+        }
+    }
+    UNROLL
+    for (int i = 0; i < TILE_ROWS; i++) {
+        UNROLL
+        for (int j = 0; j < strips; j++) {
+            if (row + i >= to.rows)
+                continue;
+            const int column = (first_strip + j) * STRIP_ENTRIES;
+            cplx *out = &to.out[(row + i) * to.stride + column];
+            const strip product = strip_add_rotated(by_re[i][j], -1, 1, by_im[i][j]);
+            strip_store(out, to.columns - column, strip_load(out, to.columns - column) + product);
+        }
+    }
+}
+
+/* target += left^+ right */
+LARGE_FN void multiply(struct target to, const block_row *left, const block_row *right, int depth)
+{
+    const int strips = ceil_div(to.columns, STRIP_ENTRIES);
+    for (int first = 0; first < strips; first += TILE_STRIPS) {
+        for (int row = 0; row < to.rows; row += TILE_ROWS) {
+            if (strips - first >= 3)
+                multiply_tile(3, to, left, right, depth, row, first);
+            else if (strips - first == 2)
+                multiply_tile(2, to, left, right, depth, row, first);
+            else
+                multiply_tile(1, to, left, right, depth, row, first);
+        }
+    }
+}
+
+/* Adds a piece's panels to the bins, for the block of columns from `first`. */
+SITE_FN void produce(enum family family, const struct contract_args *a, const struct term *term,
+                     int piece, struct slice s, int first, struct bin bins[2])
+{
+    const unsigned hops = locate_piece(family, a, term, piece, &s);
+    const int rows = valid_panel_rows(family, a, &s);
+    for (int j = 0; j < BLOCK_STRIPS && first + j * STRIP_ENTRIES < s.columns; j++) {
+        slice_move_to(&s, first + j * STRIP_ENTRIES);
+        panel panels[2];
+        fill_panels(family, a, term, &s, hops, panels);
+        UNROLL
+        for (int p = 0; p < panel_count(family); p++) {
+            struct bin *bin = &bins[panel_chirality(family, a, &s, p)];
+            UNROLL
+            for (int r = 0; r < panel_rows(family); r++)
+                bin->rows[bin->row_count + r].strips[j] = panels[p][r];
+        }
+    }
+    for (int p = 0; p < panel_count(family); p++) {
+        struct bin *bin = &bins[panel_chirality(family, a, &s, p)];
+        bin->panels[bin->panel_count].slice = s;
+        bin->panels[bin->panel_count++].p = p;
+        bin->row_count += rows;
+    }
+}
+
+/* Contracts a bin with the left vectors of one chirality. */
+SITE_FN void consume(enum family family, const struct contract_args *a, const struct bin *bin,
+                     int chirality, struct target to)
+{
+    const int n = a->tile.vectors;
+    block_row left[CHUNK_ROWS];
+    for (int first = 0; first < n; first += BLOCK) {
+        block_row *row = left;
+        for (int k = 0; k < bin->panel_count; k++) {
+            const struct slice *s = &bin->panels[k].slice;
+            const struct matrix m = left_vectors(family, a, s, bin->panels[k].p, chirality);
+            for (int r = 0; r < valid_panel_rows(family, a, s); r++, row++) {
+                for (int j = 0; j < BLOCK_STRIPS; j++) {
+                    const int column = first + j * STRIP_ENTRIES;
+                    row->strips[j] = matrix_strip(submatrix(m, 0, column), r, n - column);
+                }
+            }
+        }
+        struct target block = to;
+        block.out += (ptrdiff_t)(chirality * n + first) * to.stride;
+        block.rows = min_int(BLOCK, n - first);
+        multiply(block, left, bin->rows, bin->row_count);
+    }
+}
+
+SITE_FN void contract_chunk(enum family family, const struct contract_args *a,
+                            const struct term *term, int first_piece, int chirality,
+                            int first_column)
+{
+    const int n = a->tile.vectors;
+    struct bin bins[2];
+    for (int h = 0; h < 2; h++)
+        bins[h].row_count = bins[h].panel_count = 0;
+    const struct slice s = {.columns = n, .chirality = chirality};
+    for (int piece = first_piece; piece < min_int(first_piece + CHUNK, term->pieces); piece++)
+        produce(family, a, term, piece, s, first_column, bins);
+
+    const struct target to = {.out = &term->out[chirality * n + first_column],
+                              .stride = 2 * n,
+                              .columns = min_int(BLOCK, n - first_column)};
+    for (int h = 0; h < 2; h++)
+        for (int left = 0; left < 2; left++)
+            if (left == h || left_is_wide(family, a))
+                consume(family, a, &bins[h], left, to);
+}
+
+SITE_FN void contract_term(enum family family, const struct contract_args *a, int64_t aggregate,
+                           int index)
+{
+    const int n = a->tile.vectors;
+    const struct term term = term_of(family, a, aggregate, index);
+    if (!term.accumulate)
+        memset(term.out, 0, sizeof(cplx) * 4 * (size_t)(n * n));
+    for (int piece = 0; piece < term.pieces; piece += CHUNK)
+        for (int chirality = 0; chirality < 2; chirality++)
+            for (int column = 0; column < n; column += BLOCK)
+                contract_chunk(family, a, &term, piece, chirality, column);
+    for (int i = 0; i < 2 * n && term.mirror; i++)
+        for (int j = 0; j < 2 * n; j++)
+            term.mirror[i * 2 * n + j] = mirrored(term.out[i * 2 * n + j], (i < n) == (j < n));
+}
+
+void VARIANT(contract)(const void *args, void *stream)
+{
+    (void)stream;
+    const struct contract_args a = *(const struct contract_args *)args;
+    const int64_t aggregates = volume(a.tile.box.extent) / volume(a.tile.block);
+    for (int64_t aggregate = 0; aggregate < aggregates; aggregate++)
+        for (int index = TERMS - 1; index >= 0; index--)
+            if (term_is_wanted(&a, index))
+                FOR_FAMILY(a.op.family, contract_term, &a, aggregate, index);
+}

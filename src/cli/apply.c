@@ -1,0 +1,76 @@
+/* starmg apply: one form of an operator, applied to a spinor from a file. */
+#include "src/cli/commands.h"
+#include "src/cli/inputs.h"
+#include "src/cli/output.h"
+#include "src/cli/values.h"
+
+#include <math.h>
+
+struct apply_report {
+    starmg_field_spec spec;
+    double in_norm2, out_norm2;
+};
+
+static json_t *apply_json(const struct options *options, const struct apply_report *report)
+{
+    return json_pack("{s:s, s:s, s:o, s:f, s:f}", "operator", operator_names[options->type],
+                     "precision", precision_names[options->precision], "dims",
+                     extents_json(report->spec.dims), "in_norm", sqrt(report->in_norm2), "out_norm",
+                     sqrt(report->out_norm2));
+}
+
+static bool print_apply(struct job *job, const struct options *options,
+                        const struct apply_report *report)
+{
+    print_row(job, "operator", "%s on %s, %s precision", operator_names[options->type],
+              extents_text(report->spec.dims).text, precision_names[options->precision]);
+    print_row(job, "|in|", "%.12e", sqrt(report->in_norm2));
+    print_row(job, "|out|", "%.12e", sqrt(report->out_norm2));
+    return print_row(job, "written to", "%s", options->out);
+}
+
+static bool check_finite(struct job *job, const struct options *options, double norm2)
+{
+    return isfinite(norm2) ||
+           job_fail(job,
+                    "the values in %s or the parameters are too large for %s precision; "
+                    "scale them down",
+                    options->in, precision_names[options->precision]);
+}
+
+static bool run_apply(struct job *job, const struct options *options)
+{
+    struct apply_report report;
+    starmg_operator *op;
+    starmg_field *in, *out;
+    const bool done =
+        check_output_file(job, options->out) &&
+        job_call(job, starmg_field_read(job->context, options->in, STARMG_FIELD_SPINOR,
+                                        options->precision, &in)) &&
+        load_operator(job, options, &op) && check_fits(job, op, in, options->in) &&
+        spinor_spec(job, op, 0, &report.spec) &&
+        job_call(job, starmg_field_create(job->context, &report.spec, &out)) &&
+        job_call(job, starmg_operator_apply(op, chosen_form(options), in, out)) &&
+        job_call(job, starmg_field_norm2(in, &report.in_norm2)) &&
+        job_call(job, starmg_field_norm2(out, &report.out_norm2)) &&
+        check_finite(job, options, report.in_norm2 + report.out_norm2) &&
+        job_call(job, starmg_field_write(out, options->out));
+    if (!done)
+        return false;
+    return given(options, OPT(JSON)) ? print_json(job, apply_json(options, &report))
+                                     : print_apply(job, options, &report);
+}
+
+const struct command apply_command = {
+    .name = "apply",
+    .summary = "apply an operator to a spinor",
+    .usage = "--operator NAME LINKS PARAMETERS --in A.npy --out B.npy [options]",
+    .description =
+        "Applies M, its adjoint, a Schur form or K M, in double precision by default. LINKS is\n"
+        "--gauge, --generate, --fat-links or --from. Wilson types need --kappa, and staggered\n"
+        "types --mass.",
+    .takes = OPERATOR_OPTIONS | FORM_OPTIONS | OPT(IN) | OPT(OUT),
+    .needs = {OPT(OPERATOR), OPT(IN), OPT(OUT)},
+    .defaults = {.precision = STARMG_DOUBLE},
+    .run = run_apply,
+};

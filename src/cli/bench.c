@@ -1,0 +1,180 @@
+/* Chooses a benchmark's kernel, lists the problems to time it on, and prints a row for each. */
+#include "src/cli/bench.h"
+
+#include "src/cli/inputs.h"
+#include "src/cli/output.h"
+#include "src/cli/rules.h"
+#include "src/cli/values.h"
+
+/* Each operator has a plain coarsening and one other. */
+enum { MAX_ROWS = 2 * OPERATOR_ALL };
+
+struct bench {
+    const struct kernel *kernel;
+    int rows;
+    struct row {
+        struct problem problem;
+        struct timing timing;
+        bool has_transfer;
+    } row[MAX_ROWS];
+};
+
+static const struct kernel *find_kernel(struct job *job, const struct kernel *kernels,
+                                        const char *name)
+{
+    struct short_text names = {""};
+    for (const struct kernel *kernel = kernels; kernel->name; kernel++) {
+        if (!name || is_name(name, kernel->name))
+            return kernel;
+        append_alternative(&names, kernel->name, !kernel[1].name);
+    }
+    job_fail(job, "--kernel takes %s, not '%s'", names.text, name);
+    return NULL;
+}
+
+static bool check_kernel_takes(struct job *job, const struct options *options,
+                               const struct kernel *kernels, const struct kernel *chosen)
+{
+    option_set specific = 0;
+    for (const struct kernel *kernel = kernels; kernel->name; kernel++)
+        specific |= kernel->takes;
+    const option_set unused = options->given & specific & ~chosen->takes;
+    return !unused || job_fail(job, "--%s does not apply to --kernel %s; leave it out",
+                               option_name(unused), chosen->name);
+}
+
+static void add_row(struct bench *bench, struct job *job, struct options options)
+{
+    bench->row[bench->rows++].problem = (struct problem){.job = job, .options = options};
+}
+
+/* Beside the fine operators, the coarse one is the level below them. */
+static void step_down_a_level(struct options *options)
+{
+    for (int mu = 0; mu < 4; mu++) {
+        const int extent = (options->lattice[mu] + options->block[mu] - 1) / options->block[mu];
+        options->lattice[mu] = extent;
+        options->block[mu] = extent % 2 == 0 ? 2 : 1;
+    }
+}
+
+static void add_every_operator(struct bench *bench, struct job *job, const struct options *common)
+{
+    for (int type = 0; type < OPERATOR_ALL; type++) {
+        struct options options = *common;
+        options.type = type;
+        if (!operator_takes(type, OPT(ALLOW_TRUNCATION)))
+            options.given &= ~OPT(ALLOW_TRUNCATION);
+        if (type == STARMG_COARSE)
+            step_down_a_level(&options);
+        add_row(bench, job, options);
+        if (bench->kernel->takes & OPT(EVEN_ODD)) {
+            options.given |= operator_takes(type, OPT(KD)) ? OPT(KD) : OPT(EVEN_ODD);
+            add_row(bench, job, options);
+        }
+    }
+}
+
+static void add_one_operator(struct bench *bench, struct job *job, struct options options)
+{
+    if (options.type == STARMG_COARSE && !given(&options, OPT(BLOCK)))
+        for (int mu = 0; mu < 4; mu++)
+            options.block[mu] = 2;
+    add_row(bench, job, options);
+}
+
+static bool time_row(const struct kernel *kernel, struct row *row)
+{
+    const bool timed = kernel->prepare(&row->problem) &&
+                       time_kernel(kernel, &row->problem, &row->timing) &&
+                       (!kernel->check || kernel->check(&row->problem));
+    row->has_transfer = row->problem.transfer != NULL;
+    problem_destroy(&row->problem);
+    return timed;
+}
+
+static const char *coarsening_name(const struct options *options)
+{
+    return coarsening_names[chosen_coarsening(options).coarsening];
+}
+
+static json_t *row_json(const struct kernel *kernel, const struct row *row)
+{
+    const struct options *options = &row->problem.options;
+    const struct timing *timing = &row->timing;
+    json_t *object = json_pack(
+        "{s:s, s:s, s:s, s:o, s:o, s:i, s:i, s:i, s:f, s:f, s:f, s:f, s:f, s:I}", "kernel",
+        kernel->name, "operator", operator_names[options->type], "precision",
+        precision_names[options->precision], "lattice", extents_json(options->lattice), "block",
+        extents_json(options->block), "nvec", options->nvec, "samples", options->repeat,
+        "calls_per_sample", timing->calls_per_sample, "median_ms", timing->median_ms, "min_ms",
+        timing->min_ms, "max_ms", timing->max_ms, "gbytes_per_second", timing->gbytes_per_second,
+        "gflops", timing->gflops, "peak_bytes", (json_int_t)timing->peak_bytes);
+    if (kernel->takes & OPT(GRAPH)) {
+        json_object_set_new(object, "coarsening", json_string(coarsening_name(options)));
+        json_object_set_new(object, "graph", json_string(graph_names[options->graph]));
+    }
+    if (row->problem.galerkin_checked)
+        json_object_set_new(object, "galerkin_error", json_real(row->problem.galerkin_error));
+    return object;
+}
+
+static json_t *rows_json(const struct bench *bench)
+{
+    json_t *rows = json_array();
+    for (int i = 0; i < bench->rows; i++)
+        json_array_append_new(rows, row_json(bench->kernel, &bench->row[i]));
+    return json_pack("{s:o}", "rows", rows);
+}
+
+static void print_timing_row(struct job *job, const struct row *row)
+{
+    const struct options *options = &row->problem.options;
+    const struct timing *timing = &row->timing;
+    const char *variant = given(options, OPT(EVEN_ODD) | OPT(KD)) ? coarsening_name(options) : "";
+    print_text(job, "%-14s %-8s %-12s %10.3f %10.3f %10.3f %8.1f %8.1f %9.1f",
+               operator_names[options->type], variant, extents_text(options->lattice).text,
+               timing->median_ms, timing->min_ms, timing->max_ms, timing->gbytes_per_second,
+               timing->gflops, (double)timing->peak_bytes / (1 << 20));
+    if (row->problem.galerkin_checked)
+        print_text(job, " %9.1e", row->problem.galerkin_error);
+    print_text(job, "\n");
+}
+
+static bool print_bench(struct job *job, const struct bench *bench)
+{
+    const struct problem *first = &bench->row[0].problem;
+    const struct options *options = &first->options;
+    print_text(job, "%s: %s precision", bench->kernel->name, precision_names[options->precision]);
+    if (bench->kernel->takes & OPT(GRAPH))
+        print_text(job, ", %s graph", graph_names[options->graph]);
+    if (bench->row[0].has_transfer)
+        print_text(job, ", %s aggregates, N = %d", extents_text(options->block).text,
+                   options->nvec);
+    print_text(job, ", %d samples\n\n%-23s %-12s %10s %10s %10s %8s %8s %9s%s\n", options->repeat,
+               "operator", "lattice", "median ms", "min ms", "max ms", "GB/s", "Gflop/s",
+               "peak MiB", first->galerkin_checked ? "  Galerkin" : "");
+    for (int i = 0; i < bench->rows; i++)
+        print_timing_row(job, &bench->row[i]);
+    return true;
+}
+
+bool run_bench(struct job *job, const struct options *options, const struct kernel *kernels)
+{
+    struct bench bench = {.kernel = find_kernel(job, kernels, options->kernel)};
+    if (!bench.kernel || !check_kernel_takes(job, options, kernels, bench.kernel))
+        return false;
+    const bool every_operator = options->type == OPERATOR_ALL;
+    if (every_operator)
+        add_every_operator(&bench, job, options);
+    else
+        add_one_operator(&bench, job, *options);
+
+    for (int i = 0; i < bench.rows; i++)
+        if (!time_row(bench.kernel, &bench.row[i]))
+            return false;
+
+    if (!given(options, OPT(JSON)))
+        return print_bench(job, &bench);
+    return print_json(job, every_operator ? rows_json(&bench) : row_json(bench.kernel, bench.row));
+}

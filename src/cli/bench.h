@@ -1,0 +1,21 @@
+/* What the benchmarks share. A benchmark is a command whose `run` hands its kernels to run_bench.
+ */
+#ifndef SRC_CLI_BENCH_H
+#define SRC_CLI_BENCH_H
+
+#include "src/cli/timing.h"
+
+#define BENCH_OPTIONS                                                                              \
+    (OPT(LATTICE) | OPT(KERNEL) | OPT(REPEAT) | PARAMETER_OPTIONS | OPT(BLOCK) | OPT(NVEC))
+
+/* Parameters that keep every site term far from singular on random links. */
+#define BENCH_DEFAULTS                                                                             \
+    {                                                                                              \
+        .type = STARMG_CLOVER, .precision = STARMG_SINGLE, .block = {4, 4, 4, 4}, .nvec = 24,      \
+        .kappa = 0.125, .mu = 0.01, .mass = 0.1, .repeat = 10                                      \
+    }
+
+/* `kernels` ends with a row without a name; the first row is the default. */
+bool run_bench(struct job *job, const struct options *options, const struct kernel *kernels);
+
+#endif

@@ -1,0 +1,46 @@
+/* Library objects and option structs, made as the command line describes them. Whatever a command
+ * does not destroy goes with the context. */
+#ifndef SRC_CLI_INPUTS_H
+#define SRC_CLI_INPUTS_H
+
+#include "src/cli/options.h"
+
+/* Added to --seed, so that no two uses share their random numbers. */
+enum { SEED_LINKS, SEED_VECTORS, SEED_SPINOR };
+
+/* Reads --gauge or runs --generate. `file` may be NULL. */
+bool load_gauge(struct job *job, const struct options *options, starmg_field **gauge,
+                starmg_gauge_file_info *file);
+
+/* The operator on its gauge field, supplied links or coarse directory. */
+bool load_operator(struct job *job, const struct options *options, starmg_operator **op);
+
+/* A fine operator on random links, which cost next to nothing. */
+bool random_operator(struct job *job, const struct options *options, const int dims[4],
+                     starmg_operator **op);
+
+/* The shape of the spinors that `op` acts on; or, if `vectors` is not 0, of a batch of them. */
+bool spinor_spec(struct job *job, const starmg_operator *op, int vectors, starmg_field_spec *spec);
+
+bool random_field(struct job *job, const starmg_field_spec *spec, uint64_t seed,
+                  starmg_field **field);
+
+/* Whether `op` acts on the spinors that were read from `path`. */
+bool check_fits(struct job *job, const starmg_operator *op, const starmg_field *field,
+                const char *path);
+
+/* A transfer on the aggregates of --block, as yet without vectors. */
+bool create_transfer(struct job *job, const struct options *options, const starmg_operator *op,
+                     int vectors, starmg_transfer **transfer);
+
+/* Whether `op` can be coarsened as the options ask: known before there are vectors. */
+bool check_coarsening(struct job *job, const struct options *options, starmg_operator *op,
+                      starmg_transfer *transfer);
+
+/* Has the coarse operator compute Xinv and Yhat. */
+bool invert_coarse(struct job *job, starmg_operator *coarse);
+
+unsigned chosen_form(const struct options *options);
+starmg_coarsen_options chosen_coarsening(const struct options *options);
+
+#endif

@@ -1,0 +1,130 @@
+/* Failures, warnings and progress on standard error, and the lifetime of the context. */
+#include "src/cli/job.h"
+
+#include <assert.h>
+#include <ctype.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <unistd.h>
+
+/* In seconds. A terminal's line is redrawn; a log gets a new line each time. */
+static const double silence_at_start = 2.0;
+static const double terminal_interval = 0.2;
+static const double log_interval = 5.0;
+
+void job_start(struct job *job)
+{
+    *job = (struct job){0};
+    MPI_Comm_rank(MPI_COMM_WORLD, &job->rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &job->ranks);
+}
+
+static void relay_progress(void *job, const char *what, int done, int total)
+{
+    job_progress(job, what, done, total);
+}
+
+bool job_open(struct job *job, const int grid[4], bool show_progress)
+{
+    const starmg_context_options options = {.size = sizeof options,
+                                            .ranks = {grid[0], grid[1], grid[2], grid[3]},
+                                            .progress = relay_progress,
+                                            .progress_user = job};
+    if (!job_call(job, starmg_context_create(MPI_COMM_WORLD, &options, &job->context)))
+        return false;
+    job->show_progress = show_progress && job->rank == 0;
+    job->phase_start = MPI_Wtime();
+    job->next_progress = job->phase_start + silence_at_start;
+    return true;
+}
+
+bool job_fail(struct job *job, const char *format, ...)
+{
+    if (job->failure.exit_status)
+        return false;
+    job->failure.exit_status = EXIT_BAD_INPUT;
+    va_list values;
+    va_start(values, format);
+    vsnprintf(job->failure.message, sizeof job->failure.message, format, values);
+    va_end(values);
+    /* Messages quote arguments, which may hold line breaks. */
+    for (char *c = job->failure.message; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            *c = ' ';
+    return false;
+}
+
+bool job_call(struct job *job, starmg_status status)
+{
+    if (status == STARMG_SUCCESS)
+        return true;
+    job_fail(job, "%s",
+             job->context ? starmg_context_message(job->context) : "out of memory at start-up");
+    if (status == STARMG_ERROR_CHECK)
+        job->failure.exit_status = EXIT_CHECK_FAILED;
+    return false;
+}
+
+bool job_agree(struct job *job)
+{
+    int first = job->failure.exit_status ? job->rank : job->ranks;
+    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    if (first == job->ranks)
+        return true;
+    MPI_Bcast(&job->failure, sizeof job->failure, MPI_BYTE, first, MPI_COMM_WORLD);
+    return false;
+}
+
+void job_warn(struct job *job, const char *warning)
+{
+    job->warning = warning;
+}
+
+static void print_warning(struct job *job)
+{
+    if (job->warning && job->rank == 0)
+        fprintf(stderr, "starmg: warning: %s\n", job->warning);
+    job->warning = NULL;
+}
+
+void job_clear_progress(struct job *job)
+{
+    if (job->progress_line_open)
+        fputs("\r\033[K", stderr);
+    job->progress_line_open = false;
+}
+
+void job_progress(struct job *job, const char *what, int done, int total)
+{
+    const double now = MPI_Wtime();
+    if (now < job->next_progress)
+        return;
+    job_clear_progress(job);
+    print_warning(job);
+    if (!job->show_progress)
+        return;
+    const bool terminal = isatty(STDERR_FILENO);
+    fprintf(stderr, "%s: %d of %d%s", what, done, total, terminal ? "" : "\n");
+    job->progress_line_open = terminal;
+    job->next_progress = now + (terminal ? terminal_interval : log_interval);
+}
+
+void job_end_phase(struct job *job, const char *name)
+{
+    assert(job->phases < JOB_MAX_PHASES);
+    const double now = MPI_Wtime();
+    job->phase[job->phases].name = name;
+    job->phase[job->phases++].seconds = now - job->phase_start;
+    job->phase_start = now;
+}
+
+int job_finish(struct job *job)
+{
+    job_clear_progress(job);
+    if (job_agree(job))
+        print_warning(job);
+    else if (job->rank == 0)
+        fprintf(stderr, "starmg: %s\n", job->failure.message);
+    starmg_context_destroy(job->context);
+    return job->failure.exit_status;
+}

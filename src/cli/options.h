@@ -1,0 +1,113 @@
+/* Every option of every command. To add one, give it a name here, a member of struct options and a
+ * row in options.c, and put it in the sets of the commands and operators that take it. */
+#ifndef SRC_CLI_OPTIONS_H
+#define SRC_CLI_OPTIONS_H
+
+#include "src/cli/job.h"
+
+/* In the order of the help text. */
+enum option {
+    OPTION_GAUGE,
+    OPTION_DIMS,
+    OPTION_GENERATE,
+    OPTION_BETA,
+    OPTION_SWEEPS,
+    OPTION_LATTICE,
+    OPTION_KERNEL,
+    OPTION_REPEAT,
+    OPTION_OPERATOR,
+    OPTION_KAPPA,
+    OPTION_CSW,
+    OPTION_CSW_TIME,
+    OPTION_CLOVER,
+    OPTION_MU,
+    OPTION_ANISOTROPY,
+    OPTION_INVERSE_ON_THE_FLY,
+    OPTION_MASS,
+    OPTION_U0,
+    OPTION_FAT_LINKS,
+    OPTION_LONG_LINKS,
+    OPTION_FROM,
+    OPTION_BOUNDARY_T,
+    OPTION_BOUNDARY,
+    OPTION_IN,
+    OPTION_DAGGER,
+    OPTION_SCHUR,
+    OPTION_ASYMMETRIC,
+    OPTION_BLOCK,
+    OPTION_NVEC,
+    OPTION_VECTORS,
+    OPTION_RELAX_ITERATIONS,
+    OPTION_EVEN_ODD,
+    OPTION_KD,
+    OPTION_MU_FACTOR,
+    OPTION_ALLOW_TRUNCATION,
+    OPTION_GRAPH,
+    OPTION_INVERSE,
+    OPTION_OUT,
+    OPTION_PRECISION,
+    OPTION_RANKS,
+    OPTION_SEED,
+    OPTION_JSON,
+    OPTION_QUIET,
+    OPTION_HELP,
+    OPTION_COUNT
+};
+
+/* Sets of options are written OPT(KAPPA) | OPT(CSW). */
+typedef uint64_t option_set;
+_Static_assert(OPTION_COUNT <= 64, "an option_set has one bit per option");
+#define OPTION_BIT(option) ((option_set)1 << (option))
+#define OPT(name) OPTION_BIT(OPTION_##name)
+
+#define COMMON_OPTIONS                                                                             \
+    (OPT(PRECISION) | OPT(RANKS) | OPT(SEED) | OPT(JSON) | OPT(QUIET) | OPT(HELP))
+#define GAUGE_OPTIONS (OPT(GAUGE) | OPT(DIMS) | OPT(GENERATE) | OPT(BETA) | OPT(SWEEPS))
+#define BOUNDARY_OPTIONS (OPT(BOUNDARY_T) | OPT(BOUNDARY))
+#define PARAMETER_OPTIONS                                                                          \
+    (OPT(OPERATOR) | OPT(KAPPA) | OPT(CSW) | OPT(CSW_TIME) | OPT(MU) | OPT(ANISOTROPY) |           \
+     OPT(INVERSE_ON_THE_FLY) | OPT(MASS) | OPT(U0) | BOUNDARY_OPTIONS)
+#define OPERATOR_OPTIONS                                                                           \
+    (GAUGE_OPTIONS | PARAMETER_OPTIONS | OPT(CLOVER) | OPT(FAT_LINKS) | OPT(LONG_LINKS) | OPT(FROM))
+#define FORM_OPTIONS (OPT(DAGGER) | OPT(SCHUR) | OPT(ASYMMETRIC) | OPT(KD))
+#define COARSENING_OPTIONS                                                                         \
+    (OPT(EVEN_ODD) | OPT(KD) | OPT(MU_FACTOR) | OPT(ALLOW_TRUNCATION) | OPT(GRAPH))
+
+/* --operator is a starmg_operator_type, or this. */
+enum { OPERATOR_ALL = STARMG_COARSE + 1 };
+enum { TIME_ANTIPERIODIC, TIME_PERIODIC };
+enum { SCHUR_EVEN, SCHUR_ODD };
+
+/* An option without a value is only a bit in `given`. */
+struct options {
+    option_set given;
+    const char *gauge, *clover, *fat_links, *long_links, *from, *in, *vectors, *out, *kernel;
+    int dims[4], generate[4], lattice[4], block[4], ranks[4];
+    int type, boundary_t, schur, graph, precision;
+    int sweeps, repeat, nvec, relax_iterations;
+    double beta, kappa, csw, csw_time, mu, anisotropy, mass, u0, mu_factor, boundary[4];
+    uint64_t seed;
+};
+
+/* Indexed by the library's enumerations. */
+extern const char *const operator_names[];
+extern const char *const precision_names[];
+extern const char *const graph_names[];
+extern const char *const coarsening_names[];
+
+/* Whether any of `set` was given. */
+static inline bool given(const struct options *options, option_set set)
+{
+    return (options->given & set) != 0;
+}
+
+/* The name, without dashes, of the first option in a set that is not empty. */
+const char *option_name(option_set set);
+
+/* Reads `words`, which end with NULL, over the defaults that `options` holds. */
+bool read_options(struct job *job, const char *command, option_set accepted, char **words,
+                  struct options *options);
+
+void print_options_help(struct job *job, option_set set);
+
+#endif

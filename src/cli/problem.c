@@ -1,0 +1,70 @@
+/* Random operators of every type, and transfers for them. */
+#include "src/cli/problem.h"
+
+#include "src/cli/inputs.h"
+
+/* Coarse links have a structure that random matrices lack, so a coarse operator comes from a clover
+ * operator on a lattice twice as long. */
+static bool make_coarse_operator(struct problem *problem)
+{
+    struct problem parent = {.job = problem->job, .options = problem->options};
+    parent.options.given &= ~COARSENING_OPTIONS;
+    parent.options.type = STARMG_CLOVER;
+    parent.options.mu_factor = 0;
+    for (int mu = 0; mu < 4; mu++) {
+        parent.options.lattice[mu] *= 2;
+        parent.options.block[mu] = 2;
+    }
+    if (!problem_make_transfer(&parent) || !problem_coarsen(&parent))
+        return false;
+    problem->op = parent.coarse;
+    parent.coarse = NULL;
+    problem_destroy(&parent);
+    return true;
+}
+
+bool problem_make_operator(struct problem *problem)
+{
+    const struct options *options = &problem->options;
+    if (options->type == STARMG_COARSE)
+        return make_coarse_operator(problem);
+    return random_operator(problem->job, options, options->lattice, &problem->op);
+}
+
+bool problem_make_vectors(struct problem *problem)
+{
+    struct job *job = problem->job;
+    const struct options *options = &problem->options;
+    starmg_field_spec spec;
+    return problem_make_operator(problem) &&
+           create_transfer(job, options, problem->op, options->nvec, &problem->transfer) &&
+           spinor_spec(job, problem->op, options->nvec, &spec) &&
+           random_field(job, &spec, options->seed + SEED_VECTORS, &problem->vectors);
+}
+
+bool problem_make_transfer(struct problem *problem)
+{
+    if (!problem_make_vectors(problem) ||
+        !job_call(problem->job, starmg_transfer_set_vectors(problem->transfer, problem->vectors)))
+        return false;
+    starmg_field_destroy(problem->vectors);
+    problem->vectors = NULL;
+    return true;
+}
+
+bool problem_coarsen(struct problem *problem)
+{
+    const starmg_coarsen_options how = chosen_coarsening(&problem->options);
+    return job_call(problem->job, starmg_operator_coarsen(problem->op, problem->transfer, &how,
+                                                          &problem->coarse));
+}
+
+void problem_destroy(struct problem *problem)
+{
+    starmg_field_destroy(problem->out);
+    starmg_field_destroy(problem->in);
+    starmg_field_destroy(problem->vectors);
+    starmg_operator_destroy(problem->coarse);
+    starmg_transfer_destroy(problem->transfer);
+    starmg_operator_destroy(problem->op);
+}

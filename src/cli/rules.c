@@ -1,0 +1,135 @@
+/* The options of each operator, and the pairs of options that need or exclude each other. */
+#include "src/cli/rules.h"
+
+#include "src/cli/values.h"
+
+#include <stdio.h>
+
+#define THIN_LINKS (GAUGE_OPTIONS | BOUNDARY_OPTIONS)
+#define WILSON (THIN_LINKS | OPT(KAPPA) | OPT(ANISOTROPY) | OPT(EVEN_ODD))
+#define CLOVER_TERM (OPT(CSW) | OPT(CSW_TIME) | OPT(CLOVER) | OPT(INVERSE_ON_THE_FLY))
+#define TWIST (OPT(MU) | OPT(MU_FACTOR))
+#define STAGGERED (THIN_LINKS | OPT(MASS) | OPT(FAT_LINKS) | OPT(KD) | OPT(ALLOW_TRUNCATION))
+#define LINK_SOURCES (OPT(GAUGE) | OPT(GENERATE) | OPT(FAT_LINKS) | OPT(FROM))
+
+/* An option that no row takes is open to every operator. */
+static const struct {
+    option_set takes, needs;
+} operators[] = {
+    [STARMG_WILSON] = {WILSON, OPT(KAPPA)},
+    [STARMG_CLOVER] = {WILSON | CLOVER_TERM, OPT(KAPPA)},
+    [STARMG_TWISTED_MASS] = {WILSON | TWIST, OPT(KAPPA)},
+    [STARMG_TWISTED_CLOVER] = {WILSON | CLOVER_TERM | TWIST, OPT(KAPPA)},
+    [STARMG_STAGGERED] = {STAGGERED, OPT(MASS)},
+    [STARMG_ASQTAD] = {STAGGERED | OPT(LONG_LINKS) | OPT(U0), OPT(MASS)},
+    [STARMG_HISQ] = {STAGGERED | OPT(LONG_LINKS), OPT(MASS)},
+    [STARMG_COARSE] = {OPT(FROM) | OPT(KAPPA) | OPT(EVEN_ODD) | OPT(MU_FACTOR), 0},
+    [OPERATOR_ALL] = {BOUNDARY_OPTIONS | OPT(ALLOW_TRUNCATION), 0},
+};
+
+static const struct {
+    option_set option, needs, excludes;
+} pairs[] = {
+    {OPT(GAUGE), .excludes = OPT(GENERATE)},
+    {OPT(DIMS), .needs = OPT(GAUGE)},
+    {OPT(BETA), .needs = OPT(GENERATE)},
+    {OPT(SWEEPS), .needs = OPT(GENERATE)},
+    {OPT(BOUNDARY), .excludes = OPT(BOUNDARY_T)},
+    {OPT(CLOVER), .excludes = OPT(CSW) | OPT(CSW_TIME)},
+    {OPT(FAT_LINKS), .excludes = THIN_LINKS | OPT(U0)},
+    {OPT(LONG_LINKS), .needs = OPT(FAT_LINKS)},
+    {OPT(ASYMMETRIC), .needs = OPT(SCHUR)},
+    {OPT(SCHUR), .excludes = OPT(KD)},
+    {OPT(VECTORS), .excludes = OPT(NVEC) | OPT(RELAX_ITERATIONS)},
+};
+
+bool operator_takes(int type, option_set option)
+{
+    return (operators[type].takes & option) != 0;
+}
+
+/* The given options, less those that say what holds without them too: a Wilson operator does have
+ * csw = 0, and supplied links get no sign. */
+static option_set effective_options(const struct options *options)
+{
+    const option_set neutral =
+        (options->csw == 0 && !operator_takes(options->type, OPT(CSW)) ? OPT(CSW) : 0) |
+        (options->mu == 0 ? OPT(MU) : 0) | (options->mu_factor == 0 ? OPT(MU_FACTOR) : 0) |
+        (options->u0 == 1 ? OPT(U0) : 0) |
+        (options->boundary_t == TIME_PERIODIC && !given(options, OPT(BOUNDARY)) ? OPT(BOUNDARY_T)
+                                                                                : 0);
+    return options->given & ~neutral;
+}
+
+static struct short_text alternatives_text(option_set set)
+{
+    struct short_text list = {""};
+    while (set) {
+        char flag[32];
+        snprintf(flag, sizeof flag, "--%s", option_name(set));
+        set &= set - 1;
+        append_alternative(&list, flag, !set);
+    }
+    return list;
+}
+
+static bool check_command_needs(struct job *job, const struct command *command, option_set present)
+{
+    for (int i = 0; i < COMMAND_MAX_NEEDS; i++)
+        if (command->needs[i] && !(present & command->needs[i]))
+            return job_fail(job, "%s needs %s; see starmg %s --help", command->name,
+                            alternatives_text(command->needs[i]).text, command->name);
+    return true;
+}
+
+static bool check_operator_takes(struct job *job, int type, option_set present)
+{
+    option_set specific = 0;
+    for (int other = 0; other <= OPERATOR_ALL; other++)
+        specific |= operators[other].takes;
+    const option_set unused = present & specific & ~operators[type].takes;
+    return !unused ||
+           job_fail(job,
+                    "--%s does not apply to --operator %s; leave it out or change the operator",
+                    option_name(unused), operator_names[type]);
+}
+
+static bool check_operator_needs(struct job *job, int type, option_set present)
+{
+    if (type == OPERATOR_ALL)
+        return job_fail(job, "--operator all is for starmg bench only; name one operator");
+    const option_set needs[] = {operators[type].takes & LINK_SOURCES, operators[type].needs};
+    for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
+        if (needs[i] && !(present & needs[i]))
+            return job_fail(job, "--operator %s needs %s", operator_names[type],
+                            alternatives_text(needs[i]).text);
+    return true;
+}
+
+static bool check_pairs(struct job *job, option_set present)
+{
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+        if (!(present & pairs[i].option))
+            continue;
+        const char *name = option_name(pairs[i].option);
+        if (pairs[i].needs && !(present & pairs[i].needs))
+            return job_fail(job, "--%s has no effect without --%s; add that or leave it out", name,
+                            option_name(pairs[i].needs));
+        if (present & pairs[i].excludes)
+            return job_fail(job, "--%s and --%s exclude each other; keep one", name,
+                            option_name(present & pairs[i].excludes));
+    }
+    return true;
+}
+
+bool check_options(struct job *job, const struct command *command, const struct options *options)
+{
+    const option_set present = effective_options(options);
+    const bool has_operator = command->takes & OPT(OPERATOR);
+    /* Benchmarks make their own links, and have a default for every parameter. */
+    const bool reads_operator = has_operator && (command->takes & LINK_SOURCES);
+    return check_command_needs(job, command, present) &&
+           (!reads_operator || check_operator_needs(job, options->type, present)) &&
+           (!has_operator || check_operator_takes(job, options->type, present)) &&
+           check_pairs(job, present);
+}

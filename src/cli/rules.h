@@ -1,0 +1,13 @@
+/* Which options go together. An option that would have no effect is refused, because whoever gave
+ * it expects one. */
+#ifndef SRC_CLI_RULES_H
+#define SRC_CLI_RULES_H
+
+#include "src/cli/commands.h"
+
+/* Whether an operator, or OPERATOR_ALL, has a use for an option. */
+bool operator_takes(int type, option_set option);
+
+bool check_options(struct job *job, const struct command *command, const struct options *options);
+
+#endif

@@ -1,0 +1,100 @@
+/* Warm-up, samples and their statistics. */
+#include "src/cli/timing.h"
+
+#include <stdlib.h>
+
+/* The first call allocates, and the second shows how long the work takes. */
+enum { WARM_UP_CALLS = 2 };
+
+/* Waking and pausing the workers would hide work this short, so it is timed many calls at a time.
+ */
+static const double short_work_ms = 1.0;
+enum { SHORT_WORK_CALLS = 100 };
+
+static bool run_calls(const struct kernel *kernel, struct problem *problem, int calls)
+{
+    if (calls == 1)
+        return kernel->run(problem);
+    struct job *job = problem->job;
+    if (!job_call(job, starmg_context_begin(job->context)))
+        return false;
+    bool submitted = true;
+    for (int i = 0; i < calls && submitted; i++)
+        submitted = kernel->run(problem);
+    return job_call(job, starmg_context_end(job->context)) && submitted;
+}
+
+/* Leaves the context's statistics describing this sample alone. */
+static bool take_sample(const struct kernel *kernel, struct problem *problem, int calls, double *ms)
+{
+    struct job *job = problem->job;
+    if ((kernel->reset && !kernel->reset(problem)) ||
+        !job_call(job, starmg_context_reset_statistics(job->context)))
+        return false;
+    MPI_Barrier(MPI_COMM_WORLD);
+    const double start = MPI_Wtime();
+    if (!run_calls(kernel, problem, calls))
+        return false;
+    *ms = 1e3 * (MPI_Wtime() - start) / calls;
+    MPI_Allreduce(MPI_IN_PLACE, ms, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    return true;
+}
+
+static bool warm_up(const struct kernel *kernel, struct problem *problem, int *calls_per_sample)
+{
+    double ms = 0;
+    for (int i = 0; i < WARM_UP_CALLS; i++)
+        if (!take_sample(kernel, problem, 1, &ms))
+            return false;
+    *calls_per_sample = kernel->back_to_back && ms < short_work_ms ? SHORT_WORK_CALLS : 1;
+    return true;
+}
+
+static bool take_samples(const struct kernel *kernel, struct problem *problem, int calls,
+                         double *ms)
+{
+    const struct options *options = &problem->options;
+    for (int i = 0; i < options->repeat; i++) {
+        if (!take_sample(kernel, problem, calls, &ms[i]))
+            return false;
+        job_progress(problem->job, operator_names[options->type], i + 1, options->repeat);
+    }
+    return true;
+}
+
+static int ascending(const void *left, const void *right)
+{
+    const double a = *(const double *)left, b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static bool summarise(struct job *job, double *ms, int samples, struct timing *timing)
+{
+    starmg_statistics statistics = {.size = sizeof statistics};
+    if (!job_call(job, starmg_context_statistics(job->context, &statistics)))
+        return false;
+    qsort(ms, samples, sizeof *ms, ascending);
+    timing->min_ms = ms[0];
+    timing->max_ms = ms[samples - 1];
+    timing->median_ms = (ms[(samples - 1) / 2] + ms[samples / 2]) / 2;
+    const double sample_ns = 1e6 * timing->median_ms * timing->calls_per_sample;
+    timing->gbytes_per_second = statistics.bytes / sample_ns;
+    timing->gflops = statistics.flops / sample_ns;
+    timing->peak_bytes = statistics.peak_bytes;
+    return true;
+}
+
+bool time_kernel(const struct kernel *kernel, struct problem *problem, struct timing *timing)
+{
+    struct job *job = problem->job;
+    const int samples = problem->options.repeat;
+    double *ms = calloc(samples, sizeof *ms);
+    if (!ms)
+        job_fail(job, "there is no memory for %d samples; lower --repeat", samples);
+    const bool timed = job_agree(job) && ms &&
+                       warm_up(kernel, problem, &timing->calls_per_sample) &&
+                       take_samples(kernel, problem, timing->calls_per_sample, ms) &&
+                       summarise(job, ms, samples, timing);
+    free(ms);
+    return timed;
+}

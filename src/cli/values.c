@@ -1,0 +1,131 @@
+/* Numbers, extents and names, from and to text. */
+#include "src/cli/values.h"
+
+#include "starmg.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Scanners read a value from the front of *text and step past it. */
+
+static bool scan_real(const char **text, double *value)
+{
+    if (isspace((unsigned char)**text))
+        return false;
+    char *end;
+    errno = 0;
+    *value = strtod(*text, &end);
+    const bool found = end != *text;
+    *text = end;
+    return found && errno == 0 && isfinite(*value);
+}
+
+static bool scan_unsigned(const char **text, uint64_t *value)
+{
+    if (!isdigit((unsigned char)**text))
+        return false;
+    char *end;
+    errno = 0;
+    *value = strtoumax(*text, &end, 10);
+    *text = end;
+    return errno == 0;
+}
+
+static bool scan_int(const char **text, int least, int most, int *value)
+{
+    uint64_t wide;
+    if (!scan_unsigned(text, &wide) || wide < (uint64_t)least || wide > (uint64_t)most)
+        return false;
+    *value = (int)wide;
+    return true;
+}
+
+static bool scan_separator(const char **text, const char *separators)
+{
+    return **text && strchr(separators, *(*text)++);
+}
+
+bool read_real(const char *text, double *value)
+{
+    return scan_real(&text, value) && !*text;
+}
+
+bool read_unsigned(const char *text, uint64_t *value)
+{
+    return scan_unsigned(&text, value) && !*text;
+}
+
+bool read_int(const char *text, int least, int most, int *value)
+{
+    return scan_int(&text, least, most, value) && !*text;
+}
+
+bool read_extents(const char *text, int extents[4])
+{
+    for (int mu = 0; mu < 4; mu++)
+        if ((mu > 0 && !scan_separator(&text, "xX,")) ||
+            !scan_int(&text, 1, STARMG_MAX_EXTENT, &extents[mu]))
+            return false;
+    return !*text;
+}
+
+bool read_reals(const char *text, double values[4])
+{
+    for (int mu = 0; mu < 4; mu++)
+        if ((mu > 0 && !scan_separator(&text, ",")) || !scan_real(&text, &values[mu]))
+            return false;
+    return !*text;
+}
+
+bool matches_name(const char *text, size_t length, const char *name)
+{
+    if (length != strlen(name))
+        return false;
+    for (size_t i = 0; i < length; i++)
+        if ((text[i] == '_' ? '-' : tolower((unsigned char)text[i])) != name[i])
+            return false;
+    return true;
+}
+
+bool is_name(const char *text, const char *name)
+{
+    return matches_name(text, strlen(text), name);
+}
+
+bool read_choice(const char *text, const char *const *names, int *index)
+{
+    for (int i = 0; names[i]; i++)
+        if (is_name(text, names[i])) {
+            *index = i;
+            return true;
+        }
+    return false;
+}
+
+struct short_text extents_text(const int extents[4])
+{
+    struct short_text result;
+    snprintf(result.text, sizeof result.text, "%dx%dx%dx%d", extents[0], extents[1], extents[2],
+             extents[3]);
+    return result;
+}
+
+void append_alternative(struct short_text *list, const char *item, bool last)
+{
+    const size_t used = strlen(list->text);
+    const char *joint = used == 0 ? "" : last ? " or " : ", ";
+    snprintf(list->text + used, sizeof list->text - used, "%s%s", joint, item);
+}
+
+struct short_text choices_text(const char *const *names)
+{
+    struct short_text list = {""};
+    for (int i = 0; names[i]; i++)
+        append_alternative(&list, names[i], !names[i + 1]);
+    return list;
+}

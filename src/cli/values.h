@@ -1,0 +1,38 @@
+/* Strict readers of command-line values, and their inverses. A reader takes the whole text or
+ * returns false: no blanks, trailing characters, overflow, infinity or NaN. */
+#ifndef SRC_CLI_VALUES_H
+#define SRC_CLI_VALUES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+bool read_real(const char *text, double *value);
+bool read_unsigned(const char *text, uint64_t *value);
+bool read_int(const char *text, int least, int most, int *value);
+
+/* Four extents, joined by x or by commas. */
+bool read_extents(const char *text, int extents[4]);
+
+/* Four numbers, joined by commas. */
+bool read_reals(const char *text, double values[4]);
+
+/* The index of `text` among `names`, which end with NULL. */
+bool read_choice(const char *text, const char *const *names, int *index);
+
+/* Whether the first `length` characters of `text` are `name`, in any case and with _ for -. */
+bool matches_name(const char *text, size_t length, const char *name);
+bool is_name(const char *text, const char *name);
+
+/* Returned by value, so that `extents_text(dims).text` can be an argument of printf. */
+struct short_text {
+    char text[160];
+};
+
+struct short_text extents_text(const int extents[4]);
+
+/* Appends an item to "a, b or c". */
+void append_alternative(struct short_text *list, const char *item, bool last);
+struct short_text choices_text(const char *const *names);
+
+#endif

@@ -1,0 +1,153 @@
+/* Values that cannot be used get an error that says where they are, the same on every rank, and
+ * leave the objects and the context as they were. */
+#include "support/suite.h"
+
+#include <math.h>
+#include <string.h>
+
+static const ref_coords dims = {{4, 6, 4, 2}};
+static const ref_coords block = {{2, 2, 2, 2}};
+static const ref_coords culprit = {{1, 2, 3, 0}};
+static const char culprit_text[] = "(x, y, z, t) = (1, 2, 3, 0)";
+
+static void clear_rows(ref_field f, size_t site, int first, int count)
+{
+    memset(ref_entry(f, site, first, 0), 0, sizeof *f.values * count * f.columns);
+}
+
+static starmg_status import(starmg_field *field, ref_field values)
+{
+    return starmg_field_import(field, local_part(field, values).values, STARMG_DOUBLE);
+}
+
+START_TEST(import_refuses_what_is_not_finite)
+{
+    starmg_precision precision = next_choice(&_i, PRECISIONS);
+    starmg_field *field = upload_spinors(ref_random(dims, 12, 3, 1), 4, precision);
+    ref_field before = download(field);
+    ref_field values = ref_random(dims, 12, 3, 2);
+    *ref_entry(values, ref_site(dims, culprit), 7, 2) = _i ? -INFINITY : NAN;
+    ASSERT_FAILS(import(field, values), STARMG_ERROR_DATA, culprit_text);
+    assert_same_bits("the field", download(field), before);
+}
+END_TEST
+
+START_TEST(import_refuses_what_does_not_fit)
+{
+    ref_field values = ref_random(dims, 12, 1, 3);
+    starmg_field *field = upload_spinors(values, 4, STARMG_SINGLE + _i);
+    *ref_entry(values, ref_site(dims, culprit), 0, 0) = 1e60;
+    ASSERT_FAILS(import(field, values), STARMG_ERROR_DATA, culprit_text);
+}
+END_TEST
+
+static void assert_vectors_refused(starmg_operator *op, ref_field vectors)
+{
+    starmg_transfer *transfer = random_transfer(op, block, vectors.columns);
+    ref_field before = stored_vectors(transfer);
+    ASSERT_FAILS(starmg_transfer_set_vectors(transfer, upload_vectors(op, vectors)),
+                 STARMG_ERROR_DATA, "vector 1", "aggregate");
+    assert_same_bits("the transfer's vectors", stored_vectors(transfer), before);
+    assert_galerkin(op, transfer, coarsen(op, transfer, coarsen_options(STARMG_COARSEN_PLAIN, 0)));
+}
+
+static starmg_operator *numbered_operator(int number)
+{
+    const starmg_operator_type types[] = {STARMG_WILSON, STARMG_STAGGERED, STARMG_COARSE};
+    starmg_precision precision = next_choice(&number, PRECISIONS);
+    test_label("%s, %s", type_name(types[number]), precision_name(precision));
+    struct model model = random_model(types[number], precision, dims, 4);
+    return create_operator(&model);
+}
+
+START_TEST(repeated_vector)
+{
+    starmg_operator *op = numbered_operator(_i);
+    ref_field vectors = random_spinors(op, 3, 5);
+    for (size_t i = 0; i < ref_length(vectors); i += 3)
+        vectors.values[i + 1] = vectors.values[i];
+    assert_vectors_refused(op, vectors);
+}
+END_TEST
+
+START_TEST(vector_that_vanishes_on_one_aggregate)
+{
+    starmg_operator *op = numbered_operator(_i);
+    ref_field vectors = random_spinors(op, 3, 6);
+    size_t last = ref_volume(ref_coarse_dims(dims, block)) - 1;
+    for (size_t site = 0; site < ref_volume(dims); site++)
+        for (int row = 0; row < vectors.rows && ref_aggregate(dims, block, site) == last; row++)
+            *ref_entry(vectors, site, row, 1) = 0;
+    assert_vectors_refused(op, vectors);
+}
+END_TEST
+
+/* An operator may invert its site term when it is created, or at the first use. */
+static starmg_status create_and_coarsen(const struct model *model, starmg_graph graph)
+{
+    starmg_operator_options options = uploaded_options(model);
+    starmg_operator *op = NULL, *coarse = NULL;
+    starmg_status status = starmg_operator_create(test_context(), &options, &op);
+    if (status != STARMG_SUCCESS)
+        return status;
+    starmg_coarsen_options how = coarsen_options(preconditioned_coarsening(options.type), graph);
+    return starmg_operator_coarsen(op, random_transfer(op, block, 2), &how, &coarse);
+}
+
+START_TEST(singular_clover_block)
+{
+    starmg_graph graph = next_choice(&_i, GRAPHS);
+    bool on_the_fly = next_choice(&_i, 2);
+    struct model model = random_model(STARMG_CLOVER, _i, dims, 7);
+    test_label("%s, %s, %s", precision_name(_i), graph_name(graph),
+               on_the_fly ? "on the fly" : "stored");
+    supply_clover(&model, ref_clover_term(model.gauge, 0.1, 0.1));
+    model.options.inverse_on_the_fly = on_the_fly;
+    clear_rows(model.clover, ref_site(dims, culprit), 6, 6);
+    ASSERT_FAILS(create_and_coarsen(&model, graph), STARMG_ERROR_DATA, "singular", culprit_text);
+    assert_context_works();
+}
+END_TEST
+
+START_TEST(singular_coarse_site_term)
+{
+    struct model model = random_model(STARMG_COARSE, _i, dims, 8);
+    clear_rows(model.x, ref_site(dims, culprit), 4, 1);
+    ASSERT_FAILS(create_and_coarsen(&model, _i % GRAPHS), STARMG_ERROR_DATA, "singular",
+                 culprit_text);
+
+    starmg_operator *op = create_operator(&model);
+    const starmg_field *part = NULL;
+    ASSERT_FAILS(starmg_operator_field(op, STARMG_PART_XINV, &part), STARMG_ERROR_DATA,
+                 culprit_text);
+    ASSERT_FAILS(starmg_operator_field(op, STARMG_PART_YHAT, &part), STARMG_ERROR_DATA,
+                 culprit_text);
+    assert_context_works();
+}
+END_TEST
+
+/* Without a mass, a cube is singular once its corner has no forward links. */
+START_TEST(singular_kahler_dirac_block)
+{
+    struct model model = random_model(STARMG_STAGGERED, _i, dims, 9);
+    model.options.mass = 0;
+    clear_rows(model.gauge, ref_site(dims, XYZT(2, 4, 2, 0)), 0, 12);
+    ASSERT_FAILS(create_and_coarsen(&model, _i % GRAPHS), STARMG_ERROR_DATA, "singular",
+                 "(x, y, z, t) = (2, 4, 2, 0)");
+    assert_context_works();
+}
+END_TEST
+
+int main(int argc, char **argv)
+{
+    const struct test tests[] = {
+        TEST_SAMPLED(import_refuses_what_is_not_finite, PRECISIONS * 2, 3),
+        TEST_SAMPLED(import_refuses_what_does_not_fit, PRECISIONS - 1, 3),
+        TEST_SAMPLED(repeated_vector, PRECISIONS * 3, 5),
+        TEST_SAMPLED(vector_that_vanishes_on_one_aggregate, PRECISIONS * 3, 5),
+        TEST_SAMPLED(singular_clover_block, GRAPHS * 2 * PRECISIONS, 7),
+        TEST_SAMPLED(singular_coarse_site_term, PRECISIONS, 3),
+        TEST_SAMPLED(singular_kahler_dirac_block, PRECISIONS, 3),
+    };
+    return test_main(argc, argv, tests, COUNT(tests));
+}

@@ -1,0 +1,22 @@
+/* The fermion operators as stencils. Links come with all their phases and weights. */
+#ifndef TESTS_REFERENCE_OPERATORS_H
+#define TESTS_REFERENCE_OPERATORS_H
+
+#include "stencil.h"
+
+/* +1 on the first half of the components and -1 on the second. */
+ref_field ref_gamma5(ref_coords dims, int order);
+
+/* C as its two chiral blocks. The coefficients are kappa csw for the space-space planes and for the
+ * space-time planes. */
+ref_field ref_clover_term(ref_field links, double spatial, double temporal);
+
+/* The Wilson family, with A = C + i twist g5. */
+ref_stencil ref_wilson(ref_field links, ref_field clover, double kappa, double twist);
+
+/* `naik` has no values for the plain staggered operator. */
+ref_stencil ref_staggered(ref_field fat, ref_field naik, double mass);
+
+ref_stencil ref_coarse_operator(ref_field x, ref_field y, double kappa);
+
+#endif
