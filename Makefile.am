@@ -48,5 +48,6 @@ include src/io/local.mk
 include src/api/local.mk
 include src/cli/local.mk
 include tests/local.mk
+include tests/files.mk
 include tests/cli.mk
 include build-aux/lint.mk

@@ -1,1 +1,7 @@
-# One codelet per stage.
+# The stages as StarPU codelets, each with a typed insert function.
+
+libstarmg_la_SOURCES += \
+	codelets/coarsen.c codelets/coarsen.h codelets/copy.c codelets/copy.h codelets/dirac.c \
+	codelets/dirac.h codelets/gauge.c codelets/gauge.h codelets/stages.h codelets/task.c \
+	codelets/task.h codelets/transfer.c codelets/transfer.h codelets/vector.c \
+	codelets/vector.h

@@ -240,6 +240,12 @@ struct invert_args {
     struct fault_log faults;
 };
 
+/* The matrix, a pivot row and column, and the swaps. */
+SHARED_FN size_t invert_workspace_bytes(int n)
+{
+    return entry_bytes(DOUBLE) * n * (n + 2) + sizeof(int) * n;
+}
+
 struct yhat_args {
     struct dirac_tile op;
     const void *inverse;
@@ -267,6 +273,12 @@ struct orthonormalise_args {
     void *v;
     struct fault_log faults;
 };
+
+/* Two n x n matrices, the staged rows and their addresses, and two numbers per vector. */
+SHARED_FN size_t qr_workspace_bytes(int n)
+{
+    return entry_bytes(DOUBLE) * n * (2 * n + STAGED_ROWS + 1) + sizeof(void *) * STAGED_ROWS;
+}
 
 struct transfer_args {
     struct aggregates tile;

@@ -99,8 +99,9 @@ SITE_FN unsigned locate_piece(enum family family, const struct contract_args *a,
     s->site = index_of(s->p, a->tile.box.extent);
     s->group = piece % groups;
     unsigned staying = 0;
+    const int hops = family == STAGGERED_FAMILY ? (int)HOPS : (int)AXES;
     UNROLL
-    for (int hop = 0; hop < (family == STAGGERED_FAMILY ? (int)HOPS : (int)AXES); hop++)
+    for (int hop = 0; hop < hops; hop++)
         staying |= (unsigned)(inside.x[hop % AXES] + hop_reach(hop) < a->tile.block.x[hop % AXES])
                    << hop;
     return term->hops & (term->index == SITE_TERM ? staying : ~staying);

@@ -28,6 +28,11 @@ enum {
     CUBE_ROWS = 48
 };
 
+SHARED_FN int shape_entries(struct shape shape)
+{
+    return shape.parts * shape.rows * shape.columns;
+}
+
 SHARED_FN bool is_fixed_point(enum precision precision)
 {
     return precision >= HALF;

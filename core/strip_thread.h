@@ -27,15 +27,15 @@ SITE_FN strip strip_zero(void)
 SITE_FN strip strip_fma(strip sum, real w, strip v)
 {
     FOR_ENTRIES(k)
-    sum.entry[k] = c_make(real_fma(w, v.entry[k].re, sum.entry[k].re),
-                          real_fma(w, v.entry[k].im, sum.entry[k].im));
+        sum.entry[k] = c_make(real_fma(w, v.entry[k].re, sum.entry[k].re),
+                              real_fma(w, v.entry[k].im, sum.entry[k].im));
     return sum;
 }
 
 SITE_FN strip strip_times_i(strip v)
 {
     FOR_ENTRIES(k)
-    v.entry[k] = c_make(-v.entry[k].im, v.entry[k].re);
+        v.entry[k] = c_make(-v.entry[k].im, v.entry[k].re);
     return v;
 }
 
@@ -43,16 +43,15 @@ SITE_FN strip strip_load(const cplx *from, int left)
 {
     strip v = strip_zero();
     FOR_ENTRIES(k)
-    if (k * STRIP_GAP < left)
-        v.entry[k] = from[k * STRIP_GAP];
+        if (k * STRIP_GAP < left)
+            v.entry[k] = from[k * STRIP_GAP];
     return v;
 }
 
 SITE_FN strip strip_load_fixed(const stored *from, real scale, int left)
 {
     strip v;
-    FOR_ENTRIES(k)
-    {
+    FOR_ENTRIES(k) {
         stored integers = {};
         if (k * STRIP_GAP < left)
             integers = from[k * STRIP_GAP];
@@ -64,8 +63,8 @@ SITE_FN strip strip_load_fixed(const stored *from, real scale, int left)
 SITE_FN void strip_store(cplx *to, int left, strip v)
 {
     FOR_ENTRIES(k)
-    if (k * STRIP_GAP < left)
-        to[k * STRIP_GAP] = v.entry[k];
+        if (k * STRIP_GAP < left)
+            to[k * STRIP_GAP] = v.entry[k];
 }
 
 #endif

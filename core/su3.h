@@ -16,7 +16,7 @@ SITE_FN su3 su3_diagonal(double value)
 {
     su3 m;
     FOR_COLOURS(i, j)
-    m.e[i][j] = d_make(i == j ? value : 0, 0);
+        m.e[i][j] = d_make(i == j ? value : 0, 0);
     return m;
 }
 
@@ -24,7 +24,7 @@ SITE_FN su3 su3_adjoint(su3 a)
 {
     su3 m;
     FOR_COLOURS(i, j)
-    m.e[i][j] = d_conj(a.e[j][i]);
+        m.e[i][j] = d_conj(a.e[j][i]);
     return m;
 }
 
@@ -32,15 +32,15 @@ SITE_FN su3 su3_adjoint(su3 a)
 SITE_FN su3 su3_add(su3 sum, double w, su3 a)
 {
     FOR_COLOURS(i, j)
-    sum.e[i][j] =
-        d_make(fma(w, a.e[i][j].re, sum.e[i][j].re), fma(w, a.e[i][j].im, sum.e[i][j].im));
+        sum.e[i][j] =
+            d_make(fma(w, a.e[i][j].re, sum.e[i][j].re), fma(w, a.e[i][j].im, sum.e[i][j].im));
     return sum;
 }
 
 SITE_FN su3 su3_scale(dcomplex w, su3 a)
 {
     FOR_COLOURS(i, j)
-    a.e[i][j] = d_mul(w, a.e[i][j]);
+        a.e[i][j] = d_mul(w, a.e[i][j]);
     return a;
 }
 
@@ -48,8 +48,8 @@ SITE_FN su3 su3_mul(su3 a, su3 b)
 {
     su3 m;
     FOR_COLOURS(i, j)
-    m.e[i][j] =
-        d_madd(d_madd(d_mul(a.e[i][0], b.e[0][j]), a.e[i][1], b.e[1][j]), a.e[i][2], b.e[2][j]);
+        m.e[i][j] =
+            d_madd(d_madd(d_mul(a.e[i][0], b.e[0][j]), a.e[i][1], b.e[1][j]), a.e[i][2], b.e[2][j]);
     return m;
 }
 
@@ -62,7 +62,7 @@ SITE_FN double su3_norm2(su3 a)
 {
     double sum = 0;
     FOR_COLOURS(i, j)
-    sum += d_norm2(a.e[i][j]);
+        sum += d_norm2(a.e[i][j]);
     return sum;
 }
 

@@ -75,10 +75,8 @@ SITE_FN void store_block(const struct term *term, struct share share, int vector
     const int lane = threadIdx.x % WARP;
     UNROLL
     for (int q = 0; q < 2; q++) {
-        FOR_ENTRIES(i)
-        {
-            FOR_ENTRIES(j)
-            {
+        FOR_ENTRIES(i) {
+            FOR_ENTRIES(j) {
                 cplx *pair = &partial[threadIdx.x / WARP][q][STRIP_GAP * i + lane / 4]
                                      [STRIP_GAP * j + 2 * (lane % 4)];
                 pair[0] = c_make(sums[q][i][j][0], sums[q][i][j][2]);

@@ -2,7 +2,7 @@
 # per-target rules for .cu files, so the objects and their dependency files are managed here.
 
 cuda_kernels = cuda/contract.cu cuda/table.cu
-EXTRA_DIST += $(cuda_kernels)
+EXTRA_DIST += $(cuda_kernels) cuda/contract.h cuda/tables.h cuda/tensor.cuh
 
 if HAVE_CUDA
 cuda_objects = $(foreach storage,double single half quarter,$(cuda_kernels:.cu=-$(storage).lo))
@@ -14,7 +14,7 @@ CLEANFILES += $(cuda_objects) $(cuda_objects:.lo=.d) $(cuda_objects:cuda/%.lo=cu
 
 # Forwarding lets libtool add -fPIC as it does for any compiler.
 nvcc_flags = --forward-unknown-to-host-compiler -std=c++17 -O3 -fno-exceptions -fno-rtti \
-	-Wall -Wextra -DISA=cuda -DOMPI_SKIP_MPICXX $(CUDA_GENCODE)
+	-Wall -Wextra -Wno-missing-field-initializers -DISA=cuda -DOMPI_SKIP_MPICXX $(CUDA_GENCODE)
 if WERROR
 nvcc_flags += --Werror=all-warnings
 endif

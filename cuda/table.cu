@@ -49,14 +49,14 @@ static void launch_teams(void (*kernel)(Args), const Args *args, cudaStream_t st
 {
     const struct workspace *space = &args->workspace;
     const int64_t teams =
-        space->scratch && space->problems > MAX_TEAMS ? MAX_TEAMS : space->problems;
+        space->scratch && space->problems > MAX_TEAMS ? (int64_t)MAX_TEAMS : space->problems;
     cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, MAX_SHARED_WORKSPACE);
     kernel<<<(unsigned)teams, TEAM_THREADS, space->scratch ? 0 : space->bytes, stream>>>(*args);
 }
 
 VARIANT_KERNELS(ITEM_LAUNCH, TEAM_LAUNCH)
 
-#define TABLE_ENTRY(name) run_##name,
+#define TABLE_ENTRY(name) .name = run_##name,
 
-const struct kernel_table VARIANT(kernels) = {VARIANT(contract),
+const struct kernel_table VARIANT(kernels) = {.contract = VARIANT(contract),
                                               VARIANT_KERNELS(TABLE_ENTRY, TABLE_ENTRY)};

@@ -42,10 +42,8 @@ SITE_FN void add_product(tile_sums sums, const strip *left, const right_operand<
 {
     UNROLL
     for (int r = 0; r < rows; r++) {
-        FOR_ENTRIES(i)
-        {
-            FOR_ENTRIES(j)
-            {
+        FOR_ENTRIES(i) {
+            FOR_ENTRIES(j) {
                 const cplx l = left[r].entry[i], t = right.row[r].entry[j];
                 mma(sums[i][j], l.re, t.re);
                 mma(sums[i][j] + 2, l.re, t.im);
@@ -92,7 +90,7 @@ template <int rows> SITE_FN struct scaling scaling_of(const strip *strips)
     UNROLL
     for (int r = 0; r < rows; r++) {
         FOR_ENTRIES(k)
-        peak = fmaxf(fmaxf(peak, fabsf(strips[r].entry[k].re)), fabsf(strips[r].entry[k].im));
+            peak = fmaxf(fmaxf(peak, fabsf(strips[r].entry[k].re)), fabsf(strips[r].entry[k].im));
     }
     const int exponent = max((int)(__reduce_max_sync(~0u, __float_as_uint(peak)) >> 23) - 14, 1);
     return {__int_as_float((254 - exponent) << 23), __int_as_float(exponent << 23)};
@@ -109,8 +107,7 @@ template <int rows> SITE_FN right_operand<rows> prepare_right(const strip *right
     const struct scaling scaling = scaling_of<rows>(right);
     right_operand<rows> prepared = {};
     prepared.down = scaling.down;
-    FOR_ENTRIES(j)
-    {
+    FOR_ENTRIES(j) {
         UNROLL
         for (int r = 0; r < rows; r++)
             prepared.entry[j][r] = split_of(right[r].entry[j], scaling.up);
@@ -134,8 +131,7 @@ SITE_FN void add_product(tile_sums sums, const strip *left, const right_operand<
 {
     const struct scaling scaling = scaling_of<rows>(left);
     const float down = scaling.down * right.down;
-    FOR_ENTRIES(i)
-    {
+    FOR_ENTRIES(i) {
         struct split l[rows + rows % 2] = {};
         UNROLL
         for (int r = 0; r < rows; r++)
@@ -144,20 +140,19 @@ SITE_FN void add_product(tile_sums sums, const strip *left, const right_operand<
         UNROLL
         for (int r = 0; r < rows; r += 2) {
             FOR_ENTRIES(j)
-            mma(step[j], l[r].low, l[r + 1].low, right.entry[j][r].high,
-                right.entry[j][r + 1].high);
+                mma(step[j], l[r].low, l[r + 1].low, right.entry[j][r].high,
+                    right.entry[j][r + 1].high);
             FOR_ENTRIES(j)
-            mma(step[j], l[r].high, l[r + 1].high, right.entry[j][r].low,
-                right.entry[j][r + 1].low);
+                mma(step[j], l[r].high, l[r + 1].high, right.entry[j][r].low,
+                    right.entry[j][r + 1].low);
         }
         UNROLL
         for (int r = 0; r < rows; r += 2) {
             FOR_ENTRIES(j)
-            mma(step[j], l[r].high, l[r + 1].high, right.entry[j][r].high,
-                right.entry[j][r + 1].high);
+                mma(step[j], l[r].high, l[r + 1].high, right.entry[j][r].high,
+                    right.entry[j][r + 1].high);
         }
-        FOR_ENTRIES(j)
-        {
+        FOR_ENTRIES(j) {
             UNROLL
             for (int k = 0; k < 4; k++)
                 sums[i][j][k] = fmaf(down, step[j][k], sums[i][j][k]);

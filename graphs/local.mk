@@ -1,1 +1,8 @@
-# One task graph per file.
+# Task graphs: loops over tiles that insert tasks.
+
+libstarmg_la_SOURCES += \
+	graphs/apply.c graphs/apply.h graphs/coarsen.c graphs/coarsen.h graphs/copy.c \
+	graphs/copy.h graphs/dirac.c graphs/dirac.h graphs/fermions.c graphs/fermions.h \
+	graphs/galerkin.c graphs/gather.c graphs/gather.h graphs/gauge.c graphs/gauge.h \
+	graphs/relax.c graphs/relax.h graphs/transfer.c graphs/transfer.h graphs/vector.c \
+	graphs/vector.h

@@ -1,3 +1,6 @@
 # StarPU and MPI lifetime, placement, tiled fields and the sticky status.
 
-libstarmg_la_SOURCES += runtime/error.c runtime/error.h
+libstarmg_la_SOURCES += \
+	runtime/error.c runtime/error.h runtime/field.c runtime/field.h runtime/layout.c \
+	runtime/layout.h runtime/placement.c runtime/placement.h runtime/runtime.c \
+	runtime/runtime.h runtime/tally.c runtime/tally.h runtime/workers.c runtime/workers.h

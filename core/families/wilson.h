@@ -158,8 +158,7 @@ SITE_FN void wilson_av(const struct av_args *a, struct slice *s, int lane)
     else if (a->op.site)
         invert_clover(solved, &a->op, s->site, s->group);
 
-    FOR_STRIPS(column, lane, s->columns)
-    {
+    FOR_STRIPS(column, lane, s->columns) {
         slice_move_to(s, column);
         const struct matrix v = spinor_at(a->in, half, WILSON_HALF, s);
         strip sum[WILSON_HALF];

@@ -47,8 +47,7 @@ SITE_FN void hop_of_family(enum family family, const struct hop_args *a, int64_t
     const int count = hop_group_rows(family), rows = site_rows(family, a->op.half_rows);
     struct slice s = slice_of_item(&a->op, item, row_groups(&a->op, count), a->columns);
     const int first = s.group * count, valid = family == COARSE_FAMILY ? rows - first : count;
-    FOR_STRIPS(column, (int)(item % lanes_for(a->columns)), a->columns)
-    {
+    FOR_STRIPS(column, (int)(item % lanes_for(a->columns)), a->columns) {
         slice_move_to(&s, column);
         strip sum[WILSON_ROWS];
         strips_clear(sum, count);
@@ -109,8 +108,7 @@ SITE_FN void av_of_family(enum family family, const struct av_args *a, int64_t i
     }
     const int blocks = a->form.wide ? 2 : 1;
     for (int block = 0; block < blocks; block++) {
-        FOR_STRIPS(column, lane, a->columns)
-        {
+        FOR_STRIPS(column, lane, a->columns) {
             slice_move_to(&s, column);
             strip sum[COARSE_PANEL];
             strips_clear(sum, count);

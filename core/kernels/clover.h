@@ -33,8 +33,7 @@ SITE_FN void subtract_plane(dcomplex *block, int chirality, int a, int b, double
     for (int spin = 0; spin < 2; spin++) {
         const int between = sigma_column(a, spin), column = sigma_column(b, between);
         const int power = sigma_power(a, spin) + sigma_power(b, between);
-        FOR_COLOURS(i, j)
-        {
+        FOR_COLOURS(i, j) {
             dcomplex *entry = &block[(3 * spin + i) * CLOVER_BLOCK + 3 * column + j];
             *entry = d_sub(*entry, d_scale(weight, d_rotate(f.e[i][j], power)));
         }

@@ -152,8 +152,7 @@ SITE_FN void yhat_item(const struct yhat_args *a, int64_t item)
     cplx *out = (cplx *)a->out + ((s.site * 2 * AXES + part) * n + row) * n;
 
     for (int first = 0; first < n; first += half) {
-        FOR_STRIPS(column, (int)(item % lanes_for(half)), half)
-        {
+        FOR_STRIPS(column, (int)(item % lanes_for(half)), half) {
             slice_move_to(&s, column);
             strip sum[COARSE_PANEL];
             strips_clear(sum, COARSE_PANEL);

@@ -60,8 +60,8 @@ SITE_FN su3 paths_after_two(const struct smear_args *a, struct point p, int mu, 
 {
     su3 sum = weighted_link(a, p, mu, a->weights.five_staple);
     FOR_NEW_SIDES(side, used)
-    sum = add_staple(sum, a, p, mu, side,
-                     weighted_link(a, stepped(p, side), mu, a->weights.seven_staple));
+        sum = add_staple(sum, a, p, mu, side,
+                         weighted_link(a, stepped(p, side), mu, a->weights.seven_staple));
     return sum;
 }
 
@@ -70,8 +70,8 @@ SITE_FN su3 paths_after_one(const struct smear_args *a, struct point p, int mu, 
     const unsigned used = axis_bit(mu) | axis_bit(first);
     su3 sum = weighted_link(a, p, mu, a->weights.three_staple);
     FOR_NEW_SIDES(side, used)
-    sum = add_staple(sum, a, p, mu, side,
-                     paths_after_two(a, stepped(p, side), mu, used | axis_bit(side)));
+        sum = add_staple(sum, a, p, mu, side,
+                         paths_after_two(a, stepped(p, side), mu, used | axis_bit(side)));
     return add_staple(sum, a, p, mu, first,
                       weighted_link(a, stepped(p, first), mu, a->weights.lepage));
 }
@@ -87,7 +87,7 @@ SITE_FN void smear_item(const struct smear_args *a, int64_t link)
     const int mu = (int)(link % AXES);
     su3 sum = weighted_link(a, p, mu, a->weights.one_link);
     FOR_NEW_SIDES(side, axis_bit(mu))
-    sum = add_staple(sum, a, p, mu, side, paths_after_one(a, stepped(p, side), mu, side));
+        sum = add_staple(sum, a, p, mu, side, paths_after_one(a, stepped(p, side), mu, side));
     ((su3 *)a->fat)[link] = sum;
 
     if (a->naik) {
@@ -121,7 +121,7 @@ SITE_FN void unitarise_item(const struct unitarise_args *a, int64_t link)
         }
         su3 dual;
         FOR_COLOURS(i, j)
-        dual.e[i][j] = d_conj(d_mul(d_inverse(determinant), su3_cofactor(w, i, j)));
+            dual.e[i][j] = d_conj(d_mul(d_inverse(determinant), su3_cofactor(w, i, j)));
         dual = su3_scale(d_make(sqrt(3 / su3_norm2(dual)), 0), dual);
         const su3 difference = su3_add(dual, -1, w);
         w = su3_add(w, 0.5, difference);

@@ -36,8 +36,7 @@ SITE_FN void stage_rows(const struct qr *qr, int first)
 {
     const struct aggregates *tile = &qr->args->tile;
     team_sync();
-    FOR_LANES(r, STAGED_ROWS, qr)
-    {
+    FOR_LANES(r, STAGED_ROWS, qr) {
         const struct point p = aggregate_site(tile, qr->half / 2, (first + r) / tile->half_rows);
         const int row = first_chiral_row(tile, p, (int)(qr->half % 2));
         const int64_t at =
@@ -45,8 +44,7 @@ SITE_FN void stage_rows(const struct qr *qr, int first)
         qr->sources[r] = first + r < qr->rows && row >= 0 ? (cplx *)qr->args->v + at * qr->n : NULL;
     }
     team_sync();
-    FOR_LANES(k, STAGED_ROWS * qr->n, qr)
-    {
+    FOR_LANES(k, STAGED_ROWS * qr->n, qr) {
         const cplx *source = qr->sources[k / qr->n];
         qr->staged[k] = source ? widened(source[k % qr->n]) : d_make(0, 0);
     }
@@ -59,7 +57,7 @@ SITE_FN dcomplex add_dot(dcomplex sum, bool conjugate, const dcomplex *a, ptrdif
                          const dcomplex *b, ptrdiff_t b_stride, int count)
 {
     double re_re = 0, im_im = 0, re_im = 0, im_re = 0;
-    for (int k = 0; k < count; k++) {
+    for (ptrdiff_t k = 0; k < count; k++) {
         const dcomplex x = a[k * a_stride], y = b[k * b_stride];
         re_re = fma(x.re, y.re, re_re);
         im_im = fma(x.im, y.im, im_im);
@@ -76,8 +74,7 @@ SITE_FN void form_gram(const struct qr *qr)
     for (int first = 0; first < qr->rows; first += STAGED_ROWS) {
         stage_rows(qr, first);
         /* Rows i and n - 1 - i of the triangle fill n + 1 places between them. */
-        FOR_LANES(k, (n + 1) * n / 2, qr)
-        {
+        FOR_LANES(k, (n + 1) * n / 2, qr) {
             const int pair = k / (n + 1), place = k % (n + 1);
             const int i = place < n - pair ? pair : n - 1 - pair;
             const int j = place < n - pair ? pair + place : place - 1;
@@ -88,7 +85,7 @@ SITE_FN void form_gram(const struct qr *qr)
     }
     team_sync();
     FOR_LANES(j, n, qr)
-    qr->norms[j] = sqrt(qr->gram[j * n + j].re);
+        qr->norms[j] = sqrt(qr->gram[j * n + j].re);
     team_sync();
 }
 
@@ -119,10 +116,10 @@ SITE_FN double invert_factor(const struct qr *qr)
 {
     const int n = qr->n;
     dcomplex *inverse = qr->gram;
-    FOR_LANES(j, n, qr)
-    {
-        for (int i = j; i >= 0; i--) {
-            const dcomplex sum = add_dot(d_make(-(i == j), 0), false, &qr->factor[i * n + i + 1], 1,
+    FOR_LANES(j, n, qr) {
+        inverse[j * n + j] = d_make(1 / qr->factor[j * n + j].re, 0);
+        for (int i = j - 1; i >= 0; i--) {
+            const dcomplex sum = add_dot(d_make(0, 0), false, &qr->factor[i * n + i + 1], 1,
                                          &inverse[(i + 1) * n + j], n, j - i);
             inverse[i * n + j] = d_scale(-1 / qr->factor[i * n + i].re, sum);
         }
@@ -145,8 +142,7 @@ SITE_FN void multiply_by_inverse(const struct qr *qr)
     const int n = qr->n;
     for (int first = 0; first < qr->rows; first += STAGED_ROWS) {
         stage_rows(qr, first);
-        FOR_LANES(k, STAGED_ROWS * n, qr)
-        {
+        FOR_LANES(k, STAGED_ROWS * n, qr) {
             const int j = k % n;
             if (qr->sources[k / n])
                 qr->sources[k / n][j] = rounded(
@@ -158,8 +154,7 @@ SITE_FN void multiply_by_inverse(const struct qr *qr)
 /* The first vector that has lost too much, or -1. What it keeps is the product of R's diagonals. */
 SITE_FN int first_dependent(const struct qr *qr, int pass)
 {
-    FOR_LANES(j, qr->n, qr)
-    {
+    FOR_LANES(j, qr->n, qr) {
         const double norm = qr->norms[j];
         const double before = pass ? qr->kept[j] * norm : norm > 0 && norm < INFINITY;
         qr->kept[j] = before * qr->factor[j * qr->n + j].re;

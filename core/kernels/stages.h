@@ -25,8 +25,7 @@ SITE_FN void uv_of_family(enum family family, const struct uv_args *a, int64_t i
     int hop = 0;
     while (!(a->form.hops >> hop & 1))
         hop++;
-    FOR_STRIPS(column, (int)(item % lanes), s.columns)
-    {
+    FOR_STRIPS(column, (int)(item % lanes), s.columns) {
         slice_move_to(&s, column);
         strip uv[MAX_UV_ROWS];
         compute_uv(family, a, &s, hop, uv);

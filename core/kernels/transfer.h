@@ -46,8 +46,7 @@ SITE_FN void restriction_item(const struct transfer_args *a, int64_t item)
     const int n = tile->vectors, rows = fine_rows(tile), sites = (int)volume(tile->block), run = 16;
     const int64_t output = item / lanes_for(n), half = output / a->columns;
     const int column = (int)(output % a->columns);
-    FOR_STRIPS(vector, (int)(item % lanes_for(n)), n)
-    {
+    FOR_STRIPS(vector, (int)(item % lanes_for(n)), n) {
         strip total = strip_zero(), sum = strip_zero();
         for (int k = 0; k < sites; k++) {
             const struct point p = aggregate_site(tile, half / 2, k);
@@ -86,8 +85,7 @@ SITE_FN void prolongation_item(const struct transfer_args *a, int64_t item)
     const int chirality = tile->by_parity ? parity_of(&tile->box, p) : row / tile->half_rows;
     const int64_t half =
         2 * index_of(point_divide(p, tile->block), coarse_extent(tile)) + chirality;
-    FOR_STRIPS(column, (int)(item % lanes_for(a->columns)), a->columns)
-    {
+    FOR_STRIPS(column, (int)(item % lanes_for(a->columns)), a->columns) {
         strip sum = strip_zero();
         matrix_madd(&sum, 1, 1, submatrix(stored_matrix(a->v, site, rows, n), row, 0),
                     plain_matrix((const cplx *)a->in + half * n * a->columns + column, a->columns),

@@ -22,8 +22,19 @@ bool call_agree(starmg_context *context);
  */
 bool call_agree_on(starmg_context *context, const void *bytes, size_t count, const char *what);
 
+/* The same for a list of numbers. */
+#define CALL_AGREE_ON(context, what, ...)                                                          \
+    call_agree_on(context, (const double[]){__VA_ARGS__}, sizeof((const double[]){__VA_ARGS__}),   \
+                  what)
+
+/* A seed as two numbers of such a list. */
+#define SEED_HALVES(seed) (uint32_t)((seed) >> 32), (uint32_t)(seed)
+
 /* Collective. */
 starmg_status call_leave(starmg_context *context);
+
+/* Ends a local call, which keeps an error of its own and so works whatever came before. */
+starmg_status call_local(starmg_context *context, const struct error *error);
 
 /* The communicator for the library's own collectives and files. */
 MPI_Comm call_comm(const starmg_context *context);
@@ -33,6 +44,10 @@ starmg_context *call_context_of_operator(const starmg_operator *op);
 
 /* Records an argument error if `pointer` is NULL. */
 bool require(struct error *error, const void *pointer, const char *name);
+
+/* Records an argument error unless `value` is finite, or is from `least` to `most`. */
+bool require_finite(struct error *error, double value, const char *name);
+bool require_within(struct error *error, int value, int least, int most, const char *name);
 
 /* Copies a caller's size-tagged struct into ours of `size` bytes. Members that the caller's lacks
  * become zero, and NULL counts as all zeros. */

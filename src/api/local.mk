@@ -1,1 +1,7 @@
 # The public functions: argument checks and handles.
+
+libstarmg_la_SOURCES += \
+	src/api/call.c src/api/call.h src/api/coarsen.c src/api/context.c src/api/field.c \
+	src/api/field_file.c src/api/field_file.h src/api/gauge.c src/api/gauge_file.c \
+	src/api/objects.h src/api/operator.c src/api/operator_file.c src/api/operator_types.c \
+	src/api/require.c src/api/transfer.c

@@ -1,9 +1,6 @@
-# File formats, and the public functions that read and write them.
+# File formats.
 
 libstarmg_la_SOURCES += \
-	src/api/field_file.c src/api/field_file.h \
-	src/api/gauge_file.c \
-	src/api/operator_file.c \
 	src/io/bytes.h \
 	src/io/crc.c src/io/crc.h \
 	src/io/directory.c src/io/directory.h \

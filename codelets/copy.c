@@ -1,0 +1,46 @@
+#include "codelets/copy.h"
+
+void insert_pack(struct runtime *rt, struct pack_args box, starpu_data_handle_t in,
+                 starpu_data_handle_t out)
+{
+    struct task task = TASK(rt, STAGE_PACK, DOUBLE, box);
+    task_bind(&task, &box.in, in, STARPU_R);
+    task_bind(&task, &box.out, out, index_of(box.to.offset, box.to.within) ? STARPU_RW : STARPU_W);
+    task.bytes = 2.0 * (double)volume(box.extent) * (double)box.record_bytes;
+    task_submit(&task, 0);
+}
+
+void insert_convert(const struct field *in, const struct field *out, const struct tally *faults,
+                    int t)
+{
+    struct convert_args args = {
+        .in_precision = in->precision, .box = field_box(in, t), .shape = in->shape};
+    struct task task = TASK(in->rt, STAGE_CONVERT, out->precision, args);
+    task_read(&task, &args.in, in, t);
+    task_write(&task, &args.out, out, t);
+    task_log_faults(&task, &args.faults, faults, t);
+    task_submit(&task, 0);
+}
+
+static void submit_rescale(const struct field *in, const struct tally *peak, float scale,
+                           const struct field *integers, int t)
+{
+    struct rescale_args args = {.parts = field_sites(in, t) * in->shape.parts,
+                                .entries = in->shape.rows * in->shape.columns,
+                                .scale = scale};
+    struct task task = TASK(in->rt, STAGE_RESCALE, in->precision, args);
+    task_read(&task, &args.in, in, t);
+    task_write(&task, &args.out, integers, t);
+    task_bind(&task, &args.peak, tally_tile(peak, t), STARPU_RW);
+    task_submit(&task, 0);
+}
+
+void insert_largest_scale(const struct field *in, const struct tally *peak, int t)
+{
+    submit_rescale(in, peak, 0, NULL, t);
+}
+
+void insert_rescale(const struct field *in, float scale, const struct field *integers, int t)
+{
+    submit_rescale(in, NULL, scale, integers, t);
+}

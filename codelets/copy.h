@@ -1,0 +1,22 @@
+/* Stages that move or reformat sites: pack, convert and rescale. */
+#ifndef CODELETS_COPY_H
+#define CODELETS_COPY_H
+
+#include "codelets/task.h"
+
+/* Copies a box of sites. The piece at the origin of `out` must be its first: it claims the buffer
+ * for writing, and later ones update it. */
+void insert_pack(struct runtime *rt, struct pack_args box, starpu_data_handle_t in,
+                 starpu_data_handle_t out);
+
+/* Rounds a tile to the precision of `out`. With `faults`, reports values that are not finite in it;
+ * the detail is the entry's index in its site. */
+void insert_convert(const struct field *in, const struct field *out, const struct tally *faults,
+                    int t);
+
+/* For a fixed-point tile: tallies the bits of its largest scale; writes its bare integers under
+ * another scale. */
+void insert_largest_scale(const struct field *in, const struct tally *peak, int t);
+void insert_rescale(const struct field *in, float scale, const struct field *integers, int t);
+
+#endif

@@ -1,0 +1,95 @@
+#include "codelets/dirac.h"
+
+struct dirac_tile dirac_on_tile(const struct dirac *op, int t)
+{
+    return (struct dirac_tile){.family = op->family,
+                               .box = field_box(&op->links[0], t),
+                               .half_rows = op->half_rows,
+                               .hops = op->hops,
+                               .kappa = op->kappa,
+                               .scalar = op->scalar,
+                               .twist = op->twist};
+}
+
+double dirac_hop_flops(const struct dirac *op)
+{
+    return op->family == WILSON_FAMILY ? 165 : 8.0 * dirac_rows(op) * dirac_rows(op);
+}
+
+double dirac_site_flops(const struct dirac *op)
+{
+    const int width = op->family == COARSE_FAMILY ? dirac_rows(op) : op->half_rows;
+    return dirac_rows(op) * (field_exists(&op->site) ? 8.0 * width : 4);
+}
+
+void insert_hop(const struct dirac *op, struct hop_terms terms, const struct halo *in,
+                const struct field *base, const struct field *out, int t)
+{
+    struct hop_args args = {
+        .op = dirac_on_tile(op, t), .columns = out->shape.columns, .terms = terms};
+    struct task task = TASK(out->rt, STAGE_HOP, dirac_precision(op), args);
+    for (int reach = 0; reach < REACHES; reach++)
+        task_read_halo(&task, &args.op.links[reach], &op->link_halo[reach], t);
+    task_read(&task, &args.op.site, terms.site_weight != 0 ? &op->site : NULL, t);
+    task_read_halo(&task, &args.in, in, t);
+    task_read(&task, &args.base, base, t);
+    task_write(&task, &args.out, out, t);
+    const double per_site = 2 * __builtin_popcount(op->hops) * dirac_hop_flops(op) +
+                            (terms.site_weight != 0 ? dirac_site_flops(op) : 0);
+    task_submit(&task, per_site * args.columns * (double)field_sites(out, t) /
+                           (terms.sites == ALL_SITES ? 1 : 2));
+}
+
+void insert_av(const struct dirac *op, struct av_form form, const struct field *in,
+               const struct field *rest, const struct field *out, int t)
+{
+    struct av_args args = {.op = dirac_on_tile(op, t), .columns = in->shape.columns, .form = form};
+    struct task task = TASK(in->rt, STAGE_AV, dirac_precision(op), args);
+    task_read(&task, &args.op.site, op->family == WILSON_FAMILY ? &op->site : NULL, t);
+    task_read(&task, &args.inverse, form.kd ? &op->kd : &op->inverse, t);
+    task_read(&task, &args.in, in, t);
+    task_read(&task, &args.rest, rest, t);
+    task_write(&task, &args.out, out, t);
+    const double per_site = form.kd ? 8 * 3 * CUBE_ROWS : dirac_site_flops(op);
+    task_submit(&task, per_site * args.columns * (double)field_sites(in, t) /
+                           (form.sites == ALL_SITES ? 1 : 2));
+}
+
+void insert_clover_inverse(const struct dirac *op, const struct field *out,
+                           const struct tally *faults, int t)
+{
+    struct clover_inverse_args args = {.op = dirac_on_tile(op, t)};
+    struct task task = TASK(op->site.rt, STAGE_CLOVER_INVERSE, op->site.precision, args);
+    task_read(&task, &args.op.site, &op->site, t);
+    task_write(&task, &args.out, out, t);
+    task_log_faults(&task, &args.faults, faults, t);
+    task_submit(&task, 6000 * (double)field_sites(&op->site, t));
+}
+
+void insert_invert(const struct dirac *op, const struct field *out, const struct tally *faults,
+                   int t)
+{
+    const bool cubes = op->family == STAGGERED_FAMILY;
+    const int n = out->shape.columns;
+    const int64_t problems = field_sites(out, t) / (cubes ? CUBE_SITES : 1);
+    struct invert_args args = {.op = dirac_on_tile(op, t)};
+    struct task task = TASK(out->rt, STAGE_INVERT, dirac_precision(op), args);
+    task_read(&task, &args.op.links[0].tile, cubes ? &op->links[0] : NULL, t);
+    task_read(&task, &args.op.site, &op->site, t);
+    task_write(&task, &args.out, out, t);
+    task_log_faults(&task, &args.faults, faults, t);
+    task_use_workspace(&task, &args.workspace, problems, invert_workspace_bytes(n));
+    task_submit(&task, 8.0 * n * n * n * (double)problems);
+}
+
+void insert_yhat(const struct dirac *op, const struct halo *adjoint, const struct field *out, int t)
+{
+    struct yhat_args args = {.op = dirac_on_tile(op, t)};
+    struct task task = TASK(out->rt, STAGE_YHAT, dirac_precision(op), args);
+    task_read(&task, &args.op.links[0].tile, &op->links[0], t);
+    task_read(&task, &args.inverse, &op->inverse, t);
+    task_read_halo(&task, &args.inverse_adjoint, adjoint, t);
+    task_write(&task, &args.out, out, t);
+    task_submit(&task,
+                2 * AXES * dirac_hop_flops(op) * dirac_rows(op) * (double)field_sites(out, t));
+}

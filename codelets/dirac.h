@@ -1,0 +1,78 @@
+/* An operator M = A - kappa (sum of hops), and the stages that apply it or invert its site term. */
+#ifndef CODELETS_DIRAC_H
+#define CODELETS_DIRAC_H
+
+#include "codelets/task.h"
+
+/* All fields share one layout. Links and X are in the operator's precision, and clover terms and
+ * inverses in that of its arithmetic. The first members are those of struct dirac_tile. */
+struct dirac {
+    enum family family;
+    int half_rows;
+    unsigned hops;
+    double kappa, scalar, twist;
+    struct field links[REACHES];
+    struct field site;
+
+    /* Whether M is g5-Hermitian but for i twist g5, and i inner_twist g5 within `site`. */
+    bool symmetric;
+    double inner_twist;
+    bool inverse_on_the_fly;
+
+    /* Made when first needed. */
+    struct halo link_halo[REACHES]; /* backward faces */
+    bool is_regular;                /* A is known to have an inverse */
+    struct field inverse, kd, yhat;
+};
+
+static inline struct runtime *dirac_runtime(const struct dirac *op)
+{
+    return op->links[0].rt;
+}
+
+static inline struct layout dirac_layout(const struct dirac *op)
+{
+    return op->links[0].layout;
+}
+
+static inline enum precision dirac_precision(const struct dirac *op)
+{
+    return op->links[0].precision;
+}
+
+static inline int dirac_rows(const struct dirac *op)
+{
+    return site_rows(op->family, op->half_rows);
+}
+
+/* The farthest that any of `hops` reaches. */
+static inline int hops_reach(unsigned hops)
+{
+    return hops >> AXES ? LONG_REACH : 1;
+}
+
+/* The operator on a tile, with its pointers unbound. */
+struct dirac_tile dirac_on_tile(const struct dirac *op, int t);
+
+/* Per site and column. */
+double dirac_hop_flops(const struct dirac *op);
+double dirac_site_flops(const struct dirac *op);
+
+/* Spinors are in the operator's arithmetic. `base` and `rest` may be NULL if unused. */
+void insert_hop(const struct dirac *op, struct hop_terms terms, const struct halo *in,
+                const struct field *base, const struct field *out, int t);
+void insert_av(const struct dirac *op, struct av_form form, const struct field *in,
+               const struct field *rest, const struct field *out, int t);
+
+/* Both report singular sites. The first is for a clover term, and without `out` only checks. The
+ * second inverts a coarse X, or the Kahler-Dirac cubes of a staggered operator. */
+void insert_clover_inverse(const struct dirac *op, const struct field *out,
+                           const struct tally *faults, int t);
+void insert_invert(const struct dirac *op, const struct field *out, const struct tally *faults,
+                   int t);
+
+/* `adjoint` is Xinv^+ with its forward faces. */
+void insert_yhat(const struct dirac *op, const struct halo *adjoint, const struct field *out,
+                 int t);
+
+#endif

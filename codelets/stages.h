@@ -1,0 +1,48 @@
+/* The list of stages. Each is a StarPU codelet, under its name, with a kernel for CPUs and one for
+ * CUDA, and the cost model below.
+ *
+ * A row gives the stage, its name, its kernel in core/kernel_table.h, and the Gflop/s that this
+ * reaches on one core and on one GPU. A task is expected to last as long as its flops or its bytes
+ * take, whichever is longer, so schedulers place tasks well from the first run, uncalibrated. */
+#ifndef CODELETS_STAGES_H
+#define CODELETS_STAGES_H
+
+// clang-format off
+#define STAGES(row)                                                       \
+    row(AV,             "av",             av,             10,  3000)      \
+    row(PACK,           "pack",           pack,           10,  3000)      \
+    row(UV,             "uv",             uv,             20,  5000)      \
+    row(VUV,            "vuv",            contract,       50, 40000)      \
+    row(DIAGONAL,       "diagonal",       contract,       50, 40000)      \
+    row(FUSED,          "fused",          contract,       50, 40000)      \
+    row(REVERSE,        "reverse",        reverse,         2,  1000)      \
+    row(REDUCE,         "reduce",         reduce,          2,  1000)      \
+    row(CONVERT,        "convert",        convert,         1,   500)      \
+    row(RESCALE,        "rescale",        rescale,         1,   500)      \
+    row(INVERT,         "invert",         invert,          4,  1000)      \
+    row(YHAT,           "yhat",           yhat,           20,  8000)      \
+    row(ORTHONORMALISE, "orthonormalise", orthonormalise,  5,  3000)      \
+    row(RESTRICT,       "restrict",       restriction,    10,  1000)      \
+    row(PROLONG,        "prolong",        prolongation,    5,  1000)      \
+    row(HOP,            "hop",            hop,            15,  5000)      \
+    row(ZERO,           "zero",           zero,           10,  3000)      \
+    row(RANDOM,         "random",         random,          4,  5000)      \
+    row(NORM,           "norm",           norm,            2,  1000)      \
+    row(AXPBY,          "axpby",          axpby,           4,  3000)      \
+    row(START,          "start",          start,           2,  2000)      \
+    row(HEATBATH,       "heatbath",       heatbath,        3,  2000)      \
+    row(PLAQUETTE,      "plaquette",      plaquette,       3,  1000)      \
+    row(SMEAR,          "smear",          smear,           3,  2000)      \
+    row(UNITARISE,      "unitarise",      unitarise,       3,  2000)      \
+    row(PHASES,         "phases",         phases,          2,  1000)      \
+    row(CLOVER,         "clover",         clover,          3,  1000)      \
+    row(HERMITIAN,      "hermitian",      hermitian,       2,  1000)      \
+    row(CLOVER_INVERSE, "clover_inverse", clover_inverse,  3,  2000)
+// clang-format on
+
+#define STAGE_ENUMERATOR(id, name, kernel, core_gflops, gpu_gflops) STAGE_##id,
+enum stage { STAGES(STAGE_ENUMERATOR) STAGE_COUNT };
+
+const char *stage_name(enum stage stage);
+
+#endif

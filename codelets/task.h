@@ -1,0 +1,65 @@
+/* Building and submitting one task.
+ *
+ * A task is a kernel's argument struct whose pointers are still handles. An insert function fills
+ * in the struct, binds a handle to each pointer and submits. The worker that gets the task sets the
+ * pointers to its own copies, and calls its device's kernel. */
+#ifndef CODELETS_TASK_H
+#define CODELETS_TASK_H
+
+#include "codelets/stages.h"
+#include "core/args.h"
+#include "runtime/tally.h"
+
+enum { MAX_BINDINGS = 32 };
+
+struct bindings {
+    int count;
+    struct {
+        uint16_t offset, buffer;
+    } at[MAX_BINDINGS];
+};
+
+struct task {
+    struct runtime *rt;
+    enum stage stage;
+    enum precision variant;
+    const void *args;
+    size_t args_bytes;
+    struct bindings bindings;
+    int buffers;
+    struct starpu_data_descr buffer[MAX_BINDINGS];
+    starpu_data_handle_t workspace;
+    double bytes; /* that it must move: each bound buffer counts once, and twice if updated */
+};
+
+#define TASK(runtime, which, precision, arguments)                                                 \
+    {                                                                                              \
+        .rt = (runtime), .stage = (which), .variant = (precision), .args = &(arguments),           \
+        .args_bytes = sizeof(arguments)                                                            \
+    }
+
+/* `member` is the address of a pointer among the arguments. It stays NULL if `handle` is. */
+void task_bind(struct task *task, const void *member, starpu_data_handle_t handle,
+               enum starpu_data_access_mode mode);
+
+/* The same for tile t of a field, which may be NULL or absent. */
+void task_read(struct task *task, const void *member, const struct field *field, int t);
+void task_write(struct task *task, const void *member, const struct field *field, int t);
+void task_update(struct task *task, const void *member, const struct field *field, int t);
+
+/* Tile t with whatever faces the halo has. */
+void task_read_halo(struct task *task, struct neighbourhood *around, const struct halo *halo,
+                    int t);
+
+/* A tile of links with its margins. */
+void task_read_padded(struct task *task, struct padded_links *around, const struct field *links,
+                      int t);
+
+/* `faults` may be NULL. */
+void task_log_faults(struct task *task, struct fault_log *log, const struct tally *faults, int t);
+
+void task_use_workspace(struct task *task, struct workspace *space, int64_t problems, size_t bytes);
+
+void task_submit(struct task *task, double flops);
+
+#endif

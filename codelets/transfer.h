@@ -1,0 +1,28 @@
+/* A transfer P, and the stages that make and apply it. */
+#ifndef CODELETS_TRANSFER_H
+#define CODELETS_TRANSFER_H
+
+#include "codelets/task.h"
+
+/* The members are those of struct aggregates. The tiles of `v` hold whole aggregates. */
+struct transfer {
+    struct point block;
+    int vectors;
+    int half_rows;
+    bool by_parity;
+    struct field v;
+};
+
+struct aggregates transfer_on_tile(const struct transfer *p, int t);
+
+/* In place, in double or single precision. A fault is at the corner of an aggregate, and its detail
+ * is the vector that depends on earlier ones there. */
+void insert_orthonormalise(const struct transfer *p, const struct tally *faults, int t);
+
+/* Spinors are in the transfer's arithmetic. */
+void insert_restrict(const struct transfer *p, const struct field *fine, const struct field *coarse,
+                     int t);
+void insert_prolong(const struct transfer *p, const struct field *coarse, const struct field *fine,
+                    int t);
+
+#endif

@@ -1,0 +1,19 @@
+/* Stages that treat a field as a batch of vectors, one in each column of its sites. */
+#ifndef CODELETS_VECTOR_H
+#define CODELETS_VECTOR_H
+
+#include "codelets/task.h"
+
+void insert_zero(const struct field *out, int t);
+
+/* Adds each column's |value|^2 to its exact sum. */
+void insert_norm(const struct field *in, const struct tally *sums, int t);
+
+/* These two are for double and single precision. */
+void insert_random(const struct field *out, uint64_t seed, int t);
+
+/* y = alpha x + beta y. `coefficients` holds alpha and beta for each column, as doubles. */
+void insert_axpby(starpu_data_handle_t coefficients, const struct field *x, const struct field *y,
+                  int t);
+
+#endif

@@ -1,0 +1,142 @@
+/* M = A - kappa (F + B), with forward and backward hops. Split each into the part that stays in an
+ * aggregate (in) and the part that leaves it (out). B^+ hops forward too, so one contraction serves
+ * both directions:
+ *
+ *     forward pass     H = W^+ (A - kappa F_in) P       Y[4 + mu] = W^+ F_out P
+ *     backward pass    G = P^+ (-kappa B_in^+) W        Y[mu]     = P^+ B_out^+ W
+ *                      X = H + G^+
+ *
+ * If W = P and M is g5-Hermitian but for its twist, the backward pass is the mirror image of the
+ * forward one. That then takes half of A, and X = H + g5 H^+ g5 + i twist g5. */
+#include "graphs/coarsen.h"
+
+#include "codelets/coarsen.h"
+#include "codelets/copy.h"
+#include "graphs/copy.h"
+#include "graphs/dirac.h"
+#include "graphs/gather.h"
+#include "graphs/transfer.h"
+
+void coarsen_ready(struct dirac *op, const struct transfer *p, starmg_coarsening kind)
+{
+    dirac_retile(op, p->v.layout);
+    if (kind == STARMG_COARSEN_EVEN_ODD)
+        dirac_need_inverse(op);
+    if (kind == STARMG_COARSEN_KD)
+        dirac_need_kd(op);
+}
+
+/* W is P, A^-+ P or K^+ P. Where that matrix mixes chiralities, W has all 2N columns. */
+static struct field left_vectors(const struct dirac *op, const struct transfer *p,
+                                 starmg_coarsening kind)
+{
+    const struct field *v = &p->v;
+    if (kind == STARMG_COARSEN_PLAIN)
+        return field_view(v);
+    const struct av_form form = {.kd = kind == STARMG_COARSEN_KD,
+                                 .dagger = true,
+                                 .wide = op->family != WILSON_FAMILY,
+                                 .sites = ALL_SITES};
+    const struct shape shape = {1, v->shape.rows, p->vectors * (form.wide ? 2 : 1)};
+    TEMPORARY struct field in = copy_or_view(v, v->layout, arithmetic_of(v->precision));
+    struct field w = field_create(v->rt, v->layout, in.precision, shape);
+    FOR_TILES(t, &in)
+        insert_av(op, form, &in, NULL, &w, t);
+    copy_in_place(&w, v->layout, v->precision);
+    return w;
+}
+
+static void contract_in_stages(const struct pass *pass)
+{
+    const struct dirac *op = pass->op;
+    const struct shape shape = {1, uv_site_rows(op->family, op->half_rows),
+                                pass->transfer->vectors};
+    TEMPORARY struct field uv =
+        field_create(dirac_runtime(op), dirac_layout(op), pass->site_sum->precision, shape);
+    FOR_TILES(t, &uv) {
+        if (pass->form.site_weight != 0)
+            insert_diagonal(pass, t);
+        for (int hop = 0; hop < HOPS; hop++) {
+            if (pass->form.hops >> hop & 1) {
+                insert_uv(pass, hop, &uv, t);
+                insert_vuv(pass, hop, &uv, t);
+            }
+        }
+    }
+}
+
+static void contract(struct pass pass, const struct field *left, const struct field *right,
+                     bool staged)
+{
+    if (!runtime_ok(left->rt))
+        return;
+    TEMPORARY_HALO struct halo halo =
+        gather_halo(right, FORWARD_FACES, hops_reach(pass.form.hops), staged);
+    pass.left = left;
+    pass.right = &halo;
+    pass.form.wide_left = left->shape.columns > pass.transfer->vectors;
+    pass.form.wide_right = right->shape.columns > pass.transfer->vectors;
+    if (staged) {
+        contract_in_stages(&pass);
+        return;
+    }
+    FOR_TILES(t, left)
+        insert_fused(&pass, t);
+}
+
+static struct field coarse_matrices(const struct transfer *p, int count)
+{
+    return field_create(p->v.rt, transfer_coarse_layout(p), arithmetic_of(p->v.precision),
+                        (struct shape){count, 2 * p->vectors, 2 * p->vectors});
+}
+
+/* The fused graph writes floating-point results where they stay. */
+static void convert_to_storage(struct field *sums, enum precision precision, bool staged)
+{
+    if (!staged && sums->precision == precision)
+        return;
+    struct field stored = field_like(sums, precision);
+    FOR_TILES(t, sums)
+        insert_convert(sums, &stored, NULL, t);
+    field_move(sums, &stored);
+}
+
+struct dirac coarsen(struct dirac *op, const struct transfer *p, struct coarsening how)
+{
+    coarsen_ready(op, p, how.kind);
+    const bool symmetric = op->symmetric && how.kind == STARMG_COARSEN_PLAIN;
+    const double twist = (symmetric ? op->twist + op->inner_twist : 0) + how.shift;
+
+    TEMPORARY struct field w = left_vectors(op, p, how.kind);
+    TEMPORARY struct field h = coarse_matrices(p, 1);
+    TEMPORARY struct field g = symmetric ? field_view(&h) : coarse_matrices(p, 1);
+    struct field x = coarse_matrices(p, 1), y = coarse_matrices(p, 2 * AXES);
+
+    struct pass pass = {.op = op, .transfer = p, .site_sum = &h, .links = &y};
+    pass.form = (struct contraction){.side = FORWARD,
+                                     .hops = how.hops,
+                                     .site_weight = symmetric ? 0.5 : 1,
+                                     .mirror = symmetric && !how.staged};
+    contract(pass, &w, &p->v, how.staged);
+    if (!symmetric) {
+        pass.form = (struct contraction){.side = BACKWARD, .hops = how.hops};
+        pass.site_sum = &g;
+        contract(pass, &p->v, &w, how.staged);
+    }
+    FOR_TILES(t, &y) {
+        if (symmetric && how.staged)
+            insert_reverse(&y, t);
+        insert_reduce(&h, &g, symmetric, twist, &x, t);
+    }
+    convert_to_storage(&x, p->v.precision, how.staged);
+    convert_to_storage(&y, p->v.precision, how.staged);
+
+    return (struct dirac){.family = COARSE_FAMILY,
+                          .half_rows = p->vectors,
+                          .hops = ALL_AXES,
+                          .kappa = op->kappa,
+                          .links = {y},
+                          .site = x,
+                          .symmetric = symmetric,
+                          .inner_twist = symmetric ? twist : 0};
+}

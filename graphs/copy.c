@@ -1,0 +1,136 @@
+#include "graphs/copy.h"
+
+#include "codelets/copy.h"
+#include "graphs/gather.h"
+
+static bool is_in(const struct field *field, struct layout layout, enum precision precision)
+{
+    return field->precision == precision && layout_equal(&field->layout, &layout);
+}
+
+static struct field retiled(const struct field *field, struct layout layout)
+{
+    const struct field copy = field_create(field->rt, layout, field->precision, field->shape);
+    gather_field(field, &copy);
+    return copy;
+}
+
+static struct field converted(const struct field *field, struct layout layout,
+                              enum precision precision, const struct tally *faults)
+{
+    const bool fits = layout_equal(&field->layout, &layout);
+    const struct field copy =
+        field_create(field->rt, fits ? layout : field->layout, precision, field->shape);
+    FOR_TILES(t, field)
+        insert_convert(field, &copy, faults, t);
+    if (fits)
+        return copy;
+    TEMPORARY struct field unmoved = copy;
+    return retiled(&unmoved, layout);
+}
+
+struct field copy_of(const struct field *field, struct layout layout, enum precision precision)
+{
+    return field->precision == precision ? retiled(field, layout)
+                                         : converted(field, layout, precision, NULL);
+}
+
+struct field checked_copy_of(const struct field *field, struct layout layout,
+                             enum precision precision, const char *what)
+{
+    if (is_fixed_point(precision) && field->precision == precision)
+        return retiled(field, layout);
+    struct tally faults = tally_create(field, 1);
+    const struct field copy = converted(field, layout, precision, &faults);
+    struct fault fault;
+    if (tally_finish_fault(&faults, &fault))
+        error_set(&field->rt->error, STARMG_ERROR_DATA,
+                  "%s: the value in row %d, column %d at %s is NaN, infinite or too large for the "
+                  "precision",
+                  what, fault.detail / field->shape.columns, fault.detail % field->shape.columns,
+                  fault.site);
+    return copy;
+}
+
+/* Equal layouts may differ in their unit, and a caller may need its own. */
+static struct field view_in(const struct field *field, struct layout layout)
+{
+    struct field view = field_view(field);
+    view.layout = layout;
+    return view;
+}
+
+struct field copy_or_view(const struct field *field, struct layout layout, enum precision precision)
+{
+    return is_in(field, layout, precision) ? view_in(field, layout)
+                                           : copy_of(field, layout, precision);
+}
+
+void copy_in_place(struct field *field, struct layout layout, enum precision precision)
+{
+    if (!field_exists(field) || is_in(field, layout, precision))
+        return;
+    TEMPORARY struct field copy = copy_of(field, layout, precision);
+    if (runtime_ok(field->rt))
+        field_move(field, &copy);
+}
+
+struct field output_for(const struct field *out, struct layout layout, enum precision precision)
+{
+    return is_in(out, layout, precision) ? view_in(out, layout)
+                                         : field_create(out->rt, layout, precision, out->shape);
+}
+
+void output_deliver(struct field *out, struct field *result)
+{
+    if (result->ownership == VIEW)
+        return;
+    copy_in_place(result, result->layout, out->precision);
+    if (runtime_ok(out->rt))
+        field_move(out, result);
+}
+
+static struct field host_model(const struct field *field, enum precision precision)
+{
+    return (struct field){.rt = field->rt,
+                          .layout = layout_of_host(&field->rt->tiling, field->layout.dims),
+                          .precision = precision,
+                          .shape = field->shape};
+}
+
+void copy_import(struct field *field, const void *array, enum precision precision)
+{
+    const struct field model = host_model(field, precision);
+    TEMPORARY struct field host = field_wrap(model, field_record(&model), array);
+    TEMPORARY struct field copy =
+        checked_copy_of(&host, layout_default(&field->rt->tiling, field->layout.dims),
+                        field->precision, "the field");
+    output_deliver(field, &copy);
+}
+
+void copy_export(const struct field *field, void *array, enum precision precision)
+{
+    const struct field model = host_model(field, precision);
+    TEMPORARY struct field in_order = copy_or_view(field, model.layout, field->precision);
+    TEMPORARY struct field host = field_wrap(model, field_record(&model), array);
+    FOR_TILES(t, &host)
+        insert_convert(&in_order, &host, NULL, t);
+}
+
+float copy_export_integers(const struct field *field, void *array)
+{
+    struct tally peak = tally_create(field, 1);
+    FOR_TILES(t, field)
+        insert_largest_scale(field, &peak, t);
+    const int32_t bits = (int32_t)tally_finish_maximum(&peak);
+    float scale;
+    memcpy(&scale, &bits, sizeof scale);
+
+    const struct field model = host_model(field, field->precision);
+    TEMPORARY struct field in_order = copy_or_view(field, model.layout, field->precision);
+    TEMPORARY struct field host =
+        field_wrap(model, entry_bytes(field->precision) * shape_entries(field->shape), array);
+    FOR_TILES(t, &host)
+        insert_rescale(&in_order, scale, &host, t);
+    return scale;
+}

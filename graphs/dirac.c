@@ -1,0 +1,134 @@
+#include "graphs/dirac.h"
+
+#include "codelets/coarsen.h"
+#include "graphs/copy.h"
+#include "graphs/gather.h"
+
+static void release_halos(struct dirac *op)
+{
+    for (int reach = 0; reach < REACHES; reach++)
+        halo_release(&op->link_halo[reach]);
+}
+
+enum { DIRAC_FIELDS = 6 };
+
+static struct field *field_number(struct dirac *op, int i)
+{
+    struct field *const fields[DIRAC_FIELDS] = {&op->links[0], &op->links[1], &op->site,
+                                                &op->inverse,  &op->kd,       &op->yhat};
+    return fields[i];
+}
+
+void dirac_release(struct dirac *op)
+{
+    release_halos(op);
+    for (int i = 0; i < DIRAC_FIELDS; i++)
+        field_release(field_number(op, i));
+}
+
+void dirac_retile(struct dirac *op, struct layout layout)
+{
+    if (layout_equal(&op->links[0].layout, &layout))
+        return;
+    struct runtime *rt = dirac_runtime(op);
+    struct field copies[DIRAC_FIELDS] = {0};
+    release_halos(op);
+    for (int i = 0; i < DIRAC_FIELDS; i++)
+        if (field_exists(field_number(op, i)))
+            copies[i] = copy_of(field_number(op, i), layout, field_number(op, i)->precision);
+    for (int i = 0; i < DIRAC_FIELDS; i++) {
+        if (runtime_ok(rt))
+            field_move(field_number(op, i), &copies[i]);
+        field_release(&copies[i]);
+    }
+}
+
+void dirac_need_halos(struct dirac *op)
+{
+    if (op->link_halo[0].face)
+        return;
+    for (int reach = 0; reach < REACHES && field_exists(&op->links[reach]); reach++)
+        op->link_halo[reach] =
+            gather_halo(&op->links[reach], BACKWARD_FACES, hop_reach(AXES * reach), false);
+    if (!runtime_ok(dirac_runtime(op)))
+        release_halos(op);
+}
+
+static struct field matrices_for(const struct dirac *op, int rows, int columns)
+{
+    return field_create(dirac_runtime(op), dirac_layout(op), arithmetic_of(dirac_precision(op)),
+                        (struct shape){1, rows, columns});
+}
+
+typedef void inversion(const struct dirac *, const struct field *, const struct tally *, int);
+
+/* Runs an inversion into `out`, which is released if it fails. */
+static bool invert(const struct dirac *op, inversion *insert, const char *what, struct field *out)
+{
+    struct runtime *rt = dirac_runtime(op);
+    struct tally faults = tally_create(&op->links[0], 1);
+    for (int t = 0; t < op->links[0].tiles && runtime_ok(rt); t++)
+        insert(op, out, &faults, t);
+    struct fault fault;
+    if (tally_finish_fault(&faults, &fault))
+        error_set(&rt->error, STARMG_ERROR_DATA, "%s at %s is singular", what, fault.site);
+    if (!runtime_ok(rt))
+        field_release(out);
+    return runtime_ok(rt);
+}
+
+void dirac_need_inverse(struct dirac *op)
+{
+    if (op->is_regular)
+        return;
+    const int rows = dirac_rows(op);
+    if (!field_exists(&op->site)) {
+        op->is_regular = op->scalar != 0 ||
+                         error_set(&dirac_runtime(op)->error, STARMG_ERROR_DATA,
+                                   "with a mass of zero the site term is singular on every site");
+    } else if (op->family == COARSE_FAMILY) {
+        op->inverse = matrices_for(op, rows, rows);
+        op->is_regular = invert(op, insert_invert, "the site term X", &op->inverse);
+    } else {
+        if (!op->inverse_on_the_fly)
+            op->inverse = matrices_for(op, rows, op->half_rows);
+        op->is_regular = invert(op, insert_clover_inverse, "the clover term", &op->inverse);
+    }
+}
+
+static bool has_whole_cubes(const struct layout *layout)
+{
+    for (int mu = 0; mu < AXES; mu++)
+        for (int tile = 0; tile < layout->ranks.x[mu] * layout->tiles.x[mu]; tile++)
+            if (layout_cut(layout, mu, tile) % 2)
+                return false;
+    return true;
+}
+
+void dirac_need_kd(struct dirac *op)
+{
+    const struct layout layout = dirac_layout(op);
+    if (!has_whole_cubes(&layout))
+        dirac_retile(op, layout_of_blocks(&dirac_runtime(op)->tiling, layout.dims, point_all(2)));
+    if (field_exists(&op->kd))
+        return;
+    op->kd = matrices_for(op, dirac_rows(op), CUBE_ROWS);
+    invert(op, insert_invert, "the Kahler-Dirac block with its corner", &op->kd);
+}
+
+void dirac_need_yhat(struct dirac *op)
+{
+    dirac_need_inverse(op);
+    if (field_exists(&op->yhat) || !op->is_regular)
+        return;
+    TEMPORARY struct field adjoint = field_like(&op->inverse, op->inverse.precision);
+    FOR_TILES(t, &adjoint)
+        insert_reduce(NULL, &op->inverse, false, 0, &adjoint, t);
+    TEMPORARY_HALO struct halo ahead = gather_halo(&adjoint, FORWARD_FACES, 1, false);
+    TEMPORARY struct field yhat = field_like(&op->links[0], op->inverse.precision);
+    FOR_TILES(t, &yhat)
+        insert_yhat(op, &ahead, &yhat, t);
+    copy_in_place(&yhat, yhat.layout, dirac_precision(op));
+    if (runtime_ok(dirac_runtime(op)))
+        field_move(&op->yhat, &yhat);
+}

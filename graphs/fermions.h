@@ -1,0 +1,21 @@
+/* The fields of fine operators, made from thin links. Inputs and results are in double precision.
+ */
+#ifndef GRAPHS_FERMIONS_H
+#define GRAPHS_FERMIONS_H
+
+#include "core/args.h"
+#include "runtime/field.h"
+
+/* `links`, which span `reach` sites, times their factors. */
+struct field links_with_factors(const struct field *links, struct link_factors factors, int reach);
+
+/* Packed clover terms. The second waits, and fails if a block is not Hermitian. */
+struct field clover_from_links(const struct field *thin, double kappa, double csw_space,
+                               double csw_time);
+struct field clover_from_blocks(const struct field *blocks, double tolerance);
+
+/* Fat and long links, before any phase. HISQ waits, and fails if it cannot unitarise a link. */
+void asqtad_links(const struct field *thin, double u0, struct field links[REACHES]);
+void hisq_links(const struct field *thin, struct field links[REACHES]);
+
+#endif

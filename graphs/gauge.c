@@ -1,0 +1,65 @@
+#include "graphs/gauge.h"
+
+#include "codelets/gauge.h"
+#include "graphs/copy.h"
+#include "graphs/gather.h"
+
+enum { OVERRELAXATIONS = 3 };
+
+void gauge_randomise(const struct field *links, uint64_t seed)
+{
+    FOR_TILES(t, links)
+        insert_start(links, true, seed, t);
+}
+
+/* Links along one axis on sites of one colour share no plaquette, so they are updated together. */
+static void update_every_link(const struct field *links, struct heatbath_args update)
+{
+    for (update.mu = 0; update.mu < AXES; update.mu++) {
+        for (update.colour = 0; update.colour < update.colours; update.colour++) {
+            TEMPORARY struct field padded = gather_padded(links, PLAQUETTE_REACH);
+            FOR_TILES(t, links)
+                insert_heatbath(update, &padded, links, t);
+        }
+    }
+}
+
+struct field gauge_generate(struct runtime *rt, struct point dims, double beta, uint64_t seed,
+                            int sweeps)
+{
+    struct field links = field_create(rt, layout_of_slices(&rt->tiling, dims), DOUBLE, LINKS_SHAPE);
+    FOR_TILES(t, &links)
+        insert_start(&links, false, seed, t);
+
+    const bool all_even = !((dims.x[0] | dims.x[1] | dims.x[2] | dims.x[3]) & 1);
+    struct heatbath_args update = {.colours = all_even ? 2 : 3, .beta = beta, .seed = seed};
+    for (int sweep = 0; sweep < sweeps && runtime_ok(rt); sweep++) {
+        update.sweep = sweep;
+        for (int pass = 0; pass <= OVERRELAXATIONS; pass++) {
+            update.overrelax = pass > 0;
+            update_every_link(&links, update);
+        }
+        workers_drain();
+        runtime_report(rt, "heatbath sweeps", sweep + 1, sweeps);
+    }
+    copy_in_place(&links, layout_default(&rt->tiling, dims), DOUBLE);
+    return links;
+}
+
+starmg_gauge_info gauge_measure(const struct field *links)
+{
+    TEMPORARY struct field in_double = copy_or_view(links, links->layout, DOUBLE);
+    TEMPORARY struct field padded = gather_padded(&in_double, PLAQUETTE_REACH);
+    struct tally tally = tally_create(&padded, GAUGE_SUMS * SUM_WORDS);
+    FOR_TILES(t, &padded)
+        insert_plaquette(&padded, &tally, t);
+    double sums[GAUGE_SUMS];
+    tally_finish_sums(&tally, sums);
+
+    const double sites = (double)volume(links->layout.dims);
+    const double slice = sites / links->layout.dims.x[3];
+    return (starmg_gauge_info){.size = sizeof(starmg_gauge_info),
+                               .plaquette = sums[PLAQUETTE_SUM] / (3 * 6 * sites),
+                               .link_trace = sums[TRACE_SUM] / (3 * AXES * sites),
+                               .sign_folded = fabs(sums[LAST_DETERMINANT_SUM] / slice + 1) < 1e-3};
+}

@@ -1,0 +1,103 @@
+/* A field: one StarPU handle for each of this rank's tiles.
+ *
+ * A tile has no home. It is allocated where it is first written, and freed after the last task
+ * that was submitted before its release. A zeroed struct is a field that is absent. */
+#ifndef RUNTIME_FIELD_H
+#define RUNTIME_FIELD_H
+
+#include "runtime/runtime.h"
+
+enum ownership {
+    OWNED,
+    VIEW,   /* of another field's tiles */
+    WRAPPED /* around a host's array */
+};
+
+struct field {
+    struct runtime *rt;
+    struct layout layout;
+    enum precision precision;
+    struct shape shape;
+    struct point margin; /* copies of the sites around each tile, on both sides */
+    enum ownership ownership;
+    int tiles;
+    starpu_data_handle_t *tile;
+};
+
+/* Marks a local field that is released when it goes out of scope. */
+#define TEMPORARY __attribute__((cleanup(field_release)))
+
+#define FOR_TILES(t, field) for (int t = 0; (t) < (field)->tiles; (t)++)
+
+/* The contents of a new field are undefined until a task writes them. */
+struct field field_create(struct runtime *rt, struct layout layout, enum precision precision,
+                          struct shape shape);
+struct field field_like(const struct field *model, enum precision precision);
+struct field field_with_margin(const struct field *model, struct point margin);
+
+/* The tiles of `model`, which is in a host layout, laid over an array of `record` bytes per site.
+ * Releasing it waits until the array is up to date and no longer in use. */
+struct field field_wrap(struct field model, size_t record, const void *array);
+
+struct field field_view(const struct field *field);
+
+/* Releases `to`, and leaves `from` absent. */
+void field_move(struct field *to, struct field *from);
+void field_release(struct field *field);
+
+static inline bool field_exists(const struct field *field)
+{
+    return field && field->tile;
+}
+
+/* NULL for a field that is NULL or absent, and after a failure. */
+static inline starpu_data_handle_t field_tile(const struct field *field, int t)
+{
+    return field_exists(field) && runtime_ok(field->rt) ? field->tile[t] : NULL;
+}
+
+static inline size_t field_record(const struct field *field)
+{
+    return record_bytes(field->precision, field->shape);
+}
+
+static inline struct box field_box(const struct field *field, int t)
+{
+    return layout_tile_box(&field->layout, t);
+}
+
+static inline int64_t field_sites(const struct field *field, int t)
+{
+    return volume(field_box(field, t).extent);
+}
+
+/* A tile's extents as it is stored, with the margins. */
+static inline struct point field_stored_extent(const struct field *field, int t)
+{
+    return point_add(field_box(field, t).extent, point_add(field->margin, field->margin));
+}
+
+/* A handle without a home that is not a tile: a face, a message or a workspace. */
+starpu_data_handle_t buffer_create(size_t bytes);
+void buffer_release(starpu_data_handle_t buffer);
+
+/* A buffer that holds a copy of a few bytes of the caller's. */
+starpu_data_handle_t buffer_with(const void *contents, size_t bytes);
+
+/* What lies beyond each face of a field's tiles: a packed copy, or the neighbouring tile itself. */
+struct face {
+    starpu_data_handle_t buffer;
+    int depth;
+    bool packed;
+};
+
+struct halo {
+    struct field field; /* a view */
+    struct face (*face)[2][AXES];
+};
+
+#define TEMPORARY_HALO __attribute__((cleanup(halo_release)))
+
+void halo_release(struct halo *halo);
+
+#endif

@@ -1,0 +1,65 @@
+/* How a lattice is cut into tiles, and who owns them.
+ *
+ * Each axis is cut on its own, at multiples of a unit, into ranks * tiles runs that are as equal as
+ * can be. A layout is a closed form, so any rank knows any tile without a table. Where an axis has
+ * fewer units than ranks, some ranks own nothing. */
+#ifndef RUNTIME_LAYOUT_H
+#define RUNTIME_LAYOUT_H
+
+#include "core/geometry.h"
+
+/* What decides a context's layouts. All but `place` is the same on every rank. */
+struct tiling {
+    struct point ranks; /* the process grid, or zeros until it is decided */
+    struct point place; /* this rank's in it */
+    struct point tile;  /* from STARMG_TILE, or zeros */
+    int workers;
+    int wanted_tiles;  /* on a rank, to keep its workers busy */
+    int64_t max_sites; /* of a tile */
+};
+
+struct layout {
+    struct point dims;
+    struct point unit;
+    struct point ranks, place;
+    struct point tiles; /* on each rank */
+};
+
+/* The grid of `ranks` that cuts a lattice into the largest, evenest boxes. */
+struct point grid_for(struct point dims, int ranks);
+
+/* The layout that fields start in. Its ranks' boxes are the ones that hosts see. */
+struct layout layout_default(const struct tiling *tiling, struct point dims);
+
+/* Tiles of whole blocks. This is the default layout where that has them. */
+struct layout layout_of_blocks(const struct tiling *tiling, struct point dims, struct point block);
+
+/* A tile for each worker, cut along as few axes as can be: for work that needs corners. */
+struct layout layout_of_slices(const struct tiling *tiling, struct point dims);
+
+/* The default layout without its cuts across x, y and z, so that tiles are runs of a host's array.
+ */
+struct layout layout_of_host(const struct tiling *tiling, struct point dims);
+
+/* The layout with a site for each block of one from layout_of_blocks. */
+struct layout layout_coarsened(struct layout fine, struct point block);
+
+bool layout_equal(const struct layout *a, const struct layout *b);
+
+/* Along an axis, tiles are numbered across all ranks: where one starts, and which holds a site. */
+int layout_cut(const struct layout *layout, int mu, int tile);
+int layout_tile_at(const struct layout *layout, int mu, int coordinate);
+
+/* On a rank, tiles are numbered from zero with x fastest. */
+int layout_local_tiles(const struct layout *layout);
+struct box layout_tile_box(const struct layout *layout, int t);
+struct box layout_rank_box(const struct layout *layout);
+
+/* The number of the next tile along an axis, or -1 if it may be another rank's. */
+int layout_local_neighbour(const struct layout *layout, int t, enum side side, int mu);
+
+/* The most sites in any tile, and on any rank. */
+int64_t layout_largest_tile(const struct layout *layout);
+int64_t layout_largest_share(const struct layout *layout);
+
+#endif

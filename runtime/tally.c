@@ -1,0 +1,85 @@
+#include "runtime/tally.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+struct tally tally_create(const struct field *field, int words)
+{
+    struct runtime *rt = field->rt;
+    struct tally tally = {.rt = rt, .dims = field->layout.dims, .words = words};
+    /* The first row is for the combined words. */
+    tally.values = runtime_allocate(rt, (size_t)(field->tiles + 1) * words, sizeof(tally_word));
+    if (tally.values)
+        tally.tile = runtime_allocate(rt, field->tiles, sizeof(starpu_data_handle_t));
+    tally.tiles = tally.tile ? field->tiles : 0;
+    FOR_TILES(t, &tally)
+        starpu_variable_data_register(&tally.tile[t], STARPU_MAIN_RAM,
+                                      (uintptr_t)&tally.values[(size_t)(t + 1) * words],
+                                      words * sizeof(tally_word));
+    return tally;
+}
+
+/* Leaves the sum or maximum over all tiles and ranks in the first row. False after any failure. */
+static bool combine(struct tally *tally, bool maximum)
+{
+    tally_word *total = tally->values;
+    FOR_TILES(t, tally) {
+        starpu_data_unregister(tally->tile[t]);
+        const tally_word *row = &tally->values[(size_t)(t + 1) * tally->words];
+        for (int k = 0; k < tally->words; k++)
+            total[k] = maximum ? STARPU_MAX(total[k], row[k]) : total[k] + row[k];
+    }
+    free(tally->tile);
+    if (!error_agree(&tally->rt->error, tally->rt->comm))
+        return false;
+    MPI_Allreduce(MPI_IN_PLACE, total, tally->words, MPI_LONG_LONG, maximum ? MPI_MAX : MPI_SUM,
+                  tally->rt->comm);
+    return true;
+}
+
+/* After the carries each limb is within half a unit of the next, so the limbs depend on the value
+ * alone, and adding them from the smallest loses no more than the last bit. */
+static double rounded_sum(const tally_word *words)
+{
+    const tally_word unit = (tally_word)1 << LIMB_BITS;
+    double sum = 0;
+    tally_word carry = 0;
+    for (int k = 0; k < SUM_LIMBS; k++) {
+        const tally_word limb = words[k] + carry;
+        carry = (limb + unit / 2) >> LIMB_BITS;
+        sum += ldexp((double)(limb - carry * unit), SUM_LOWEST_EXPONENT + k * LIMB_BITS);
+    }
+    return words[SUM_LIMBS] ? NAN : sum;
+}
+
+void tally_finish_sums(struct tally *tally, double *sums)
+{
+    const bool combined = combine(tally, false);
+    for (int k = 0; k < tally->words / SUM_WORDS; k++)
+        sums[k] = combined ? rounded_sum(&tally->values[(size_t)k * SUM_WORDS]) : NAN;
+    free(tally->values);
+}
+
+tally_word tally_finish_maximum(struct tally *tally)
+{
+    const tally_word maximum = combine(tally, true) ? tally->values[0] : 0;
+    free(tally->values);
+    return maximum;
+}
+
+bool tally_finish_fault(struct tally *tally, struct fault *fault)
+{
+    const tally_word word = tally_finish_maximum(tally);
+    if (word == 0)
+        return false;
+    int64_t site = (INT64_MAX - word) / FAULT_DETAILS;
+    struct point p;
+    for (int mu = 0; mu < AXES; mu++) {
+        p.x[mu] = (int)(site % tally->dims.x[mu]);
+        site /= tally->dims.x[mu];
+    }
+    snprintf(fault->site, sizeof fault->site, "(x, y, z, t) = (%d, %d, %d, %d)", p.x[0], p.x[1],
+             p.x[2], p.x[3]);
+    fault->detail = (int)((INT64_MAX - word) % FAULT_DETAILS);
+    return true;
+}

@@ -1,0 +1,103 @@
+#include "src/api/objects.h"
+
+#include <stdlib.h>
+#include <zlib.h>
+
+struct error *call_enter(starmg_context *context)
+{
+    struct error *error = &context->runtime.error;
+    if (context->calls++ == 0) {
+        error->status = STARMG_SUCCESS;
+        error->message[0] = '\0';
+    }
+    workers_wake();
+    return error;
+}
+
+bool call_agree(starmg_context *context)
+{
+    return error_agree(&context->runtime.error, context->runtime.comm);
+}
+
+bool call_agree_on(starmg_context *context, const void *bytes, size_t count, const char *what)
+{
+    const int64_t digest = (int64_t)crc32_z(0, bytes, count);
+    int64_t least[] = {runtime_ok(&context->runtime), digest, -digest};
+    MPI_Allreduce(MPI_IN_PLACE, least, 3, MPI_INT64_T, MPI_MIN, context->runtime.comm);
+    if (!least[0])
+        return call_agree(context);
+    return least[1] == -least[2] ||
+           error_set(&context->runtime.error, STARMG_ERROR_ARGUMENT,
+                     "the ranks disagree on %s; every rank must pass the same", what);
+}
+
+static void finish_work(starmg_context *context)
+{
+    if (context->calls == 0 && context->regions == 0)
+        runtime_drain(&context->runtime);
+    workers_rest();
+}
+
+starmg_status call_leave(starmg_context *context)
+{
+    context->calls--;
+    finish_work(context);
+    call_agree(context);
+    return context->runtime.error.status;
+}
+
+starmg_status call_local(starmg_context *context, const struct error *error)
+{
+    if (error->status != STARMG_SUCCESS && (context->calls == 0 || runtime_ok(&context->runtime)))
+        context->runtime.error = *error;
+    return error->status;
+}
+
+MPI_Comm call_comm(const starmg_context *context)
+{
+    return context->runtime.comm;
+}
+
+starmg_context *call_context_of_field(const starmg_field *field)
+{
+    return field->object.context;
+}
+
+starmg_context *call_context_of_operator(const starmg_operator *op)
+{
+    return op->object.context;
+}
+
+void *object_create(starmg_context *context, size_t size, void (*release)(struct object *))
+{
+    struct object *object = runtime_allocate(&context->runtime, 1, size);
+    if (!call_agree(context) || !object) {
+        free(object);
+        return NULL;
+    }
+    *object =
+        (struct object){context, ++context->serials, release, context->objects, &context->objects};
+    if (object->next)
+        object->next->link = &object->next;
+    context->objects = object;
+    return object;
+}
+
+void object_destroy(void *handle)
+{
+    struct object *object = handle;
+    if (!object || !object->release)
+        return;
+    *object->link = object->next;
+    if (object->next)
+        object->next->link = object->link;
+    workers_wake();
+    object->release(object);
+    finish_work(object->context);
+    free(object);
+}
+
+double serial_of(const void *object)
+{
+    return object ? ((const struct object *)object)->serial : 0;
+}

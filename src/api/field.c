@@ -1,0 +1,228 @@
+/* starmg_field_*, but for files. */
+#include "graphs/copy.h"
+#include "graphs/gauge.h"
+#include "graphs/vector.h"
+#include "src/api/objects.h"
+
+static struct shape shape_of(starmg_field_spec spec)
+{
+    const int n = spec.spins * spec.colours;
+    const struct shape shapes[] = {[STARMG_FIELD_SPINOR] = {1, n, 1},
+                                   [STARMG_FIELD_VECTORS] = {1, n, spec.vectors},
+                                   [STARMG_FIELD_LINKS] = LINKS_SHAPE,
+                                   [STARMG_FIELD_CLOVER] = {2, CLOVER_BLOCK, CLOVER_BLOCK},
+                                   [STARMG_FIELD_COARSE_SITE] = {1, n, n},
+                                   [STARMG_FIELD_COARSE_LINKS] = {2 * AXES, n, n}};
+    return shapes[spec.kind];
+}
+
+static bool check_components(struct error *error, starmg_field_spec spec)
+{
+    if (spec.spins == 2)
+        return require_within(error, spec.colours, 1, STARMG_MAX_VECTORS, "colours");
+    if (spec.kind > STARMG_FIELD_VECTORS)
+        return error_set(error, STARMG_ERROR_ARGUMENT, "coarse matrices have 2 spins, not %d",
+                         spec.spins);
+    return ((spec.spins == 1 || spec.spins == 4) && spec.colours == 3) ||
+           error_set(error, STARMG_ERROR_ARGUMENT,
+                     "spins and colours must be 4 and 3, 1 and 3, or 2 and N, not %d and %d",
+                     spec.spins, spec.colours);
+}
+
+/* Also zeroes the members that the kind does not use. */
+static bool check_spec(struct error *error, starmg_field_spec *spec)
+{
+    const bool is_gauge = spec->kind == STARMG_FIELD_LINKS || spec->kind == STARMG_FIELD_CLOVER;
+    const bool is_batch = spec->kind == STARMG_FIELD_VECTORS;
+    if (is_gauge)
+        spec->spins = spec->colours = 0;
+    if (!is_batch)
+        spec->vectors = 0;
+    return require_within(error, (int)spec->kind, 0, STARMG_FIELD_COARSE_LINKS, "kind") &&
+           require_precision(error, spec->precision) && require_lattice(error, spec->dims) &&
+           (is_gauge || check_components(error, *spec)) &&
+           (!is_batch || require_within(error, spec->vectors, 1, STARMG_MAX_VECTORS, "vectors"));
+}
+
+static void release_field(struct object *object)
+{
+    field_release(&((starmg_field *)object)->own);
+}
+
+starmg_field *field_adopt(starmg_context *context, starmg_field_spec spec, struct field *data)
+{
+    starmg_field *field = object_create(context, sizeof *field, release_field);
+    if (field) {
+        field->spec = spec;
+        field->data = &field->own;
+        field_move(&field->own, data);
+    }
+    return field;
+}
+
+const starmg_field *field_lend(starmg_field *loan, const struct object *owner, int part,
+                               starmg_field_spec spec, struct field *data)
+{
+    spec.precision = (starmg_precision)data->precision;
+    *loan = (starmg_field){
+        .object = {.context = owner->context, .serial = -(owner->serial * OPERATOR_PARTS + part)},
+        .spec = spec,
+        .data = data};
+    return loan;
+}
+
+starmg_status starmg_field_create(starmg_context *context, const starmg_field_spec *spec,
+                                  starmg_field **field)
+{
+    if (field)
+        *field = NULL;
+    if (!context)
+        return STARMG_ERROR_ARGUMENT;
+    struct error *error = call_enter(context);
+    starmg_field_spec s;
+    if (struct_read(error, &s, sizeof s, spec) && require(error, spec, "spec") &&
+        require(error, field, "field"))
+        check_spec(error, &s);
+    if (CALL_AGREE_ON(context, "the field's spec", s.kind, s.precision, s.dims[0], s.dims[1],
+                      s.dims[2], s.dims[3], s.spins, s.colours, s.vectors) &&
+        field) {
+        struct runtime *rt = &context->runtime;
+        context_meet_lattice(context, point_from(s.dims));
+        TEMPORARY struct field data =
+            field_create(rt, layout_default(&rt->tiling, point_from(s.dims)),
+                         (enum precision)s.precision, shape_of(s));
+        vector_zero(&data);
+        *field = field_adopt(context, s, &data);
+    }
+    return call_leave(context);
+}
+
+void starmg_field_destroy(starmg_field *field)
+{
+    object_destroy(field);
+}
+
+starmg_status starmg_field_describe(const starmg_field *field, starmg_field_spec *spec)
+{
+    if (!field)
+        return STARMG_ERROR_ARGUMENT;
+    struct error error = {0};
+    struct_write(&error, spec, &field->spec, sizeof field->spec);
+    return call_local(field->object.context, &error);
+}
+
+static struct box local_box(const starmg_field *field)
+{
+    const struct layout layout =
+        layout_default(&field->object.context->runtime.tiling, point_from(field->spec.dims));
+    return layout_rank_box(&layout);
+}
+
+starmg_status starmg_field_local_box(const starmg_field *field, int origin[4], int extent[4])
+{
+    if (!field)
+        return STARMG_ERROR_ARGUMENT;
+    struct error error = {0};
+    if (require(&error, origin, "origin") && require(&error, extent, "extent")) {
+        const struct box box = local_box(field);
+        memcpy(origin, box.origin.x, sizeof box.origin.x);
+        memcpy(extent, box.extent.x, sizeof box.extent.x);
+    }
+    return call_local(field->object.context, &error);
+}
+
+/* A rank with an empty box needs no array. */
+static bool agree_on_array(const starmg_field *field, const void *data, starmg_precision precision)
+{
+    starmg_context *context = field->object.context;
+    struct error *error = &context->runtime.error;
+    if (volume(local_box(field).extent) > 0)
+        require(error, data, "data");
+    if (precision != STARMG_DOUBLE && precision != STARMG_SINGLE)
+        error_set(error, STARMG_ERROR_ARGUMENT, "an array's precision must be double or single");
+    return CALL_AGREE_ON(context, "the field or the precision", serial_of(field), precision);
+}
+
+starmg_status starmg_field_import(starmg_field *field, const void *data, starmg_precision precision)
+{
+    if (!field)
+        return STARMG_ERROR_ARGUMENT;
+    starmg_context *context = field->object.context;
+    call_enter(context);
+    require_output(context, field, field->spec, NULL, "field");
+    if (agree_on_array(field, data, precision))
+        copy_import(field->data, data, (enum precision)precision);
+    return call_leave(context);
+}
+
+starmg_status starmg_field_export(const starmg_field *field, void *data, starmg_precision precision)
+{
+    if (!field)
+        return STARMG_ERROR_ARGUMENT;
+    call_enter(field->object.context);
+    if (agree_on_array(field, data, precision))
+        copy_export(field->data, data, (enum precision)precision);
+    return call_leave(field->object.context);
+}
+
+starmg_status starmg_field_export_fixed(const starmg_field *field, void *data, double *scale)
+{
+    if (!field)
+        return STARMG_ERROR_ARGUMENT;
+    struct error *error = call_enter(field->object.context);
+    require(error, scale, "scale");
+    if (!is_fixed_point(field->data->precision))
+        error_set(error, STARMG_ERROR_ARGUMENT,
+                  "only a half or quarter field has integers; copy this one into one");
+    if (agree_on_array(field, data, STARMG_SINGLE))
+        *scale = copy_export_integers(field->data, data);
+    return call_leave(field->object.context);
+}
+
+starmg_status starmg_field_copy(const starmg_field *from, starmg_field *to)
+{
+    if (!from && !to)
+        return STARMG_ERROR_ARGUMENT;
+    starmg_context *context = (from ? from : to)->object.context;
+    struct error *error = call_enter(context);
+    if (require(error, from, "from"))
+        require_output(context, to, from->spec, NULL, "to");
+    if (CALL_AGREE_ON(context, "the fields", serial_of(from), serial_of(to)) && from && to) {
+        const struct field *in = from->data;
+        const enum precision precision = to->data->precision;
+        TEMPORARY struct field copy = in->precision == DOUBLE && precision != DOUBLE
+                                          ? checked_copy_of(in, in->layout, precision, "the field")
+                                          : copy_of(in, in->layout, precision);
+        output_deliver(to->data, &copy);
+    }
+    return call_leave(context);
+}
+
+starmg_status starmg_field_randomise(starmg_field *field, uint64_t seed)
+{
+    if (!field)
+        return STARMG_ERROR_ARGUMENT;
+    starmg_context *context = field->object.context;
+    call_enter(context);
+    require_output(context, field, field->spec, NULL, "field");
+    if (CALL_AGREE_ON(context, "the field or the seed", serial_of(field), SEED_HALVES(seed))) {
+        const bool links = field->spec.kind == STARMG_FIELD_LINKS;
+        TEMPORARY struct field values =
+            output_for(field->data, field->data->layout,
+                       links ? DOUBLE : arithmetic_of(field->data->precision));
+        (links ? gauge_randomise : vector_randomise)(&values, seed);
+        output_deliver(field->data, &values);
+    }
+    return call_leave(context);
+}
+
+starmg_status starmg_field_norm2(const starmg_field *field, double *norm2)
+{
+    if (!field)
+        return STARMG_ERROR_ARGUMENT;
+    starmg_context *context = field->object.context;
+    require(call_enter(context), norm2, "norm2");
+    if (CALL_AGREE_ON(context, "the field", serial_of(field)))
+        *norm2 = vector_norm2(field->data);
+    return call_leave(context);
+}

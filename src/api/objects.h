@@ -1,0 +1,108 @@
+/* What lies behind the public handles. */
+#ifndef API_OBJECTS_H
+#define API_OBJECTS_H
+
+#include "graphs/coarsen.h"
+#include "src/api/call.h"
+
+/* The start of every field, operator and transfer. */
+struct object {
+    starmg_context *context;
+    double serial; /* the same on every rank, so that ranks can compare their arguments */
+    void (*release)(struct object *); /* NULL for a field that is only lent */
+    struct object *next, **link;
+};
+
+struct starmg_context {
+    struct runtime runtime;
+    int calls, regions; /* how deeply each is nested */
+    bool grid_is_given;
+    struct object *objects;
+    double serials;
+};
+
+struct starmg_field {
+    struct object object;
+    starmg_field_spec spec;
+    struct field *data; /* `own`, or the lender's */
+    struct field own;
+};
+
+enum { OPERATOR_PARTS = STARMG_PART_YHAT + 1 };
+
+struct starmg_operator {
+    struct object object;
+    starmg_operator_type type;
+    double mu;
+    struct dirac dirac;
+    struct coarsening origin; /* of a coarse operator */
+    starmg_field lent[OPERATOR_PARTS];
+};
+
+struct starmg_transfer {
+    struct object object;
+    starmg_field_spec spec; /* of its vectors */
+    struct transfer p;
+    starmg_field lent;
+};
+
+/* Collective. A zeroed object of `size` bytes, or NULL on all ranks after any failure. */
+void *object_create(starmg_context *context, size_t size, void (*release)(struct object *));
+
+/* Accepts NULL, and leaves the context's message alone. */
+void object_destroy(void *object);
+
+/* Records an argument error unless `object` is one of the context's. */
+bool require_object(starmg_context *context, const void *object, const char *name);
+
+/* Zero for NULL. */
+double serial_of(const void *object);
+
+/* Lets the first lattice decide the process grid. */
+void context_meet_lattice(starmg_context *context, struct point dims);
+
+/* ---- Fields ---- */
+
+static inline struct point point_from(const int x[AXES])
+{
+    return (struct point){{x[0], x[1], x[2], x[3]}};
+}
+
+bool require_lattice(struct error *error, const int dims[AXES]);
+bool require_precision(struct error *error, starmg_precision precision);
+
+/* `what` is the thing that needs it. */
+bool require_even_extents(struct error *error, struct point dims, const char *what);
+
+/* Collective. Takes over `data`; NULL after any failure. */
+starmg_field *field_adopt(starmg_context *context, starmg_field_spec spec, struct field *data);
+
+const starmg_field *field_lend(starmg_field *loan, const struct object *owner, int part,
+                               starmg_field_spec spec, struct field *data);
+
+/* Checks that a field has the lattice and site array of `wanted`. Spinors and vectors count as one
+ * kind, of any width if wanted.vectors is zero. */
+bool require_field(starmg_context *context, const starmg_field *field, starmg_field_spec wanted,
+                   const char *name);
+
+/* The same for a field that is written while `input` is read. */
+bool require_output(starmg_context *context, const starmg_field *field, starmg_field_spec wanted,
+                    const starmg_field *input, const char *name);
+
+/* ---- Operators ---- */
+
+/* Vectors of any width that the operator acts on. */
+starmg_field_spec operator_spinors(const starmg_operator *op);
+
+/* Collective. Takes over `dirac`; NULL after any failure. */
+starmg_operator *operator_adopt(starmg_context *context, starmg_operator_type type, double mu,
+                                struct dirac *dirac);
+
+/* ---- Transfers ---- */
+
+/* Vectors of any width on the level below. */
+starmg_field_spec transfer_coarse_spinors(const starmg_transfer *transfer);
+
+bool require_vectors_set(struct error *error, const starmg_transfer *transfer);
+
+#endif

@@ -1,0 +1,238 @@
+/* What can be done with any operator: describing it, lending its fields and applying it. */
+#include "graphs/apply.h"
+#include "graphs/copy.h"
+#include "graphs/dirac.h"
+#include "graphs/relax.h"
+#include "src/api/objects.h"
+
+static const double default_reduction = 1e-3;
+enum { DEFAULT_RELAXATIONS = 50 };
+
+static void release_operator(struct object *object)
+{
+    dirac_release(&((starmg_operator *)object)->dirac);
+}
+
+starmg_operator *operator_adopt(starmg_context *context, starmg_operator_type type, double mu,
+                                struct dirac *dirac)
+{
+    starmg_operator *op = object_create(context, sizeof *op, release_operator);
+    if (!op) {
+        dirac_release(dirac);
+        return NULL;
+    }
+    op->type = type;
+    op->mu = mu;
+    op->dirac = *dirac;
+    return op;
+}
+
+void starmg_operator_destroy(starmg_operator *op)
+{
+    object_destroy(op);
+}
+
+starmg_field_spec operator_spinors(const starmg_operator *op)
+{
+    static const int spins[] = {[WILSON_FAMILY] = 4, [STAGGERED_FAMILY] = 1, [COARSE_FAMILY] = 2};
+    const struct dirac *dirac = &op->dirac;
+    starmg_field_spec spec = {.kind = STARMG_FIELD_VECTORS,
+                              .precision = (starmg_precision)dirac_precision(dirac),
+                              .spins = spins[dirac->family],
+                              .colours = dirac_rows(dirac) / spins[dirac->family]};
+    memcpy(spec.dims, dirac->links[0].layout.dims.x, sizeof spec.dims);
+    return spec;
+}
+
+starmg_status starmg_operator_describe(const starmg_operator *op, starmg_operator_info *info)
+{
+    if (!op)
+        return STARMG_ERROR_ARGUMENT;
+    const starmg_field_spec spec = operator_spinors(op);
+    starmg_operator_info ours = {.type = op->type,
+                                 .precision = spec.precision,
+                                 .spins = spec.spins,
+                                 .colours = spec.colours,
+                                 .kappa = op->dirac.kappa,
+                                 .mu = op->mu,
+                                 .symmetric = op->dirac.symmetric,
+                                 .twist = op->dirac.twist + op->dirac.inner_twist};
+    memcpy(ours.dims, spec.dims, sizeof ours.dims);
+    struct error error = {0};
+    struct_write(&error, info, &ours, sizeof ours);
+    return call_local(op->object.context, &error);
+}
+
+static bool check_part(struct error *error, const starmg_operator *op, starmg_operator_part part)
+{
+    if (!require_within(error, (int)part, 0, OPERATOR_PARTS - 1, "part"))
+        return false;
+    if (part == STARMG_PART_LONG_LINKS && !field_exists(&op->dirac.links[1]))
+        return error_set(error, STARMG_ERROR_ARGUMENT, "this operator has no long links");
+    return part < STARMG_PART_X || op->type == STARMG_COARSE ||
+           error_set(error, STARMG_ERROR_ARGUMENT, "only a coarse operator has X, Xinv and Yhat");
+}
+
+static const starmg_field *lend_part(starmg_operator *op, starmg_operator_part part)
+{
+    struct dirac *dirac = &op->dirac;
+    struct field *const parts[OPERATOR_PARTS] = {&dirac->links[0], &dirac->links[1], &dirac->site,
+                                                 &dirac->inverse, &dirac->yhat};
+    starmg_field_spec spec = operator_spinors(op);
+    spec.kind =
+        parts[part]->shape.parts == 1 ? STARMG_FIELD_COARSE_SITE : STARMG_FIELD_COARSE_LINKS;
+    if (op->type != STARMG_COARSE) {
+        spec.kind = STARMG_FIELD_LINKS;
+        spec.spins = spec.colours = 0;
+    }
+    return field_lend(&op->lent[part], &op->object, (int)part, spec, parts[part]);
+}
+
+starmg_status starmg_operator_field(starmg_operator *op, starmg_operator_part part,
+                                    const starmg_field **field)
+{
+    if (field)
+        *field = NULL;
+    if (!op)
+        return STARMG_ERROR_ARGUMENT;
+    starmg_context *context = op->object.context;
+    struct error *error = call_enter(context);
+    if (require(error, field, "field"))
+        check_part(error, op, part);
+    if (CALL_AGREE_ON(context, "the operator or the part", serial_of(op), part) && field) {
+        if (part == STARMG_PART_XINV)
+            dirac_need_inverse(&op->dirac);
+        if (part == STARMG_PART_YHAT)
+            dirac_need_yhat(&op->dirac);
+        if (call_agree(context))
+            *field = lend_part(op, part);
+    }
+    return call_leave(context);
+}
+
+/* The four ways to apply an operator differ in the flags that they take and in their graph. */
+struct action {
+    unsigned flags;
+    bool inverts, needs_schur, two_inputs;
+    void (*of_one)(const struct dirac *, unsigned, const struct field *, const struct field *);
+};
+
+static bool check_form(struct error *error, const starmg_operator *op, struct action action,
+                       unsigned form)
+{
+    const unsigned schur = form & SCHUR_FORMS;
+    const char *fault = NULL;
+    if (form & ~action.flags)
+        fault = "has a flag that this function does not take";
+    else if (schur == SCHUR_FORMS)
+        fault = "names both parities";
+    else if (!schur && (action.needs_schur || form & STARMG_FORM_ASYMMETRIC))
+        fault = "needs a Schur parity";
+    else if (form & STARMG_FORM_KD && (schur || op->dirac.family != STAGGERED_FAMILY))
+        fault = "asks for K, which is for staggered types and has no Schur form";
+    if (fault)
+        return error_set(error, STARMG_ERROR_ARGUMENT, "the form %s", fault);
+    return !schur || require_even_extents(error, dirac_layout(&op->dirac).dims, "a Schur form");
+}
+
+static struct field as_spinor_of(const struct dirac *op, const starmg_field *field)
+{
+    return copy_or_view(field->data, dirac_layout(op), arithmetic_of(dirac_precision(op)));
+}
+
+static void submit_action(const struct dirac *op, struct action action, unsigned form,
+                          const starmg_field *in, const starmg_field *second, starmg_field *out)
+{
+    TEMPORARY struct field input = as_spinor_of(op, in);
+    TEMPORARY struct field result = output_for(out->data, input.layout, input.precision);
+    if (action.two_inputs) {
+        TEMPORARY struct field y = as_spinor_of(op, second);
+        apply_reconstruct(op, form, &input, &y, &result);
+    } else {
+        action.of_one(op, form, &input, &result);
+    }
+    output_deliver(out->data, &result);
+}
+
+static starmg_status act(starmg_operator *op, struct action action, unsigned form,
+                         const starmg_field *in, const starmg_field *second, starmg_field *out)
+{
+    if (!op)
+        return STARMG_ERROR_ARGUMENT;
+    starmg_context *context = op->object.context;
+    struct error *error = call_enter(context);
+    const bool valid =
+        check_form(error, op, action, form) &&
+        require_field(context, in, operator_spinors(op), "the input") &&
+        require_output(context, out, in->spec, in, "the output") &&
+        (!action.two_inputs || (require_field(context, second, in->spec, "y") &&
+                                require_output(context, out, in->spec, second, "x")));
+    if (CALL_AGREE_ON(context, "the operator, the form or the fields", serial_of(op), form,
+                      serial_of(in), serial_of(second), serial_of(out)) &&
+        valid) {
+        apply_ready(&op->dirac, form, action.inverts);
+        submit_action(&op->dirac, action, form, in, second, out);
+    }
+    return call_leave(context);
+}
+
+enum {
+    SCHUR_FLAGS = SCHUR_FORMS | STARMG_FORM_ASYMMETRIC,
+    PRECONDITIONER_FLAGS = STARMG_FORM_DAGGER | STARMG_FORM_KD
+};
+
+starmg_status starmg_operator_apply(starmg_operator *op, unsigned form, const starmg_field *in,
+                                    starmg_field *out)
+{
+    const struct action action = {.flags = SCHUR_FLAGS | PRECONDITIONER_FLAGS,
+                                  .of_one = apply_form};
+    return act(op, action, form, in, NULL, out);
+}
+
+starmg_status starmg_operator_precondition(starmg_operator *op, unsigned form,
+                                           const starmg_field *in, starmg_field *out)
+{
+    const struct action action = {
+        .flags = PRECONDITIONER_FLAGS, .inverts = true, .of_one = apply_preconditioner};
+    return act(op, action, form, in, NULL, out);
+}
+
+starmg_status starmg_operator_prepare(starmg_operator *op, unsigned form, const starmg_field *b,
+                                      starmg_field *source)
+{
+    const struct action action = {
+        .flags = SCHUR_FLAGS, .needs_schur = true, .of_one = apply_prepare};
+    return act(op, action, form, b, NULL, source);
+}
+
+starmg_status starmg_operator_reconstruct(starmg_operator *op, unsigned form, const starmg_field *b,
+                                          const starmg_field *y, starmg_field *x)
+{
+    const struct action action = {.flags = SCHUR_FLAGS, .needs_schur = true, .two_inputs = true};
+    return act(op, action, form, b, y, x);
+}
+
+starmg_status starmg_operator_relax(starmg_operator *op, const starmg_relax_options *options,
+                                    starmg_field *vectors)
+{
+    if (!op)
+        return STARMG_ERROR_ARGUMENT;
+    starmg_context *context = op->object.context;
+    struct error *error = call_enter(context);
+    starmg_relax_options o;
+    if (struct_read(error, &o, sizeof o, options) &&
+        require_output(context, vectors, operator_spinors(op), NULL, "vectors") &&
+        require_within(error, o.iterations, 0, INT32_MAX, "iterations") &&
+        !(o.reduction >= 0 && o.reduction < 1))
+        error_set(error, STARMG_ERROR_ARGUMENT, "reduction must be between 0 and 1, not %g",
+                  o.reduction);
+    if (CALL_AGREE_ON(context, "the operator, the options or the vectors", serial_of(op),
+                      o.iterations, o.reduction, serial_of(vectors))) {
+        apply_ready(&op->dirac, 0, false);
+        TEMPORARY struct field v = as_spinor_of(&op->dirac, vectors);
+        relax(&op->dirac, o.iterations ? o.iterations : DEFAULT_RELAXATIONS,
+              o.reduction != 0 ? o.reduction : default_reduction, &v);
+        output_deliver(vectors->data, &v);
+    }
+    return call_leave(context);
+}

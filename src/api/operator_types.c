@@ -1,0 +1,265 @@
+/* starmg_operator_create: the table of operator types, and how each makes its fields. */
+#include "graphs/copy.h"
+#include "graphs/dirac.h"
+#include "graphs/fermions.h"
+#include "src/api/objects.h"
+
+/* Groups of members of the options. */
+enum {
+    THIN = 1,
+    KAPPA = 2,
+    ANISOTROPY = 4,
+    TWIST = 8,
+    CLOVER = 16,
+    MASS = 32,
+    NAIK = 64,
+    TADPOLE = 128,
+    MATRICES = 256,
+    WILSON = THIN | KAPPA | ANISOTROPY
+};
+
+struct type {
+    const char *name;
+    unsigned uses;
+    void (*build)(const starmg_operator_options *, struct layout, struct dirac *);
+};
+
+static double or_default(double value, double otherwise)
+{
+    return value != 0 ? value : otherwise;
+}
+
+static struct field stored(const starmg_operator_options *o, const struct field *field,
+                           struct layout layout, const char *what)
+{
+    return checked_copy_of(field, layout, (enum precision)o->precision, what);
+}
+
+static struct field stored_with_factors(const starmg_operator_options *o, const struct field *links,
+                                        int reach, bool staggered)
+{
+    const double w = or_default(o->anisotropy, 1);
+    struct link_factors factors = {.weight = {w, w, w, 1}, .staggered = staggered};
+    memcpy(factors.boundary, o->boundary, sizeof factors.boundary);
+    TEMPORARY struct field weighted = links_with_factors(links, factors, reach);
+    return stored(o, &weighted, weighted.layout, "the links");
+}
+
+static void build_wilson(const starmg_operator_options *o, struct layout layout, struct dirac *op)
+{
+    TEMPORARY struct field thin = copy_or_view(o->gauge->data, layout, DOUBLE);
+    *op = (struct dirac){.family = WILSON_FAMILY,
+                         .half_rows = CLOVER_BLOCK,
+                         .hops = ALL_AXES,
+                         .kappa = o->kappa,
+                         .scalar = 1,
+                         .twist = 2 * o->kappa * o->mu,
+                         .links = {stored_with_factors(o, &thin, 1, false)},
+                         .symmetric = true,
+                         .inverse_on_the_fly = o->inverse_on_the_fly};
+}
+
+static struct field clover_term(const starmg_operator_options *o, struct layout layout)
+{
+    /* A host may have rounded the two triangles of a block apart. */
+    static const double asymmetry[PRECISIONS] = {1e-6, 1e-5, 1e-3, 0.1};
+    TEMPORARY struct field given =
+        copy_or_view((o->clover ? o->clover : o->gauge)->data, layout, DOUBLE);
+    return o->clover ? clover_from_blocks(&given, asymmetry[o->clover->spec.precision])
+                     : clover_from_links(&given, o->kappa, o->csw, or_default(o->csw_time, o->csw));
+}
+
+static void build_clover(const starmg_operator_options *o, struct layout layout, struct dirac *op)
+{
+    build_wilson(o, layout, op);
+    TEMPORARY struct field term = clover_term(o, layout);
+    op->site =
+        checked_copy_of(&term, layout, arithmetic_of(dirac_precision(op)), "the clover term");
+}
+
+static void smear_and_store(const starmg_operator_options *o, struct layout layout,
+                            struct field links[REACHES])
+{
+    TEMPORARY struct field thin = copy_or_view(o->gauge->data, layout, DOUBLE);
+    struct field smeared[REACHES] = {field_view(&thin)};
+    if (o->type == STARMG_ASQTAD)
+        asqtad_links(&thin, or_default(o->u0, 1), smeared);
+    if (o->type == STARMG_HISQ)
+        hisq_links(&thin, smeared);
+    for (int reach = 0; reach < (o->type == STARMG_STAGGERED ? 1 : REACHES); reach++) {
+        links[reach] = stored_with_factors(o, &smeared[reach], hop_reach(AXES * reach), true);
+        field_release(&smeared[reach]);
+    }
+}
+
+static void build_staggered(const starmg_operator_options *o, struct layout layout,
+                            struct dirac *op)
+{
+    *op = (struct dirac){.family = STAGGERED_FAMILY,
+                         .half_rows = 3,
+                         .kappa = -1,
+                         .scalar = 2 * o->mass,
+                         .symmetric = true};
+    if (o->gauge)
+        smear_and_store(o, layout, op->links);
+    if (o->fat_links)
+        op->links[0] = stored(o, o->fat_links->data, layout, "the fat links");
+    if (o->long_links)
+        op->links[1] = stored(o, o->long_links->data, layout, "the long links");
+    op->hops = field_exists(&op->links[1]) ? ALL_AXES << AXES | ALL_AXES : ALL_AXES;
+}
+
+static void build_coarse(const starmg_operator_options *o, struct layout layout, struct dirac *op)
+{
+    *op = (struct dirac){.family = COARSE_FAMILY,
+                         .half_rows = o->x->spec.colours,
+                         .hops = ALL_AXES,
+                         .kappa = o->kappa,
+                         .symmetric = o->symmetric,
+                         .inner_twist = o->twist};
+    op->links[0] = stored(o, o->y->data, layout, "Y");
+    op->site = stored(o, o->x->data, layout, "X");
+}
+
+static const struct type types[] = {
+    [STARMG_WILSON] = {"a Wilson", WILSON, build_wilson},
+    [STARMG_CLOVER] = {"a clover", WILSON | CLOVER, build_clover},
+    [STARMG_TWISTED_MASS] = {"a twisted-mass", WILSON | TWIST, build_wilson},
+    [STARMG_TWISTED_CLOVER] = {"a twisted-clover", WILSON | TWIST | CLOVER, build_clover},
+    [STARMG_STAGGERED] = {"a staggered", THIN | MASS, build_staggered},
+    [STARMG_ASQTAD] = {"an asqtad", THIN | MASS | NAIK | TADPOLE, build_staggered},
+    [STARMG_HISQ] = {"a HISQ", THIN | MASS | NAIK, build_staggered},
+    [STARMG_COARSE] = {"a coarse", KAPPA | TWIST | MATRICES, build_coarse},
+};
+
+/* Every member after the type and the precision, as a number that is zero by default. */
+enum { MEMBERS = 20 };
+
+struct members {
+    struct member {
+        const char *name;
+        unsigned group;
+        double value;
+    } at[MEMBERS];
+};
+
+static struct members members_of(const starmg_operator_options *o)
+{
+    return (struct members){{{"gauge", THIN, serial_of(o->gauge)},
+                             {"boundary[0]", THIN, o->boundary[0]},
+                             {"boundary[1]", THIN, o->boundary[1]},
+                             {"boundary[2]", THIN, o->boundary[2]},
+                             {"boundary[3]", THIN, o->boundary[3]},
+                             {"kappa", KAPPA, o->kappa},
+                             {"mu", TWIST, o->mu},
+                             {"csw", CLOVER, o->csw},
+                             {"csw_time", CLOVER, o->csw_time},
+                             {"anisotropy", ANISOTROPY, o->anisotropy},
+                             {"clover", CLOVER, serial_of(o->clover)},
+                             {"inverse_on_the_fly", CLOVER, o->inverse_on_the_fly},
+                             {"mass", MASS, o->mass},
+                             {"u0", TADPOLE, o->u0},
+                             {"fat_links", MASS, serial_of(o->fat_links)},
+                             {"long_links", NAIK, serial_of(o->long_links)},
+                             {"x", MATRICES, serial_of(o->x)},
+                             {"y", MATRICES, serial_of(o->y)},
+                             {"symmetric", MATRICES, o->symmetric},
+                             {"twist", MATRICES, o->twist}}};
+}
+
+static bool refuse(struct error *error, bool condition, const char *why)
+{
+    return !condition || error_set(error, STARMG_ERROR_ARGUMENT, "%s", why);
+}
+
+static bool check_members(struct error *error, const starmg_operator_options *o)
+{
+    const struct type *type = &types[o->type];
+    const struct members members = members_of(o);
+    bool shapes_thin_links = o->u0 != 0;
+    for (const struct member *m = members.at; m < members.at + MEMBERS; m++) {
+        if (!require_finite(error, m->value, m->name))
+            return false;
+        if (m->value != 0 && !(type->uses & m->group))
+            return error_set(error, STARMG_ERROR_ARGUMENT, "%s operator has no %s; leave it zero",
+                             type->name, m->name);
+        shapes_thin_links |= m->group == THIN && m->value != 0;
+    }
+    return refuse(error, type->uses & KAPPA && o->kappa == 0, "kappa must not be zero") &&
+           refuse(error, o->u0 < 0, "u0 must be positive") &&
+           refuse(error, o->clover && (o->csw != 0 || o->csw_time != 0),
+                  "give either csw or a clover term, not both") &&
+           refuse(error, o->fat_links && shapes_thin_links,
+                  "fat_links are used as given; leave gauge, boundary and u0 zero") &&
+           refuse(error, o->long_links && !o->fat_links, "long_links need fat_links") &&
+           refuse(error, o->twist != 0 && !o->symmetric, "twist has a meaning only with symmetric");
+}
+
+/* The field that sets the lattice. */
+static const starmg_field *main_field(const starmg_operator_options *o)
+{
+    return o->type == STARMG_COARSE ? o->x : o->fat_links ? o->fat_links : o->gauge;
+}
+
+static bool check_fields(starmg_context *context, const starmg_operator_options *o)
+{
+    const bool coarse = o->type == STARMG_COARSE;
+    if (!require_object(context, main_field(o),
+                        coarse         ? "x"
+                        : o->fat_links ? "fat_links"
+                                       : "gauge") ||
+        (coarse && !require_object(context, o->y, "y")))
+        return false;
+    const struct {
+        const char *name;
+        const starmg_field *field;
+        starmg_field_kind kind;
+    } inputs[] = {{"gauge", o->gauge, STARMG_FIELD_LINKS},
+                  {"clover", o->clover, STARMG_FIELD_CLOVER},
+                  {"fat_links", o->fat_links, STARMG_FIELD_LINKS},
+                  {"long_links", o->long_links, STARMG_FIELD_LINKS},
+                  {"x", o->x, STARMG_FIELD_COARSE_SITE},
+                  {"y", o->y, STARMG_FIELD_COARSE_LINKS}};
+    starmg_field_spec wanted = main_field(o)->spec;
+    wanted.spins = coarse ? 2 : 0;
+    wanted.vectors = 0;
+    for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
+        wanted.kind = inputs[i].kind;
+        if (inputs[i].field && !require_field(context, inputs[i].field, wanted, inputs[i].name))
+            return false;
+    }
+    return !(types[o->type].uses & MASS) ||
+           require_even_extents(&context->runtime.error, point_from(wanted.dims),
+                                "a staggered operator's lattice");
+}
+
+static bool agree_on_options(starmg_context *context, const starmg_operator_options *o)
+{
+    const struct members members = members_of(o);
+    double values[MEMBERS + 2] = {o->type, o->precision};
+    for (int i = 0; i < MEMBERS; i++)
+        values[i + 2] = members.at[i].value;
+    return call_agree_on(context, values, sizeof values, "the operator's options");
+}
+
+starmg_status starmg_operator_create(starmg_context *context,
+                                     const starmg_operator_options *options, starmg_operator **op)
+{
+    if (op)
+        *op = NULL;
+    if (!context)
+        return STARMG_ERROR_ARGUMENT;
+    struct error *error = call_enter(context);
+    starmg_operator_options o;
+    const bool valid = struct_read(error, &o, sizeof o, options) && require(error, op, "op") &&
+                       require_within(error, (int)o.type, 0, STARMG_COARSE, "type") &&
+                       require_precision(error, o.precision) && check_members(error, &o) &&
+                       check_fields(context, &o);
+    if (agree_on_options(context, &o) && valid && op) {
+        struct dirac dirac;
+        const struct point dims = point_from(main_field(&o)->spec.dims);
+        types[o.type].build(&o, layout_default(&context->runtime.tiling, dims), &dirac);
+        *op = operator_adopt(context, o.type, o.mu, &dirac);
+    }
+    return call_leave(context);
+}
