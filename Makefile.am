@@ -47,6 +47,7 @@ include graphs/local.mk
 include src/io/local.mk
 include src/api/local.mk
 include src/cli/local.mk
+include examples/local.mk
 include tests/local.mk
 include tests/files.mk
 include tests/cli.mk

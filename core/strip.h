@@ -36,8 +36,10 @@ SITE_FN void strips_clear(strip *strips, int count)
 }
 
 /* The columns that one of `lanes_for(columns)` lanes handles, a strip at a time. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a name
 #define FOR_STRIPS(column, lane, columns)                                                          \
     for (int column = (lane)*STRIP_ENTRIES; (column) < (columns);                                  \
          (column) += lanes_for(columns) * STRIP_ENTRIES)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #endif

@@ -9,8 +9,10 @@ typedef struct {
     dcomplex e[3][3];
 } su3;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a name
 #define FOR_COLOURS(i, j)                                                                          \
     UNROLL for (int i = 0; (i) < 3; (i)++) UNROLL for (int j = 0; (j) < 3; (j)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 SITE_FN su3 su3_diagonal(double value)
 {

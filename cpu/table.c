@@ -17,7 +17,7 @@
     {                                                                                              \
         (void)stream;                                                                              \
         const struct name##_args *args = shared;                                                   \
-        dcomplex small[MAX_SHARED_WORKSPACE / sizeof(dcomplex)];                                   \
+        dcomplex small[MAX_SHARED_WORKSPACE / sizeof(dcomplex)] = {0};                             \
         void *scratch = args->workspace.scratch;                                                   \
         const struct team alone = {0, 1, scratch ? scratch : small};                               \
         for (int64_t i = 0; i < args->workspace.problems; i++)                                     \

@@ -27,7 +27,9 @@ struct field {
 /* Marks a local field that is released when it goes out of scope. */
 #define TEMPORARY __attribute__((cleanup(field_release)))
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a name
 #define FOR_TILES(t, field) for (int t = 0; (t) < (field)->tiles; (t)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 /* The contents of a new field are undefined until a task writes them. */
 struct field field_create(struct runtime *rt, struct layout layout, enum precision precision,

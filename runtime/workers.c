@@ -2,11 +2,16 @@
 
 #include "runtime/placement.h"
 
+#include <errno.h>
+#include <libgen.h>
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <starpu_mpi.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* StarPU-MPI listens on a communicator until it shuts down, so these are kept and used again. */
 struct kept_comm {
@@ -31,6 +36,27 @@ static bool check_scheduler(const char *name, struct error *error)
                      "STARPU_SCHED=%s names no scheduler; STARPU_SCHED=help lists them", name);
 }
 
+/* StarPU aborts if it cannot keep its measurements of the machine. */
+static bool check_model_directory(struct error *error)
+{
+    static const char *const variables[] = {"STARPU_PERF_MODEL_DIR", "XDG_CACHE_HOME",
+                                            "STARPU_HOME", "HOME"};
+    const char *directory = NULL;
+    for (size_t i = 0; i < sizeof variables / sizeof *variables && !directory; i++)
+        directory = getenv(variables[i]);
+    if (!directory)
+        return true;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%s", directory);
+    char *existing = path;
+    while (access(existing, F_OK) != 0 && errno == ENOENT)
+        existing = dirname(existing);
+    return access(existing, W_OK | X_OK) == 0 ||
+           error_set(error, STARMG_ERROR_RUNTIME,
+                     "StarPU cannot write to %s; set STARPU_PERF_MODEL_DIR to a writable directory",
+                     directory);
+}
+
 /* A worker with nothing to do lets the MPI thread or another rank have its core. */
 static unsigned yield_core(void *unused)
 {
@@ -41,7 +67,7 @@ static unsigned yield_core(void *unused)
 
 static bool start_starpu(struct starpu_conf *conf, struct error *error)
 {
-    if (!check_scheduler(conf->sched_policy_name, error))
+    if (!check_scheduler(conf->sched_policy_name, error) || !check_model_directory(error))
         return false;
     if (!conf->sched_policy_name)
         conf->sched_policy_name = conf->ncuda > 0 ? "dmdas" : "lws";

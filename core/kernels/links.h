@@ -41,9 +41,11 @@ SITE_FN unsigned axis_bit(int step)
     return 1U << (step < 0 ? ~step : step);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a name
 #define FOR_NEW_SIDES(side, used)                                                                  \
     for (int side = ~(AXES - 1); (side) < AXES; (side)++)                                          \
         if (!((used)&axis_bit(side)))
+// NOLINTEND(bugprone-macro-parentheses)
 
 SITE_FN su3 weighted_link(const struct smear_args *a, struct point p, int mu, double weight)
 {

@@ -29,8 +29,10 @@ struct qr {
     double *norms, *kept;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a name
 #define FOR_LANES(k, count, qr)                                                                    \
     for (int k = (qr)->team.lane; (k) < (count); (k) += (qr)->team.lanes)
+// NOLINTEND(bugprone-macro-parentheses)
 
 SITE_FN void stage_rows(const struct qr *qr, int first)
 {

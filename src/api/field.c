@@ -185,7 +185,7 @@ starmg_status starmg_field_copy(const starmg_field *from, starmg_field *to)
         return STARMG_ERROR_ARGUMENT;
     starmg_context *context = (from ? from : to)->object.context;
     struct error *error = call_enter(context);
-    if (require(error, from, "from"))
+    if (require(error, from, "from") && from)
         require_output(context, to, from->spec, NULL, "to");
     if (CALL_AGREE_ON(context, "the fields", serial_of(from), serial_of(to)) && from && to) {
         const struct field *in = from->data;

@@ -50,7 +50,7 @@ struct starmg_transfer {
 void *object_create(starmg_context *context, size_t size, void (*release)(struct object *));
 
 /* Accepts NULL, and leaves the context's message alone. */
-void object_destroy(void *object);
+void object_destroy(void *handle);
 
 /* Records an argument error unless `object` is one of the context's. */
 bool require_object(starmg_context *context, const void *object, const char *name);
