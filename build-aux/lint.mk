@@ -23,8 +23,8 @@ lint-shell:
 
 # These targets are never created, so every file is checked every time. Kernels are checked in one
 # floating-point and one fixed-point format.
-lint-tidy: $(addsuffix .tidy,$(filter-out $(cpu_kernels),$(call lint_files,*.c))) \
-	$(addsuffix .tidy-double,$(filter %.c,$(cpu_kernels))) \
+lint-tidy: $(addsuffix .tidy,$(filter-out $(cpu_kernels) $(cpu_double_kernels),$(call lint_files,*.c))) \
+	$(addsuffix .tidy-double,$(cpu_kernels) $(cpu_double_kernels)) \
 	$(addsuffix .tidy-half,$(filter %.c,$(cpu_kernels)))
 
 %.tidy: %

@@ -10,6 +10,21 @@ void insert_pack(struct runtime *rt, struct pack_args box, starpu_data_handle_t 
     task_submit(&task, 0);
 }
 
+void insert_checkerboard(const struct field *whole, const struct field *half, enum parity_set sites,
+                         bool selects, int t)
+{
+    struct checkerboard_args args = {.box = field_box(whole, t),
+                                     .sites = sites,
+                                     .selects = selects,
+                                     .record_bytes = field_record(half)};
+    struct task task = TASK(half->rt, STAGE_CHECKERBOARD, DOUBLE, args);
+    task_read(&task, &args.in, selects ? whole : half, t);
+    task_bind(&task, &args.out, field_tile(selects ? half : whole, t),
+              selects ? STARPU_W : STARPU_RW);
+    task.bytes = 2.0 * (double)field_sites(half, t) * (double)args.record_bytes;
+    task_submit(&task, 0);
+}
+
 void insert_convert(const struct field *in, const struct field *out, const struct tally *faults,
                     int t)
 {

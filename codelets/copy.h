@@ -1,4 +1,4 @@
-/* Stages that move or reformat sites: pack, convert and rescale. */
+/* Stages that move or reformat sites: pack, checkerboard, convert and rescale. */
 #ifndef CODELETS_COPY_H
 #define CODELETS_COPY_H
 
@@ -8,6 +8,10 @@
  * for writing, and later ones update it. */
 void insert_pack(struct runtime *rt, struct pack_args box, starpu_data_handle_t in,
                  starpu_data_handle_t out);
+
+/* Copies the sites of one parity out of a tile of `whole` if it `selects`, or else back in. */
+void insert_checkerboard(const struct field *whole, const struct field *half, enum parity_set sites,
+                         bool selects, int t);
 
 /* Rounds a tile to the precision of `out`. With `faults`, reports values that are not finite in it;
  * the detail is the entry's index in its site. */

@@ -25,6 +25,14 @@
     row(RESTRICT,       "restrict",       restriction,    10,  1000)      \
     row(PROLONG,        "prolong",        prolongation,    5,  1000)      \
     row(HOP,            "hop",            hop,            15,  5000)      \
+    row(UPDATE,         "update",         vector,         10, 10000)      \
+    row(REDUCTION,      "reduction",      vector,         10, 10000)      \
+    row(BLOCK_DOT,      "block_dot",      block_dot,      15, 15000)      \
+    row(BLOCK_AXPY,     "block_axpy",     block_axpy,      8,  5000)      \
+    row(TOTAL,          "total",          total,           1,   500)      \
+    row(PACK_FACES,     "pack_faces",     faces,           4,  3000)      \
+    row(UNPACK,         "unpack",         unpack,          1,   500)      \
+    row(CHECKERBOARD,   "checkerboard",   checkerboard,    1,   500)      \
     row(ZERO,           "zero",           zero,           10,  3000)      \
     row(RANDOM,         "random",         random,          4,  5000)      \
     row(NORM,           "norm",           norm,            2,  1000)      \

@@ -101,9 +101,9 @@ const char *stage_name(enum stage stage)
     return codelets[stage].starpu.name;
 }
 
-/* Binds without counting bytes. A handle that is bound twice is one buffer. */
-static void attach(struct task *task, const void *member, starpu_data_handle_t handle,
-                   enum starpu_data_access_mode mode)
+/* A handle that is bound twice is one buffer. */
+void task_attach(struct task *task, const void *member, starpu_data_handle_t handle,
+                 enum starpu_data_access_mode mode)
 {
     if (!handle)
         return;
@@ -123,7 +123,7 @@ void task_bind(struct task *task, const void *member, starpu_data_handle_t handl
                enum starpu_data_access_mode mode)
 {
     const int before = task->buffers;
-    attach(task, member, handle, mode);
+    task_attach(task, member, handle, mode);
     if (task->buffers > before)
         task->bytes += (double)starpu_variable_get_elemsize(handle) * (mode == STARPU_RW ? 2 : 1);
 }
@@ -148,7 +148,7 @@ void task_read_halo(struct task *task, struct neighbourhood *around, const struc
     task_read(task, &around->tile, &halo->field, t);
     for (int side = BACKWARD; side <= FORWARD && halo->face; side++) {
         for (int mu = 0; mu < AXES; mu++) {
-            attach(task, &around->face[side][mu], halo->face[t][side][mu].buffer, STARPU_R);
+            task_attach(task, &around->face[side][mu], halo->face[t][side][mu].buffer, STARPU_R);
             around->depth[side][mu] = halo->face[t][side][mu].depth;
         }
     }
@@ -164,7 +164,7 @@ void task_read_padded(struct task *task, struct padded_links *around, const stru
 
 void task_log_faults(struct task *task, struct fault_log *log, const struct tally *faults, int t)
 {
-    attach(task, &log->word, tally_tile(faults, t), STARPU_RW);
+    task_attach(task, &log->word, tally_tile(faults, t), STARPU_RW);
     if (faults)
         log->dims = faults->dims;
 }
@@ -175,7 +175,7 @@ void task_use_workspace(struct task *task, struct workspace *space, int64_t prob
     space->bytes = (bytes + 15) / 16 * 16;
     if (space->bytes > MAX_SHARED_WORKSPACE)
         task->workspace = buffer_create(space->bytes * (size_t)STARPU_MIN(problems, MAX_TEAMS));
-    attach(task, &space->scratch, task->workspace, STARPU_W);
+    task_attach(task, &space->scratch, task->workspace, STARPU_W);
 }
 
 void task_submit(struct task *task, double flops)

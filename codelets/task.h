@@ -42,7 +42,11 @@ struct task {
 void task_bind(struct task *task, const void *member, starpu_data_handle_t handle,
                enum starpu_data_access_mode mode);
 
-/* The same for tile t of a field, which may be NULL or absent. */
+/* The same without counting its bytes, for a buffer that the task touches little of. */
+void task_attach(struct task *task, const void *member, starpu_data_handle_t handle,
+                 enum starpu_data_access_mode mode);
+
+/* task_bind for tile t of a field, which may be NULL or absent. */
 void task_read(struct task *task, const void *member, const struct field *field, int t);
 void task_write(struct task *task, const void *member, const struct field *field, int t);
 void task_update(struct task *task, const void *member, const struct field *field, int t);

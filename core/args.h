@@ -45,6 +45,16 @@ struct pack_args {
     size_t record_bytes;
 };
 
+/* Between a tile and the sites of one parity in it. The tile is even in x. */
+struct checkerboard_args {
+    const void *in;
+    void *out;
+    struct box box;
+    enum parity_set sites;
+    bool selects; /* rather than puts back */
+    size_t record_bytes;
+};
+
 struct convert_args {
     const void *in;
     void *out;
@@ -85,6 +95,48 @@ struct axpby_args {
     int64_t rows;
     int columns;
 };
+
+/* ---- Faces of spinor fields: see starmg/halo.h ---- */
+
+struct face_form {
+    enum parity_set sites;
+    bool five_dimensional, project, dagger, twisted, doublet;
+    double a, b, c;
+};
+
+/* Face side * AXES + mu. A piece is what a tile has of one, in global coordinates. */
+enum { FACES = 2 * AXES };
+
+struct faces_args {
+    const void *in;
+    struct box box;
+    struct shape shape;
+    bool one_parity; /* `in` has a record for every two sites */
+    struct face_form form;
+    struct box piece[FACES];
+    int64_t slots[FACES];
+    void *out[FACES];
+};
+
+struct unpack_args {
+    const void *in;
+    int64_t first_slot; /* of the piece, in `in` */
+    struct box piece, face;
+    int rows, slices;
+    struct face_form form;
+    void *out;
+    enum precision out_precision;
+};
+
+SHARED_FN int64_t face_slots(const struct face_form *form, struct box box)
+{
+    return form->sites == ALL_SITES ? volume(box.extent) : (volume(box.extent) + 1) / 2;
+}
+
+SHARED_FN int face_rows(const struct face_form *form, struct shape shape)
+{
+    return form->project ? shape.rows / 2 : shape.rows;
+}
 
 /* ---- Gauge fields, in double precision ---- */
 

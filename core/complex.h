@@ -3,10 +3,9 @@
 #define CORE_COMPLEX_H
 
 #include "core/portable.h"
+#include "starmg/complex.h"
 
-typedef struct ALIGNED(16) {
-    double re, im;
-} dcomplex;
+typedef starmg_complex_d dcomplex;
 
 SHARED_FN dcomplex d_make(double re, double im)
 {

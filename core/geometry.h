@@ -68,6 +68,13 @@ SHARED_FN struct point point_add(struct point a, struct point b)
     return a;
 }
 
+SHARED_FN struct point point_subtract(struct point a, struct point b)
+{
+    for (int mu = 0; mu < AXES; mu++)
+        a.x[mu] -= b.x[mu];
+    return a;
+}
+
 SHARED_FN struct point point_multiply(struct point a, struct point b)
 {
     for (int mu = 0; mu < AXES; mu++)

@@ -5,14 +5,15 @@
  *   an item kernel   name_items(args) independent calls of name_item(args, i);
  *   a team kernel    args->workspace.problems calls of name_team(args, problem, team).
  *
- * `contract` is where the time goes, and each processor has its own. */
+ * Each processor has its own `contract`, and in the double variant, which serves fields of every
+ * precision, its own `vector` and `block_dot`. */
 #ifndef CORE_KERNEL_TABLE_H
 #define CORE_KERNEL_TABLE_H
 
 /* Kernels that read or write the variant's storage format. */
 #define STORAGE_KERNELS(item, team)                                                                \
     item(convert) item(rescale) item(norm) item(hop) item(av) item(yhat) item(restriction)         \
-        item(prolongation) item(uv) team(invert)
+        item(prolongation) item(uv) item(faces) item(unpack) team(invert)
 
 /* In the double and single variants only. */
 #define ARITHMETIC_KERNELS(item, team)                                                             \
@@ -21,7 +22,7 @@
 /* In the double variant only. */
 #define DOUBLE_KERNELS(item, team)                                                                 \
     item(zero) item(pack) item(start) item(heatbath) item(plaquette) item(clover) item(hermitian)  \
-        item(smear) item(unitarise) item(phases)
+        item(smear) item(unitarise) item(phases) item(checkerboard) item(total) item(block_axpy)
 
 /* `stream` is a cudaStream_t, and NULL on a CPU. */
 typedef void kernel_function(const void *args, void *stream);
@@ -29,7 +30,7 @@ typedef void kernel_function(const void *args, void *stream);
 #define KERNEL_MEMBER(name) kernel_function *name;
 
 struct kernel_table {
-    kernel_function *contract;
+    kernel_function *contract, *vector, *block_dot;
     STORAGE_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
     ARITHMETIC_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
     DOUBLE_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)

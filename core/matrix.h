@@ -93,15 +93,14 @@ SITE_FN void matrix_madd(strip *sum, int rows, int valid_rows, struct matrix m, 
     }
 }
 
-/* sum += u v for a 3 x 3 matrix. */
-SITE_FN void colour_madd(strip sum[3], struct matrix u, const strip v[3])
+/* product = u v, for a 3 x 3 matrix and a constant number of spins. */
+SITE_FN void link_multiply(int spins, strip *product, struct matrix u, const strip *v)
 {
+    cplx entries[LINK_ENTRIES];
     UNROLL
-    for (int r = 0; r < 3; r++) {
-        UNROLL
-        for (int c = 0; c < 3; c++)
-            sum[r] = strip_madd(sum[r], matrix_entry(u, r, c), v[c]);
-    }
+    for (int k = 0; k < LINK_ENTRIES; k++)
+        entries[k] = matrix_entry(u, k / 3, k % 3);
+    strip_colour_multiply(spins, product, entries, false, v);
 }
 
 SITE_FN void strips_load(strip *strips, int count, struct matrix m, int left)

@@ -8,6 +8,7 @@
 
 #include "core/complex.h"
 #include "core/format.h"
+#include "core/gamma.h"
 
 #define STORED_PRECISION ((enum precision)STORAGE)
 
@@ -15,13 +16,13 @@
 #define REAL_BYTES 8
 typedef double real;
 typedef dcomplex cplx;
+#define SPINOR(name) starmg_##name##_d
 #define real_fma fma
 #else
 #define REAL_BYTES 4
 typedef float real;
-typedef struct ALIGNED(8) {
-    float re, im;
-} cplx;
+typedef starmg_complex_f cplx;
+#define SPINOR(name) starmg_##name##_f
 #define real_fma fmaf
 #endif
 

@@ -16,17 +16,13 @@
 #include "core/strip_simd.h"
 #endif
 
-/* sum + a v */
-SITE_FN strip strip_madd(strip sum, cplx a, strip v)
-{
-    return strip_fma(strip_fma(sum, a.re, v), a.im, strip_times_i(v));
-}
-
-/* sum + w i^power v */
-SITE_FN strip strip_add_rotated(strip sum, real w, int power, strip v)
-{
-    return strip_fma(sum, power & 2 ? -w : w, power & 1 ? strip_times_i(v) : v);
-}
+/* The public spinor algebra, on strips: strip_project, strip_colour_multiply and so on. */
+#define STARMG_NAME(name) strip_##name
+#define STARMG_REAL real
+#define STARMG_COMPLEX cplx
+#define STARMG_VALUE strip
+#define STARMG_FUNCTION SITE_FN
+#include "starmg/spinor_linear.h"
 
 SITE_FN void strips_clear(strip *strips, int count)
 {

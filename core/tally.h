@@ -45,47 +45,55 @@ SITE_FN void tally_fault(tally_word *word, int64_t site, int detail)
     tally_max(word, INT64_MAX - (site * FAULT_DETAILS + detail));
 }
 
-/* One thread's running share of an exact sum: `value` units of limb `limb`. Terms of like size stay
- * in it, and only the others touch memory. It takes up to 2^10 terms between flushes. */
-struct partial_sum {
-    tally_word *words;
-    int limb;
-    __extension__ __int128 value;
+/* What a term adds to an exact sum: three digits, for the words from `first` on. */
+struct digits {
+    int first;
+    tally_word digit[3];
 };
 
-SITE_FN struct partial_sum sum_start(tally_word *words)
-{
-    struct partial_sum sum = {words, 0, 0};
-    return sum;
-}
-
-SITE_FN void sum_flush(struct partial_sum *sum)
-{
-    if (sum->value == 0)
-        return;
-    for (int k = 0; k < 3; k++)
-        tally_add(&sum->words[sum->limb + k], (uint32_t)(sum->value >> (LIMB_BITS * k)));
-    tally_add(&sum->words[sum->limb + 3], (tally_word)(sum->value >> (LIMB_BITS * 3)));
-    sum->value = 0;
-}
-
-SITE_FN void sum_add(struct partial_sum *sum, double term)
+SITE_FN struct digits digits_of(double term)
 {
     uint64_t bits;
     memcpy(&bits, &term, sizeof bits);
-    const int exponent = (int)(bits >> 52 & 0x7FF);
-    if (exponent == 0x7FF)
-        tally_add(&sum->words[SUM_LIMBS], 1);
-    if (exponent == 0x7FF || term == 0)
-        return;
-    const int64_t mantissa = (int64_t)(bits << 12 >> 12) + (exponent ? INT64_C(1) << 52 : 0);
-    const int lowest_bit = max_int(exponent - 1, 0);
-    if (lowest_bit < sum->limb * LIMB_BITS || lowest_bit >= (sum->limb + 2) * LIMB_BITS) {
-        sum_flush(sum);
-        sum->limb = max_int(lowest_bit - LIMB_BITS / 2, 0) / LIMB_BITS;
+    const int exponent = (int)(bits >> 52 & 0x7FF), lowest_bit = max_int(exponent - 1, 0);
+    const uint64_t mantissa = (bits << 12 >> 12) | (uint64_t)(exponent > 0) << 52;
+    const uint64_t upper = mantissa >> (LIMB_BITS - lowest_bit % LIMB_BITS);
+    const tally_word sign = bits >> 63 ? -1 : 1;
+    const struct digits not_finite = {SUM_LIMBS - 2, {0, 0, 1}};
+    const struct digits finite = {lowest_bit / LIMB_BITS,
+                                  {sign * (uint32_t)(mantissa << lowest_bit % LIMB_BITS),
+                                   sign * (uint32_t)upper, sign * (uint32_t)(upper >> LIMB_BITS)}};
+    return exponent == 0x7FF ? not_finite : finite;
+}
+
+SITE_FN void sum_add(tally_word *words, double term)
+{
+    const struct digits d = digits_of(term);
+    for (int k = 0; k < 3; k++)
+        if (d.digit[k])
+            tally_add(&words[d.first + k], d.digit[k]);
+}
+
+/* Carries until each limb is within half a unit of the next. The limbs then depend on the value
+ * alone. */
+SHARED_FN void sum_carry(tally_word *words)
+{
+    const tally_word unit = (tally_word)1 << LIMB_BITS;
+    for (int k = 0; k < SUM_LIMBS - 1; k++) {
+        const tally_word carry = (words[k] + unit / 2) >> LIMB_BITS;
+        words[k] -= carry * unit;
+        words[k + 1] += carry;
     }
-    __extension__ const __int128 units = (__int128)mantissa << (lowest_bit - sum->limb * LIMB_BITS);
-    sum->value += bits >> 63 ? -units : units;
+}
+
+/* Of a sum that has been carried; right but for the last bit. NaN if a term was not finite. */
+SHARED_FN double sum_value(const tally_word *words)
+{
+    double sum = 0;
+    for (int k = 0; k < SUM_LIMBS; k++)
+        if (words[k])
+            sum += ldexp((double)words[k], SUM_LOWEST_EXPONENT + k * LIMB_BITS);
+    return words[SUM_LIMBS] ? (double)NAN : sum;
 }
 
 #endif

@@ -1,8 +1,9 @@
 # CPU kernels. Each source in cpu_kernels is compiled once per storage precision and instruction
 # set, and select.c chooses among the resulting tables at run time.
 
-libstarmg_la_SOURCES += cpu/select.c cpu/select.h cpu/contract.h
+libstarmg_la_SOURCES += cpu/select.c cpu/select.h cpu/contract.h cpu/vector.h
 cpu_kernels = cpu/contract.c cpu/table.c
+cpu_double_kernels = cpu/block_dot.c cpu/vector.c
 
 kernel_flags = $(AM_CFLAGS) -O3 -fno-math-errno -Wno-psabi
 baseline_flags = -DISA=baseline
@@ -21,7 +22,7 @@ endif
 noinst_LTLIBRARIES += $(cpu_variants)
 libstarmg_la_LIBADD += $(cpu_variants)
 
-cpu_libdouble_baseline_la_SOURCES = $(cpu_kernels)
+cpu_libdouble_baseline_la_SOURCES = $(cpu_kernels) $(cpu_double_kernels)
 cpu_libdouble_baseline_la_CFLAGS = $(kernel_flags) $(baseline_flags) -DSTORAGE=0
 cpu_libsingle_baseline_la_SOURCES = $(cpu_kernels)
 cpu_libsingle_baseline_la_CFLAGS = $(kernel_flags) $(baseline_flags) -DSTORAGE=1
@@ -30,7 +31,7 @@ cpu_libhalf_baseline_la_CFLAGS = $(kernel_flags) $(baseline_flags) -DSTORAGE=2
 cpu_libquarter_baseline_la_SOURCES = $(cpu_kernels)
 cpu_libquarter_baseline_la_CFLAGS = $(kernel_flags) $(baseline_flags) -DSTORAGE=3
 
-cpu_libdouble_avx2_la_SOURCES = $(cpu_kernels)
+cpu_libdouble_avx2_la_SOURCES = $(cpu_kernels) $(cpu_double_kernels)
 cpu_libdouble_avx2_la_CFLAGS = $(kernel_flags) $(avx2_flags) -DSTORAGE=0
 cpu_libsingle_avx2_la_SOURCES = $(cpu_kernels)
 cpu_libsingle_avx2_la_CFLAGS = $(kernel_flags) $(avx2_flags) -DSTORAGE=1
@@ -39,7 +40,7 @@ cpu_libhalf_avx2_la_CFLAGS = $(kernel_flags) $(avx2_flags) -DSTORAGE=2
 cpu_libquarter_avx2_la_SOURCES = $(cpu_kernels)
 cpu_libquarter_avx2_la_CFLAGS = $(kernel_flags) $(avx2_flags) -DSTORAGE=3
 
-cpu_libdouble_avx512_la_SOURCES = $(cpu_kernels)
+cpu_libdouble_avx512_la_SOURCES = $(cpu_kernels) $(cpu_double_kernels)
 cpu_libdouble_avx512_la_CFLAGS = $(kernel_flags) $(avx512_flags) -DSTORAGE=0
 cpu_libsingle_avx512_la_SOURCES = $(cpu_kernels)
 cpu_libsingle_avx512_la_CFLAGS = $(kernel_flags) $(avx512_flags) -DSTORAGE=1

@@ -1,6 +1,7 @@
 /* One variant's table of CPU kernels: a plain loop around each shared kernel. */
 #include "core/kernels/all.h"
 #include "cpu/contract.h"
+#include "cpu/vector.h"
 
 /* The arguments are copied so that the compiler knows that no store changes them. */
 #define ITEM_LOOP(name)                                                                            \
@@ -28,5 +29,5 @@ VARIANT_KERNELS(ITEM_LOOP, TEAM_LOOP)
 
 #define TABLE_ENTRY(name) .name = run_##name,
 
-const struct kernel_table VARIANT(kernels) = {.contract = VARIANT(contract),
+const struct kernel_table VARIANT(kernels) = {OWN_KERNELS,
                                               VARIANT_KERNELS(TABLE_ENTRY, TABLE_ENTRY)};

@@ -2,10 +2,12 @@
 # per-target rules for .cu files, so the objects and their dependency files are managed here.
 
 cuda_kernels = cuda/contract.cu cuda/table.cu
-EXTRA_DIST += $(cuda_kernels) cuda/contract.h cuda/tables.h cuda/tensor.cuh
+cuda_double_kernels = cuda/block_dot.cu cuda/vector.cu
+EXTRA_DIST += $(cuda_kernels) $(cuda_double_kernels) cuda/vector.h cuda/contract.h cuda/tables.h cuda/tensor.cuh
 
 if HAVE_CUDA
-cuda_objects = $(foreach storage,double single half quarter,$(cuda_kernels:.cu=-$(storage).lo))
+cuda_objects = $(foreach storage,double single half quarter,$(cuda_kernels:.cu=-$(storage).lo)) \
+	$(cuda_double_kernels:.cu=-double.lo)
 
 # The launch stubs that nvcc generates guard their statics with the C++ runtime.
 libstarmg_la_LIBADD += $(cuda_objects) $(CUDA_LIBS) -lstdc++

@@ -3,6 +3,7 @@
 #include "core/kernels/all.h"
 #include "cuda/contract.h"
 #include "cuda/tables.h"
+#include "cuda/vector.h"
 
 enum { ITEM_THREADS = 128, TEAM_THREADS = 256 };
 
@@ -58,5 +59,5 @@ VARIANT_KERNELS(ITEM_LAUNCH, TEAM_LAUNCH)
 
 #define TABLE_ENTRY(name) .name = run_##name,
 
-const struct kernel_table VARIANT(kernels) = {.contract = VARIANT(contract),
+const struct kernel_table VARIANT(kernels) = {OWN_KERNELS,
                                               VARIANT_KERNELS(TABLE_ENTRY, TABLE_ENTRY)};

@@ -37,6 +37,14 @@ SITE_FN void mma(double *sums, double a, double b)
                  : "d"(a), "d"(b));
 }
 
+SITE_FN void add_conjugate_product(double sums[4], dcomplex left, dcomplex right)
+{
+    mma(sums, left.re, right.re);
+    mma(sums + 2, left.re, right.im);
+    mma(sums, left.im, right.im);
+    mma(sums + 2, -left.im, right.re);
+}
+
 template <int rows>
 SITE_FN void add_product(tile_sums sums, const strip *left, const right_operand<rows> &right)
 {
@@ -44,11 +52,7 @@ SITE_FN void add_product(tile_sums sums, const strip *left, const right_operand<
     for (int r = 0; r < rows; r++) {
         FOR_ENTRIES(i) {
             FOR_ENTRIES(j) {
-                const cplx l = left[r].entry[i], t = right.row[r].entry[j];
-                mma(sums[i][j], l.re, t.re);
-                mma(sums[i][j] + 2, l.re, t.im);
-                mma(sums[i][j], l.im, t.im);
-                mma(sums[i][j] + 2, -l.im, t.re);
+                add_conjugate_product(sums[i][j], left[r].entry[i], right.row[r].entry[j]);
             }
         }
     }

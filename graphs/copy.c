@@ -98,9 +98,11 @@ static struct field host_model(const struct field *field, enum precision precisi
                           .shape = field->shape};
 }
 
-void copy_import(struct field *field, const void *array, enum precision precision)
+void copy_import(struct field *field, enum parity_set parity, const void *array,
+                 enum precision precision)
 {
-    const struct field model = host_model(field, precision);
+    struct field model = host_model(field, precision);
+    model.parity = parity;
     TEMPORARY struct field host = field_wrap(model, field_record(&model), array);
     TEMPORARY struct field copy =
         checked_copy_of(&host, layout_default(&field->rt->tiling, field->layout.dims),

@@ -22,8 +22,10 @@ void copy_in_place(struct field *field, struct layout layout, enum precision pre
 struct field output_for(const struct field *out, struct layout layout, enum precision precision);
 void output_deliver(struct field *out, struct field *result);
 
-/* `array` holds this rank's box of the default layout. All three wait. */
-void copy_import(struct field *field, const void *array, enum precision precision);
+/* `array` holds this rank's box of the default layout. `parity` is as in struct field. All three
+ * wait. */
+void copy_import(struct field *field, enum parity_set parity, const void *array,
+                 enum precision precision);
 void copy_export(const struct field *field, void *array, enum precision precision);
 
 /* For a fixed-point field: its integers under one scale, which is returned. */

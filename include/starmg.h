@@ -10,6 +10,8 @@
 #ifndef STARMG_H
 #define STARMG_H
 
+#include "starmg/complex.h"
+
 #include <mpi.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -124,6 +126,9 @@ typedef enum {
     STARMG_FIELD_COARSE_LINKS /* [8][n][n]: Y or Yhat; 0..3 backward, 4..7 forward */
 } starmg_field_kind;
 
+/* A site's parity is that of the sum of its coordinates. */
+typedef enum { STARMG_ALL_SITES = 0, STARMG_EVEN_SITES, STARMG_ODD_SITES } starmg_sites;
+
 typedef struct {
     size_t size;
     starmg_field_kind kind;
@@ -134,6 +139,10 @@ typedef struct {
     int spins;
     int colours;
     int vectors; /* used by STARMG_FIELD_VECTORS alone */
+    /* Spinors and vectors may hold one parity of an even lattice, in half the memory. Their local
+     * box is even in x, and their arrays are [t][z][y][x / 2]. Operators and transfers take such an
+     * input as zero on the other sites, and give such an output its own sites of the result. */
+    starmg_sites sites;
 } starmg_field_spec;
 
 /* A new field of zeros. */
@@ -160,7 +169,8 @@ starmg_status starmg_field_export(const starmg_field *field, void *data,
  * value = *scale * integer. */
 starmg_status starmg_field_export_fixed(const starmg_field *field, void *data, double *scale);
 
-/* Copies between fields of one shape, in any two precisions. */
+/* Copies between fields of one shape, in any two precisions. If one has a single parity and the
+ * other both, only those sites are copied. */
 starmg_status starmg_field_copy(const starmg_field *from, starmg_field *to);
 
 /* Links become random SU(3) matrices; other fields get real and imaginary parts uniform in (-1, 1).
@@ -421,6 +431,9 @@ typedef struct {
 /* `options` may be NULL. */
 starmg_status starmg_operator_load(starmg_context *context, const char *directory,
                                    const starmg_load_options *options, starmg_operator **coarse);
+
+#include "starmg/halo.h"
+#include "starmg/vector.h"
 
 #ifdef __cplusplus
 }

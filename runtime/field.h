@@ -19,6 +19,9 @@ struct field {
     enum precision precision;
     struct shape shape;
     struct point margin; /* copies of the sites around each tile, on both sides */
+    /* A field of one parity lies on a lattice that is half as long in x. Only messages need to
+     * know: where this is set, they give sites of the whole lattice. */
+    enum parity_set parity;
     enum ownership ownership;
     int tiles;
     starpu_data_handle_t *tile;

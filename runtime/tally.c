@@ -6,7 +6,8 @@
 struct tally tally_create(const struct field *field, int words)
 {
     struct runtime *rt = field->rt;
-    struct tally tally = {.rt = rt, .dims = field->layout.dims, .words = words};
+    struct tally tally = {
+        .rt = rt, .dims = field->layout.dims, .parity = field->parity, .words = words};
     /* The first row is for the combined words. */
     tally.values = runtime_allocate(rt, (size_t)(field->tiles + 1) * words, sizeof(tally_word));
     if (tally.values)
@@ -37,26 +38,14 @@ static bool combine(struct tally *tally, bool maximum)
     return true;
 }
 
-/* After the carries each limb is within half a unit of the next, so the limbs depend on the value
- * alone, and adding them from the smallest loses no more than the last bit. */
-static double rounded_sum(const tally_word *words)
-{
-    const tally_word unit = (tally_word)1 << LIMB_BITS;
-    double sum = 0;
-    tally_word carry = 0;
-    for (int k = 0; k < SUM_LIMBS; k++) {
-        const tally_word limb = words[k] + carry;
-        carry = (limb + unit / 2) >> LIMB_BITS;
-        sum += ldexp((double)(limb - carry * unit), SUM_LOWEST_EXPONENT + k * LIMB_BITS);
-    }
-    return words[SUM_LIMBS] ? NAN : sum;
-}
-
 void tally_finish_sums(struct tally *tally, double *sums)
 {
     const bool combined = combine(tally, false);
-    for (int k = 0; k < tally->words / SUM_WORDS; k++)
-        sums[k] = combined ? rounded_sum(&tally->values[(size_t)k * SUM_WORDS]) : NAN;
+    for (ptrdiff_t k = 0; k < tally->words / SUM_WORDS; k++) {
+        if (combined)
+            sum_carry(&tally->values[k * SUM_WORDS]);
+        sums[k] = combined ? sum_value(&tally->values[k * SUM_WORDS]) : NAN;
+    }
     free(tally->values);
 }
 
@@ -78,6 +67,8 @@ bool tally_finish_fault(struct tally *tally, struct fault *fault)
         p.x[mu] = (int)(site % tally->dims.x[mu]);
         site /= tally->dims.x[mu];
     }
+    if (tally->parity)
+        p.x[0] = 2 * p.x[0] + (p.x[1] + p.x[2] + p.x[3] + (tally->parity == ODD_SITES)) % 2;
     snprintf(fault->site, sizeof fault->site, "(x, y, z, t) = (%d, %d, %d, %d)", p.x[0], p.x[1],
              p.x[2], p.x[3]);
     fault->detail = (int)((INT64_MAX - word) % FAULT_DETAILS);

@@ -10,6 +10,7 @@
 struct tally {
     struct runtime *rt;
     struct point dims;
+    enum parity_set parity; /* as in the field */
     int tiles, words;
     tally_word *values;
     starpu_data_handle_t *tile;

@@ -15,8 +15,7 @@ SITE_FN void staggered_add_hop(strip *sum, real weight, struct matrix u, struct 
 {
     strip v[STAGGERED_ROWS], product[STAGGERED_ROWS];
     strips_load(v, STAGGERED_ROWS, psi, left);
-    strips_clear(product, STAGGERED_ROWS);
-    colour_madd(product, u, v);
+    link_multiply(1, product, u, v);
     strips_add(sum, STAGGERED_ROWS, weight, product);
 }
 
@@ -92,7 +91,7 @@ SITE_FN void staggered_uv(const struct contract_args *a, const struct slice *s, 
     strip v[STAGGERED_ROWS];
     strips_load(v, STAGGERED_ROWS,
                 right_vectors(a, s, STAGGERED_ROWS, a->form.wide_right, mu, reach), s->left);
-    colour_madd(uv, link_of(&a->op, s, hop, 0, AXES, mu, 3), v);
+    link_multiply(1, uv, link_of(&a->op, s, hop, 0, AXES, mu, 3), v);
 }
 
 SITE_FN void staggered_project(const struct contract_args *a, real weight, const strip *uv,

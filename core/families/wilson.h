@@ -16,58 +16,30 @@ SITE_FN const cplx *clover_block(const struct dirac_tile *op, int64_t site, int 
 
 SITE_FN cplx clover_entry(const cplx *block, int r, int c)
 {
-    if (r == c)
-        return c_make(r % 2 ? block[r / 2].im : block[r / 2].re, 0);
-    return r > c ? block[packed_lower_index(r, c)] : c_conj(block[packed_lower_index(c, r)]);
+    return strip_hermitian_entry(2, block, r, c);
 }
 
 /* sum += weight (C + i twist g5) v, within one chirality. */
 SITE_FN void wilson_add_site(strip *sum, const struct dirac_tile *op, int64_t site, int chirality,
                              real weight, real twist, const strip *v)
 {
-    UNROLL
-    for (int r = 0; r < WILSON_HALF; r++) {
-        strip row = strip_add_rotated(strip_zero(), twist * (real)chiral_sign(chirality), 1, v[r]);
-        if (op->site) {
-            const cplx *block = clover_block(op, site, chirality);
-            UNROLL
-            for (int c = 0; c < WILSON_HALF; c++)
-                row = r == c ? strip_fma(row, clover_entry(block, r, r).re, v[r])
-                             : strip_madd(row, clover_entry(block, r, c), v[c]);
-        } else {
-            row = strip_fma(row, (real)op->scalar, v[r]);
-        }
-        sum[r] = strip_fma(sum[r], weight, row);
-    }
-}
-
-/* sum += weight s_mu v */
-SITE_FN void add_sigma(strip *sum, int mu, real weight, const strip *v)
-{
-    UNROLL
-    for (int r = 0; r < WILSON_HALF; r++)
-        sum[r] = strip_add_rotated(sum[r], weight, sigma_power(mu, r / 3),
-                                   v[3 * sigma_column(mu, r / 3) + r % 3]);
-}
-
-/* product = u v for both spins of a half spinor. */
-SITE_FN void link_times_half(strip *product, struct matrix u, const strip *v)
-{
-    strips_clear(product, WILSON_HALF);
-    colour_madd(product, u, v);
-    colour_madd(product + 3, u, v + 3);
+    strip product[WILSON_HALF];
+    strip_scale(2, product,
+                c_make(op->site ? 0 : (real)op->scalar, twist * (real)chiral_sign(chirality)), v);
+    if (op->site)
+        strip_hermitian_multiply_add(2, product, clover_block(op, site, chirality), v);
+    strip_add_scaled(2, sum, sum, weight, product);
 }
 
 /* sum += weight (1 + sign g_mu) u psi. The projector has rank 2, so u acts on two spins only. */
 SITE_FN void wilson_add_hop(strip *sum, int mu, real sign, real weight, struct matrix u,
                             struct matrix psi, int left)
 {
-    strip v[WILSON_ROWS], product[WILSON_HALF];
+    strip v[WILSON_ROWS], half[WILSON_HALF], product[WILSON_HALF];
     strips_load(v, WILSON_ROWS, psi, left);
-    add_sigma(v, mu, sign, v + WILSON_HALF);
-    link_times_half(product, u, v);
-    strips_add(sum, WILSON_HALF, weight, product);
-    add_sigma(sum + WILSON_HALF, mu, weight * sign * (real)sigma_sign(mu, 1), product);
+    strip_project(half, gamma_matrix(mu), sign, v);
+    link_multiply(2, product, u, half);
+    strip_reconstruct_add(sum, weight, gamma_matrix(mu), sign, product);
 }
 
 SITE_FN void wilson_apply(const struct hop_args *a, const struct slice *s, strip *sum)
@@ -188,15 +160,16 @@ SITE_FN void wilson_uv(const struct contract_args *a, const struct slice *s, int
 {
     strip v[WILSON_HALF];
     wilson_load_right(v, a, s, mu, 1);
-    link_times_half(uv, link_of(&a->op, s, mu, 0, AXES, mu, 3), v);
+    link_multiply(2, uv, link_of(&a->op, s, mu, 0, AXES, mu, 3), v);
 }
 
 SITE_FN void wilson_project(const struct contract_args *a, const struct slice *s, int mu,
                             real weight, const strip *uv, panel *panels)
 {
-    const int sign = (a->form.side == FORWARD ? -1 : 1) * sigma_sign(mu, 1 - s->chirality);
+    /* The two chiral blocks of g_t are equal, and those of the others opposite. */
+    const int sign = (a->form.side == FORWARD ? -1 : 1) * (mu < 3 ? -chiral_sign(s->chirality) : 1);
     strips_add(panels[0], WILSON_HALF, weight, uv);
-    add_sigma(panels[1], mu, weight * (real)sign, uv);
+    strip_gamma_block_add(panels[1], weight * (real)sign, gamma_matrix(mu), 0, uv);
 }
 
 SITE_FN void wilson_site(const struct contract_args *a, const struct slice *s, panel *panels)

@@ -6,6 +6,7 @@
 
 #include "core/kernels/apply.h"
 #include "core/kernels/convert.h"
+#include "core/kernels/faces.h"
 #include "core/kernels/invert.h"
 #include "core/kernels/stages.h"
 #include "core/kernels/transfer.h"
@@ -16,16 +17,25 @@
 #endif
 
 #if STORAGE == 0
+#include "core/kernels/block_axpy.h"
 #include "core/kernels/clover.h"
 #include "core/kernels/heatbath.h"
 #include "core/kernels/links.h"
 #include "core/kernels/pack.h"
+#include "core/kernels/total.h"
 #define VARIANT_KERNELS(item, team)                                                                \
     STORAGE_KERNELS(item, team) ARITHMETIC_KERNELS(item, team) DOUBLE_KERNELS(item, team)
 #elif STORAGE == 1
 #define VARIANT_KERNELS(item, team) STORAGE_KERNELS(item, team) ARITHMETIC_KERNELS(item, team)
 #else
 #define VARIANT_KERNELS(item, team) STORAGE_KERNELS(item, team)
+#endif
+
+#if STORAGE == 0
+#define OWN_KERNELS                                                                                \
+    .contract = VARIANT(contract), .vector = VARIANT(vector), .block_dot = VARIANT(block_dot)
+#else
+#define OWN_KERNELS .contract = VARIANT(contract)
 #endif
 
 #endif

@@ -29,10 +29,10 @@ SITE_FN su3 field_strength(const struct padded_links *links, struct point p, int
 /* block -= weight g_a g_b f, within one chirality. */
 SITE_FN void subtract_plane(dcomplex *block, int chirality, int a, int b, double weight, su3 f)
 {
-    weight *= sigma_sign(a, chirality) * sigma_sign(b, 1 - chirality);
+    const starmg_gamma g = starmg_gamma_product(gamma_matrix(a), gamma_matrix(b));
     for (int spin = 0; spin < 2; spin++) {
-        const int between = sigma_column(a, spin), column = sigma_column(b, between);
-        const int power = sigma_power(a, spin) + sigma_power(b, between);
+        const int column = starmg_gamma_column(g, spin),
+                  power = starmg_gamma_power(g, 2 * chirality + spin);
         FOR_COLOURS(i, j) {
             dcomplex *entry = &block[(3 * spin + i) * CLOVER_BLOCK + 3 * column + j];
             *entry = d_sub(*entry, d_scale(weight, d_rotate(f.e[i][j], power)));

@@ -45,6 +45,20 @@ SITE_FN void store_scale(char *part, int entries, float scale)
     *(float *)(part + scale_offset(STORED_PRECISION, entries)) = scale;
 }
 
+/* Returns the integers per unit for values up to `peak`. One lane `writes` their scale. */
+SITE_FN double store_scale_for(char *part, int entries, double peak, bool writes)
+{
+    const float scale = (float)(peak / fixed_point_limit(STORED_PRECISION));
+    if (writes)
+        store_scale(part, entries, scale);
+    return scale > 0 ? 1.0 / scale : 0;
+}
+
+SITE_FN stored_real stored_from(double value, double units)
+{
+    return is_fixed_point(STORED_PRECISION) ? quantised(value * units) : (stored_real)value;
+}
+
 SITE_FN void convert_from(enum precision precision, const struct convert_args *a, int64_t item)
 {
     const int entries = a->shape.rows * a->shape.columns;
@@ -60,15 +74,11 @@ SITE_FN void convert_from(enum precision precision, const struct convert_args *a
             const double size = fabs(any_real(in, precision, entries, k));
             peak = size > peak ? size : peak;
         }
-        const float scale = (float)(lanes_max(peak, lanes) / fixed_point_limit(STORED_PRECISION));
-        units = scale > 0 ? 1.0 / scale : 0;
-        if (lane == 0)
-            store_scale(out, entries, scale);
+        units = store_scale_for(out, entries, lanes_max(peak, lanes), lane == 0);
     }
     for (int k = lane; k < 2 * entries; k += lanes) {
         const double value = any_real(in, precision, entries, k);
-        ((stored_real *)out)[k] =
-            is_fixed_point(STORED_PRECISION) ? quantised(value * units) : (stored_real)value;
+        ((stored_real *)out)[k] = stored_from(value, units);
         if (a->faults.word && !(fabs(value) <= (STORAGE == 0 ? DBL_MAX : FLT_MAX))) {
             const struct point p = point_at(part / a->shape.parts, a->box.extent);
             const int entry = (int)(part % a->shape.parts) * entries + k / 2;

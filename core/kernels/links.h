@@ -3,6 +3,7 @@
 #define CORE_KERNELS_LINKS_H
 
 #include "core/su3.h"
+#include "core/window.h"
 
 enum { PLAQUETTE_RUN = 16 };
 
@@ -11,25 +12,31 @@ SHARED_FN int64_t plaquette_items(const struct plaquette_args *a)
     return (volume(a->box.extent) + PLAQUETTE_RUN - 1) / PLAQUETTE_RUN;
 }
 
+SITE_FN void add_gauge_term(const struct plaquette_args *a, struct window *sums, ptrdiff_t k,
+                            double term)
+{
+    window_add(&sums[k], a->sums + k * SUM_WORDS, term);
+}
+
 SITE_FN void plaquette_item(const struct plaquette_args *a, int64_t run)
 {
-    struct partial_sum sums[GAUGE_SUMS];
-    for (ptrdiff_t k = 0; k < GAUGE_SUMS; k++)
-        sums[k] = sum_start(a->sums + k * SUM_WORDS);
+    struct window sums[GAUGE_SUMS] = {window_empty(), window_empty(), window_empty()};
     const int64_t first = run * PLAQUETTE_RUN;
     for (int64_t site = first; site < first + PLAQUETTE_RUN && site < volume(a->box.extent);
          site++) {
         const struct point p = point_at(site, a->box.extent);
         for (int mu = 0; mu < AXES; mu++) {
-            sum_add(&sums[TRACE_SUM], su3_real_trace(link_from(&a->around, p, mu)));
+            add_gauge_term(a, sums, TRACE_SUM, su3_real_trace(link_from(&a->around, p, mu)));
             for (int nu = 0; nu < mu; nu++)
-                sum_add(&sums[PLAQUETTE_SUM], su3_real_trace(plaquette(&a->around, p, mu, nu)));
+                add_gauge_term(a, sums, PLAQUETTE_SUM,
+                               su3_real_trace(plaquette(&a->around, p, mu, nu)));
         }
         if (a->box.origin.x[3] + p.x[3] == a->last_time)
-            sum_add(&sums[LAST_DETERMINANT_SUM], su3_determinant(link_from(&a->around, p, 3)).re);
+            add_gauge_term(a, sums, LAST_DETERMINANT_SUM,
+                           su3_determinant(link_from(&a->around, p, 3)).re);
     }
-    for (int k = 0; k < GAUGE_SUMS; k++)
-        sum_flush(&sums[k]);
+    for (ptrdiff_t k = 0; k < GAUGE_SUMS; k++)
+        window_flush(sums[k], a->sums + k * SUM_WORDS);
 }
 
 /* The paths of a fat link nest: a 7-staple is a staple on a staple on a staple, each on a new axis.

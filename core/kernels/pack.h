@@ -1,4 +1,4 @@
-/* Kernels that treat records as bytes: zero and pack. */
+/* Kernels that treat records as bytes: zero, pack and checkerboard. */
 #ifndef CORE_KERNELS_PACK_H
 #define CORE_KERNELS_PACK_H
 
@@ -40,6 +40,28 @@ SITE_FN void pack_item(const struct pack_args *a, int64_t item)
 #else
     memcpy(out, in, bytes);
 #endif
+}
+
+SHARED_FN int checkerboard_lanes(const struct checkerboard_args *a)
+{
+    return min_int(WARP, 8 * ceil_div((int)a->record_bytes, 256));
+}
+
+SHARED_FN int64_t checkerboard_items(const struct checkerboard_args *a)
+{
+    return volume(a->box.extent) / 2 * checkerboard_lanes(a);
+}
+
+SITE_FN void checkerboard_item(const struct checkerboard_args *a, int64_t item)
+{
+    const int lanes = checkerboard_lanes(a);
+    const int64_t half = item / lanes, words = (int64_t)(a->record_bytes / sizeof(uint32_t));
+    const int parity = parity_of(&a->box, point_at(2 * half, a->box.extent));
+    const int64_t whole = 2 * half + !((unsigned)a->sites >> parity & 1);
+    const uint32_t *in = (const uint32_t *)a->in + (a->selects ? whole : half) * words;
+    uint32_t *out = (uint32_t *)a->out + (a->selects ? half : whole) * words;
+    for (int64_t k = item % lanes; k < words; k += lanes)
+        out[k] = in[k];
 }
 
 #endif

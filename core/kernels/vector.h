@@ -5,6 +5,7 @@
 #include "core/args.h"
 #include "core/matrix.h"
 #include "core/random.h"
+#include "core/window.h"
 
 SHARED_FN int64_t random_items(const struct random_args *a)
 {
@@ -39,7 +40,8 @@ SITE_FN void norm_item(const struct norm_args *a, int64_t item)
     const struct shape shape = a->shape;
     const int column = (int)(item % shape.columns);
     const int64_t first = item / shape.columns * NORM_RUN;
-    struct partial_sum sum = sum_start(a->sums + (ptrdiff_t)column * SUM_WORDS);
+    tally_word *words = a->sums + (ptrdiff_t)column * SUM_WORDS;
+    struct window sum = window_empty();
     for (int64_t site = first; site < first + NORM_RUN && site < a->sites; site++) {
         double share = 0;
         for (int part = 0; part < shape.parts; part++) {
@@ -48,9 +50,9 @@ SITE_FN void norm_item(const struct norm_args *a, int64_t item)
             for (int row = 0; row < shape.rows; row++)
                 share += d_norm2(widened(matrix_entry(m, row, column)));
         }
-        sum_add(&sum, share);
+        window_add(&sum, words, share);
     }
-    sum_flush(&sum);
+    window_flush(sum, words);
 }
 
 SHARED_FN int64_t axpby_items(const struct axpby_args *a)

@@ -45,6 +45,9 @@ starmg_context *call_context_of_operator(const starmg_operator *op);
 /* Records an argument error if `pointer` is NULL. */
 bool require(struct error *error, const void *pointer, const char *name);
 
+/* Records an argument error with the message `why` if the condition holds. */
+bool refuse_if(struct error *error, bool condition, const char *why);
+
 /* Records an argument error unless `value` is finite, or is from `least` to `most`. */
 bool require_finite(struct error *error, double value, const char *name);
 bool require_within(struct error *error, int value, int least, int most, const char *name);

@@ -1,6 +1,8 @@
 /* starmg_field_*, but for files. */
 #include "graphs/copy.h"
+#include "graphs/gather.h"
 #include "graphs/gauge.h"
+#include "graphs/parity.h"
 #include "graphs/vector.h"
 #include "src/api/objects.h"
 
@@ -14,6 +16,20 @@ static struct shape shape_of(starmg_field_spec spec)
                                    [STARMG_FIELD_COARSE_SITE] = {1, n, n},
                                    [STARMG_FIELD_COARSE_LINKS] = {2 * AXES, n, n}};
     return shapes[spec.kind];
+}
+
+static struct point stored_dims(starmg_field_spec spec)
+{
+    return point_divide(point_from(spec.dims), (struct point){{spec.sites ? 2 : 1, 1, 1, 1}});
+}
+
+static bool check_sites(struct error *error, starmg_field_spec spec)
+{
+    return require_within(error, (int)spec.sites, 0, STARMG_ODD_SITES, "sites") &&
+           (!spec.sites ||
+            (refuse_if(error, spec.kind > STARMG_FIELD_VECTORS,
+                       "only spinors and vectors may hold one parity") &&
+             require_even_extents(error, point_from(spec.dims), "a field of one parity")));
 }
 
 static bool check_components(struct error *error, starmg_field_spec spec)
@@ -40,7 +56,7 @@ static bool check_spec(struct error *error, starmg_field_spec *spec)
         spec->vectors = 0;
     return require_within(error, (int)spec->kind, 0, STARMG_FIELD_COARSE_LINKS, "kind") &&
            require_precision(error, spec->precision) && require_lattice(error, spec->dims) &&
-           (is_gauge || check_components(error, *spec)) &&
+           check_sites(error, *spec) && (is_gauge || check_components(error, *spec)) &&
            (!is_batch || require_within(error, spec->vectors, 1, STARMG_MAX_VECTORS, "vectors"));
 }
 
@@ -84,13 +100,12 @@ starmg_status starmg_field_create(starmg_context *context, const starmg_field_sp
         require(error, field, "field"))
         check_spec(error, &s);
     if (CALL_AGREE_ON(context, "the field's spec", s.kind, s.precision, s.dims[0], s.dims[1],
-                      s.dims[2], s.dims[3], s.spins, s.colours, s.vectors) &&
+                      s.dims[2], s.dims[3], s.spins, s.colours, s.vectors, s.sites) &&
         field) {
         struct runtime *rt = &context->runtime;
         context_meet_lattice(context, point_from(s.dims));
-        TEMPORARY struct field data =
-            field_create(rt, layout_default(&rt->tiling, point_from(s.dims)),
-                         (enum precision)s.precision, shape_of(s));
+        TEMPORARY struct field data = field_create(rt, layout_default(&rt->tiling, stored_dims(s)),
+                                                   (enum precision)s.precision, shape_of(s));
         vector_zero(&data);
         *field = field_adopt(context, s, &data);
     }
@@ -113,8 +128,10 @@ starmg_status starmg_field_describe(const starmg_field *field, starmg_field_spec
 
 static struct box local_box(const starmg_field *field)
 {
-    const struct layout layout =
-        layout_default(&field->object.context->runtime.tiling, point_from(field->spec.dims));
+    struct layout layout =
+        layout_default(&field->object.context->runtime.tiling, stored_dims(field->spec));
+    if (field->spec.sites)
+        layout = layout_of_both_parities(layout);
     return layout_rank_box(&layout);
 }
 
@@ -131,15 +148,10 @@ starmg_status starmg_field_local_box(const starmg_field *field, int origin[4], i
     return call_local(field->object.context, &error);
 }
 
-/* A rank with an empty box needs no array. */
 static bool agree_on_array(const starmg_field *field, const void *data, starmg_precision precision)
 {
     starmg_context *context = field->object.context;
-    struct error *error = &context->runtime.error;
-    if (volume(local_box(field).extent) > 0)
-        require(error, data, "data");
-    if (precision != STARMG_DOUBLE && precision != STARMG_SINGLE)
-        error_set(error, STARMG_ERROR_ARGUMENT, "an array's precision must be double or single");
+    require_array(&context->runtime.error, data, local_box(field), precision);
     return CALL_AGREE_ON(context, "the field or the precision", serial_of(field), precision);
 }
 
@@ -151,7 +163,8 @@ starmg_status starmg_field_import(starmg_field *field, const void *data, starmg_
     call_enter(context);
     require_output(context, field, field->spec, NULL, "field");
     if (agree_on_array(field, data, precision))
-        copy_import(field->data, data, (enum precision)precision);
+        copy_import(field->data, (enum parity_set)field->spec.sites, data,
+                    (enum precision)precision);
     return call_leave(context);
 }
 
@@ -179,22 +192,44 @@ starmg_status starmg_field_export_fixed(const starmg_field *field, void *data, d
     return call_leave(field->object.context);
 }
 
+/* Only doubles can be too large for another precision. */
+static struct field narrowed(const struct field *in, enum precision precision)
+{
+    return in->precision == DOUBLE && precision != DOUBLE
+               ? checked_copy_of(in, in->layout, precision, "the field")
+               : copy_or_view(in, in->layout, precision);
+}
+
+static void copy_sites(const starmg_field *from, starmg_field *to)
+{
+    const bool selects = to->spec.sites && !from->spec.sites;
+    TEMPORARY struct field sites =
+        selects ? parity_selected(from->data, (enum parity_set)to->spec.sites)
+                : field_view(from->data);
+    sites.parity = (enum parity_set)(from->spec.sites | to->spec.sites);
+    TEMPORARY struct field values = narrowed(&sites, to->data->precision);
+    if (from->spec.sites && !to->spec.sites)
+        parity_put_back(&values, (enum parity_set)from->spec.sites, to->data);
+    else if (values.ownership == VIEW)
+        gather_field(&values, to->data);
+    else
+        output_deliver(to->data, &values);
+}
+
 starmg_status starmg_field_copy(const starmg_field *from, starmg_field *to)
 {
     if (!from && !to)
         return STARMG_ERROR_ARGUMENT;
     starmg_context *context = (from ? from : to)->object.context;
-    struct error *error = call_enter(context);
-    if (require(error, from, "from") && from)
-        require_output(context, to, from->spec, NULL, "to");
-    if (CALL_AGREE_ON(context, "the fields", serial_of(from), serial_of(to)) && from && to) {
-        const struct field *in = from->data;
-        const enum precision precision = to->data->precision;
-        TEMPORARY struct field copy = in->precision == DOUBLE && precision != DOUBLE
-                                          ? checked_copy_of(in, in->layout, precision, "the field")
-                                          : copy_of(in, in->layout, precision);
-        output_deliver(to->data, &copy);
-    }
+    require(call_enter(context), from, "from");
+    if (from)
+        require_output(context, to,
+                       from->spec.sites && to && to->spec.sites ? from->spec
+                                                                : on_any_sites(from->spec),
+                       NULL, "to");
+    if (CALL_AGREE_ON(context, "the fields", serial_of(from), serial_of(to)) && from && to &&
+        from != to)
+        copy_sites(from, to);
     return call_leave(context);
 }
 

@@ -81,13 +81,41 @@ const starmg_field *field_lend(starmg_field *loan, const struct object *owner, i
                                starmg_field_spec spec, struct field *data);
 
 /* Checks that a field has the lattice and site array of `wanted`. Spinors and vectors count as one
- * kind, of any width if wanted.vectors is zero. */
+ * kind, of any width if wanted.vectors is zero, and of any parity if wanted.sites is ANY_SITES. */
+#define ANY_SITES ((starmg_sites)ALL_SITES)
 bool require_field(starmg_context *context, const starmg_field *field, starmg_field_spec wanted,
                    const char *name);
+
+static inline starmg_field_spec on_any_sites(starmg_field_spec spec)
+{
+    spec.sites = ANY_SITES;
+    return spec;
+}
 
 /* The same for a field that is written while `input` is read. */
 bool require_output(starmg_context *context, const starmg_field *field, starmg_field_spec wanted,
                     const starmg_field *input, const char *name);
+
+/* The same for a field that must have the precision too, or `may_be_higher`. */
+bool require_operand(starmg_context *context, const starmg_field *field, starmg_field_spec wanted,
+                     bool written, bool may_be_higher, const char *name);
+
+bool require_spinors(starmg_context *context, const starmg_field *field, const char *name);
+
+/* A host's array for a box, which needs none if it is empty. */
+bool require_array(struct error *error, const void *data, struct box box,
+                   starmg_precision precision);
+
+/* The field in a layout, as a view. Unless it is lent it moves there, so that the next call finds
+ * it. */
+struct field operand_in(const starmg_field *field, struct layout layout);
+
+/* As copy_or_view, output_for and output_deliver, for graphs that work on both parities. */
+struct field spinors_input(const starmg_field *field, struct layout layout,
+                           enum precision precision);
+struct field spinors_output(const starmg_field *field, struct layout layout,
+                            enum precision precision);
+void spinors_deliver(starmg_field *field, struct field *result);
 
 /* ---- Operators ---- */
 

@@ -137,21 +137,22 @@ static bool check_form(struct error *error, const starmg_operator *op, struct ac
 
 static struct field as_spinor_of(const struct dirac *op, const starmg_field *field)
 {
-    return copy_or_view(field->data, dirac_layout(op), arithmetic_of(dirac_precision(op)));
+    return spinors_input(field, dirac_layout(op), arithmetic_of(dirac_precision(op)));
 }
 
 static void submit_action(const struct dirac *op, struct action action, unsigned form,
                           const starmg_field *in, const starmg_field *second, starmg_field *out)
 {
     TEMPORARY struct field input = as_spinor_of(op, in);
-    TEMPORARY struct field result = output_for(out->data, input.layout, input.precision);
+    TEMPORARY struct field result =
+        spinors_output(out, dirac_layout(op), arithmetic_of(dirac_precision(op)));
     if (action.two_inputs) {
         TEMPORARY struct field y = as_spinor_of(op, second);
         apply_reconstruct(op, form, &input, &y, &result);
     } else {
         action.of_one(op, form, &input, &result);
     }
-    output_deliver(out->data, &result);
+    spinors_deliver(out, &result);
 }
 
 static starmg_status act(starmg_operator *op, struct action action, unsigned form,
@@ -163,10 +164,10 @@ static starmg_status act(starmg_operator *op, struct action action, unsigned for
     struct error *error = call_enter(context);
     const bool valid =
         check_form(error, op, action, form) &&
-        require_field(context, in, operator_spinors(op), "the input") &&
-        require_output(context, out, in->spec, in, "the output") &&
-        (!action.two_inputs || (require_field(context, second, in->spec, "y") &&
-                                require_output(context, out, in->spec, second, "x")));
+        require_field(context, in, on_any_sites(operator_spinors(op)), "the input") &&
+        require_output(context, out, on_any_sites(in->spec), in, "the output") &&
+        (!action.two_inputs || (require_field(context, second, on_any_sites(in->spec), "y") &&
+                                require_output(context, out, on_any_sites(in->spec), second, "x")));
     if (CALL_AGREE_ON(context, "the operator, the form or the fields", serial_of(op), form,
                       serial_of(in), serial_of(second), serial_of(out)) &&
         valid) {

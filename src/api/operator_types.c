@@ -167,11 +167,6 @@ static struct members members_of(const starmg_operator_options *o)
                              {"twist", MATRICES, o->twist}}};
 }
 
-static bool refuse(struct error *error, bool condition, const char *why)
-{
-    return !condition || error_set(error, STARMG_ERROR_ARGUMENT, "%s", why);
-}
-
 static bool check_members(struct error *error, const starmg_operator_options *o)
 {
     const struct type *type = &types[o->type];
@@ -185,14 +180,15 @@ static bool check_members(struct error *error, const starmg_operator_options *o)
                              type->name, m->name);
         shapes_thin_links |= m->group == THIN && m->value != 0;
     }
-    return refuse(error, type->uses & KAPPA && o->kappa == 0, "kappa must not be zero") &&
-           refuse(error, o->u0 < 0, "u0 must be positive") &&
-           refuse(error, o->clover && (o->csw != 0 || o->csw_time != 0),
-                  "give either csw or a clover term, not both") &&
-           refuse(error, o->fat_links && shapes_thin_links,
-                  "fat_links are used as given; leave gauge, boundary and u0 zero") &&
-           refuse(error, o->long_links && !o->fat_links, "long_links need fat_links") &&
-           refuse(error, o->twist != 0 && !o->symmetric, "twist has a meaning only with symmetric");
+    return refuse_if(error, type->uses & KAPPA && o->kappa == 0, "kappa must not be zero") &&
+           refuse_if(error, o->u0 < 0, "u0 must be positive") &&
+           refuse_if(error, o->clover && (o->csw != 0 || o->csw_time != 0),
+                     "give either csw or a clover term, not both") &&
+           refuse_if(error, o->fat_links && shapes_thin_links,
+                     "fat_links are used as given; leave gauge, boundary and u0 zero") &&
+           refuse_if(error, o->long_links && !o->fat_links, "long_links need fat_links") &&
+           refuse_if(error, o->twist != 0 && !o->symmetric,
+                     "twist has a meaning only with symmetric");
 }
 
 /* The field that sets the lattice. */
@@ -223,6 +219,7 @@ static bool check_fields(starmg_context *context, const starmg_operator_options 
     starmg_field_spec wanted = main_field(o)->spec;
     wanted.spins = coarse ? 2 : 0;
     wanted.vectors = 0;
+    wanted.sites = STARMG_ALL_SITES;
     for (size_t i = 0; i < sizeof inputs / sizeof *inputs; i++) {
         wanted.kind = inputs[i].kind;
         if (inputs[i].field && !require_field(context, inputs[i].field, wanted, inputs[i].name))

@@ -9,6 +9,11 @@ bool require(struct error *error, const void *pointer, const char *name)
     return pointer || error_set(error, STARMG_ERROR_ARGUMENT, "%s must not be NULL", name);
 }
 
+bool refuse_if(struct error *error, bool condition, const char *why)
+{
+    return !condition || error_set(error, STARMG_ERROR_ARGUMENT, "%s", why);
+}
+
 bool require_finite(struct error *error, double value, const char *name)
 {
     return isfinite(value) ||
@@ -97,20 +102,28 @@ struct description {
     char text[160];
 };
 
-/* Two fields have the same lattice and site array exactly if they have the same description. */
 static struct description describe(starmg_field_spec spec)
 {
     static const char *const kinds[] = {"spinors",       "spinors",           "links",
                                         "a clover term", "coarse site terms", "coarse links"};
+    static const char *const parities[] = {"", "the even sites of ", "the odd sites of "};
     char site[48] = "", width[32] = "";
     if (spec.spins)
         snprintf(site, sizeof site, " of %d x %d components", spec.spins, spec.colours);
     if (spec.vectors > 1)
         snprintf(width, sizeof width, " (%d vectors)", spec.vectors);
     struct description description;
-    snprintf(description.text, sizeof description.text, "%s%s%s on %s", kinds[spec.kind], site,
-             width, message_extents(spec.dims).text);
+    snprintf(description.text, sizeof description.text, "%s%s%s on %s%s", kinds[spec.kind], site,
+             width, parities[spec.sites], message_extents(spec.dims).text);
     return description;
+}
+
+static bool holds_the_same(starmg_field_spec a, starmg_field_spec b)
+{
+    return max_int(a.kind, STARMG_FIELD_VECTORS) == max_int(b.kind, STARMG_FIELD_VECTORS) &&
+           max_int(a.vectors, 1) == max_int(b.vectors, 1) && a.spins == b.spins &&
+           a.colours == b.colours && a.sites == b.sites &&
+           memcmp(a.dims, b.dims, sizeof a.dims) == 0;
 }
 
 bool require_field(starmg_context *context, const starmg_field *field, starmg_field_spec wanted,
@@ -120,10 +133,11 @@ bool require_field(starmg_context *context, const starmg_field *field, starmg_fi
         return false;
     if (wanted.kind == STARMG_FIELD_VECTORS && wanted.vectors == 0)
         wanted.vectors = field->spec.vectors;
-    const struct description has = describe(field->spec), needs = describe(wanted);
-    return strcmp(has.text, needs.text) == 0 ||
+    if (wanted.sites == ANY_SITES)
+        wanted.sites = field->spec.sites;
+    return holds_the_same(field->spec, wanted) ||
            error_set(&context->runtime.error, STARMG_ERROR_ARGUMENT, "%s must hold %s, not %s",
-                     name, needs.text, has.text);
+                     name, describe(wanted).text, describe(field->spec).text);
 }
 
 bool require_output(starmg_context *context, const starmg_field *field, starmg_field_spec wanted,
@@ -136,4 +150,34 @@ bool require_output(starmg_context *context, const starmg_field *field, starmg_f
         return error_set(error, STARMG_ERROR_ARGUMENT, "%s is lent, and may only be read", name);
     return field != input ||
            error_set(error, STARMG_ERROR_ARGUMENT, "%s may not also be an input", name);
+}
+
+bool require_operand(starmg_context *context, const starmg_field *field, starmg_field_spec wanted,
+                     bool written, bool may_be_higher, const char *name)
+{
+    static const char *const precisions[PRECISIONS] = {"double", "single", "half", "quarter"};
+    if (!(written ? require_output(context, field, wanted, NULL, name)
+                  : require_field(context, field, wanted, name)))
+        return false;
+    const starmg_precision has = field->spec.precision;
+    return has == wanted.precision || (may_be_higher && has < wanted.precision) ||
+           error_set(&context->runtime.error, STARMG_ERROR_ARGUMENT,
+                     "%s must be in %s precision%s, not %s", name, precisions[wanted.precision],
+                     may_be_higher ? " or a higher one" : "", precisions[has]);
+}
+
+bool require_spinors(starmg_context *context, const starmg_field *field, const char *name)
+{
+    return require_object(context, field, name) &&
+           (field->spec.kind <= STARMG_FIELD_VECTORS ||
+            error_set(&context->runtime.error, STARMG_ERROR_ARGUMENT,
+                      "%s must hold spinors, not %s", name, describe(field->spec).text));
+}
+
+bool require_array(struct error *error, const void *data, struct box box,
+                   starmg_precision precision)
+{
+    return (volume(box.extent) == 0 || require(error, data, "data")) &&
+           refuse_if(error, precision != STARMG_DOUBLE && precision != STARMG_SINGLE,
+                     "an array's precision must be double or single");
 }

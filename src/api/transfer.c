@@ -1,6 +1,5 @@
 /* starmg_transfer_*. */
 #include "graphs/transfer.h"
-#include "graphs/copy.h"
 #include "src/api/objects.h"
 #include "src/io/message.h"
 
@@ -144,7 +143,8 @@ static starmg_status change_level(starmg_transfer *transfer, bool down, const st
         return STARMG_ERROR_ARGUMENT;
     starmg_context *context = transfer->object.context;
     struct error *error = call_enter(context);
-    starmg_field_spec fine = transfer->spec, coarse = transfer_coarse_spinors(transfer);
+    starmg_field_spec fine = on_any_sites(transfer->spec);
+    starmg_field_spec coarse = on_any_sites(transfer_coarse_spinors(transfer));
     fine.vectors = coarse.vectors = in ? max_int(in->spec.vectors, 1) : 1;
     const bool valid =
         require_vectors_set(error, transfer) &&
@@ -156,10 +156,10 @@ static starmg_status change_level(starmg_transfer *transfer, bool down, const st
         const struct transfer *p = &transfer->p;
         const struct layout above = p->v.layout, below = transfer_coarse_layout(p);
         const enum precision precision = arithmetic_of(p->v.precision);
-        TEMPORARY struct field input = copy_or_view(in->data, down ? above : below, precision);
-        TEMPORARY struct field result = output_for(out->data, down ? below : above, precision);
+        TEMPORARY struct field input = spinors_input(in, down ? above : below, precision);
+        TEMPORARY struct field result = spinors_output(out, down ? below : above, precision);
         (down ? transfer_restrict : transfer_prolong)(p, &input, &result);
-        output_deliver(out->data, &result);
+        spinors_deliver(out, &result);
     }
     return call_leave(context);
 }

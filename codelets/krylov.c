@@ -1,0 +1,106 @@
+#include "codelets/krylov.h"
+
+struct recipe recipe_of(starmg_vector_op op)
+{
+#define RECIPE_ROW(name, ...) [STARMG_##name] = RECIPE(name, __VA_ARGS__),
+    static const struct recipe recipes[VECTOR_OP_COUNT] = {VECTOR_OPS(RECIPE_ROW)};
+    return recipes[op];
+}
+
+static void bind_factor(struct task *task, struct coefficient *c, const struct factor *factor)
+{
+    *c = (struct coefficient){
+        .constant = factor->constant, .times_at = factor->times_at, .over_at = factor->over_at};
+    task_bind(task, &c->times, factor->times, STARPU_R);
+    task_bind(task, &c->over, factor->over, STARPU_R);
+}
+
+void insert_vector(const struct vector_call *call, struct results results,
+                   starpu_data_handle_t words, starpu_data_handle_t values, int t)
+{
+    const struct recipe r = recipe_of(call->op);
+    const struct field *x = call->field[X];
+    struct vector_args args = {.op = call->op,
+                               .sites = field_sites(x, t),
+                               .entries = shape_entries(x->shape),
+                               .total = {.parts = 1, .results = results}};
+    struct task task = TASK(x->rt, r.results ? STAGE_REDUCTION : STAGE_UPDATE, DOUBLE, args);
+    for (int k = 0; k < OPERANDS; k++) {
+        if (!call->field[k])
+            continue;
+        args.precision[k] = call->field[k]->precision;
+        task_bind(&task, &args.field[k], field_tile(call->field[k], t),
+                  (r.reads >> k & 1 ? STARPU_R : 0) | (r.writes >> k & 1 ? STARPU_W : 0));
+    }
+    bind_factor(&task, &args.a, &call->a);
+    bind_factor(&task, &args.b, &call->b);
+    task_bind(&task, &args.total.words, words, STARPU_W);
+    task_bind(&task, &args.total.part[0], words, STARPU_W);
+    task_bind(&task, &args.total.values, values, STARPU_W);
+    const int products = __builtin_popcount(r.writes) * (r.a == COMPLEX ? 2 : 1) + r.results +
+                         (r.first_result == COMPLEX);
+    task_submit(&task, 4.0 * products * args.entries * (double)args.sites);
+}
+
+void insert_total(struct runtime *rt, const starpu_data_handle_t *parts, int count,
+                  struct results results, starpu_data_handle_t out, bool rounded)
+{
+    struct total_args args = {.parts = count, .results = results};
+    struct task task = TASK(rt, STAGE_TOTAL, DOUBLE, args);
+    for (int k = 0; k < count; k++)
+        task_bind(&task, &args.part[k], parts[k], STARPU_R);
+    task_bind(&task, rounded ? (const void *)&args.values : &args.words, out, STARPU_W);
+    task_submit(&task, 0);
+}
+
+static void bind_side(struct task *task, struct block_side *side, struct field_list list, int first,
+                      enum starpu_data_access_mode mode, int t)
+{
+    *side = (struct block_side){.precision = list.fields->precision,
+                                .first = first,
+                                .count = min_int(BLOCK_SIDE, list.count - first),
+                                .all = list.count};
+    for (int k = 0; k < side->count; k++)
+        task_bind(task, &side->field[k], field_tile(&list.fields[first + k], t), mode);
+}
+
+static struct block_args block_on_tile(const struct block_call *call, int t)
+{
+    return (struct block_args){.sites = field_sites(call->x.fields, t),
+                               .entries = shape_entries(call->x.fields->shape),
+                               .real_only = call->real_only,
+                               .copies_x = call->copies_x};
+}
+
+static double block_flops(const struct block_args *args)
+{
+    return (args->real_only ? 4.0 : 8.0) * args->x.count * args->y.count * args->entries *
+           (double)args->sites;
+}
+
+void insert_block_dot(const struct block_call *call, int i, int j, starpu_data_handle_t words,
+                      int t)
+{
+    struct block_args args = block_on_tile(call, t);
+    struct task task = TASK(call->x.fields->rt, STAGE_BLOCK_DOT, DOUBLE, args);
+    bind_side(&task, &args.x, call->x, i, STARPU_R, t);
+    bind_side(&task, &args.y, call->y, j, STARPU_R, t);
+    /* A field is copied by the first task that reads it. */
+    const struct block_side *copied = call->copies_x ? &args.x : &args.y;
+    for (int k = 0; k < copied->count && call->copies && (call->copies_x ? j : i) == 0; k++)
+        task_write(&task, &args.copy[k], &call->copies[copied->first + k], t);
+    task_attach(&task, &args.words, words, i || j ? STARPU_RW : STARPU_W);
+    task_submit(&task, block_flops(&args));
+}
+
+void insert_block_axpy(const struct block_call *call, int i, int j, double factor,
+                       starpu_data_handle_t matrix, int t)
+{
+    struct block_args args = block_on_tile(call, t);
+    args.factor = factor;
+    struct task task = TASK(call->x.fields->rt, STAGE_BLOCK_AXPY, DOUBLE, args);
+    bind_side(&task, &args.x, call->x, i, STARPU_R, t);
+    bind_side(&task, &args.y, call->y, j, STARPU_RW, t);
+    task_attach(&task, &args.matrix, matrix, STARPU_R);
+    task_submit(&task, block_flops(&args));
+}

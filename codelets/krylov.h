@@ -1,0 +1,54 @@
+/* The stages behind starmg/vector.h. Exact sums lie in buffers of RESULT_WORDS words for each
+ * result, and rounded results in buffers of complex doubles. */
+#ifndef CODELETS_KRYLOV_H
+#define CODELETS_KRYLOV_H
+
+#include "codelets/task.h"
+#include "core/vector_args.h"
+
+enum { VECTOR_OP_COUNT = STARMG_CG_DIRECTION + 1 };
+
+struct recipe recipe_of(starmg_vector_op op);
+
+/* As struct coefficient, with buffers of results. */
+struct factor {
+    dcomplex constant;
+    starpu_data_handle_t times, over;
+    int times_at, over_at;
+};
+
+/* The fields share a layout and a shape. Those that the operation does not use are NULL. */
+struct vector_call {
+    starmg_vector_op op;
+    const struct field *field[OPERANDS];
+    struct factor a, b;
+};
+
+/* `words` and `values` are NULL for an operation without results, and `values` may be otherwise. */
+void insert_vector(const struct vector_call *call, struct results results,
+                   starpu_data_handle_t words, starpu_data_handle_t values, int t);
+
+/* Adds up to TOTAL_PARTS buffers of sums into `out`: rounded results, or else more sums. */
+void insert_total(struct runtime *rt, const starpu_data_handle_t *parts, int count,
+                  struct results results, starpu_data_handle_t out, bool rounded);
+
+struct field_list {
+    const struct field *fields;
+    int count;
+};
+
+/* The tasks below take the BLOCK_SIDE fields from x_i and from y_j on. */
+struct block_call {
+    struct field_list x, y;
+    bool real_only;
+    const struct field *copies; /* optional: one for each x if `copies_x`, else for each y */
+    bool copies_x;
+};
+
+/* The task for i = j = 0 must come first. */
+void insert_block_dot(const struct block_call *call, int i, int j, starpu_data_handle_t words,
+                      int t);
+void insert_block_axpy(const struct block_call *call, int i, int j, double factor,
+                       starpu_data_handle_t matrix, int t);
+
+#endif

@@ -1,0 +1,47 @@
+/* The block_axpy kernel. An item is one lane of one site of one y; the items of a site are
+ * adjacent, so its x are read from memory once. */
+#ifndef CORE_KERNELS_BLOCK_AXPY_H
+#define CORE_KERNELS_BLOCK_AXPY_H
+
+#include "core/chunk.h"
+#include "core/vector_args.h"
+
+#define block_axpy_args block_args
+
+SHARED_FN int64_t block_axpy_items(const struct block_args *a)
+{
+    return a->sites * a->y.count * chunk_lanes(a->entries);
+}
+
+SITE_FN chunk block_combination(const struct block_args *a, int64_t site, int j, struct record y,
+                                struct cursor at)
+{
+    chunk sum = chunk_load(y, at);
+    for (int i = 0; i < a->x.count; i++) {
+        const dcomplex entry = a->matrix[(a->x.first + i) * a->y.all + a->y.first + j];
+        const struct record x = record_of(a->x.field[i], a->x.precision, site, a->entries);
+        sum = chunk_madd(sum, d_scale(a->factor, entry), true, chunk_load(x, at));
+    }
+    return sum;
+}
+
+SITE_FN void block_axpy_item(const struct block_args *a, int64_t item)
+{
+    const int lanes = chunk_lanes(a->entries);
+    const uint32_t pair = (uint32_t)(item / lanes);
+    const int64_t site = pair / (uint32_t)a->y.count;
+    const int j = (int)(pair % (uint32_t)a->y.count);
+    struct cursor at = {0, a->entries, (int)(item & (lanes - 1)), lanes};
+    const struct record in = record_of(a->y.field[j], a->y.precision, site, a->entries);
+    struct record out = in;
+    if (is_fixed_point(in.precision)) {
+        partial peak = partial_zero();
+        FOR_CHUNKS(at)
+            peak = partial_peak(peak, block_combination(a, site, j, in, at));
+        out = record_rescaled(in, partial_largest(peak, at), at);
+    }
+    FOR_CHUNKS(at)
+        chunk_store(out, at, block_combination(a, site, j, in, at));
+}
+
+#endif

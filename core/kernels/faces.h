@@ -1,0 +1,194 @@
+/* Kernels on the faces of a spinor field, for starmg/halo.h: faces packs them, and unpack gives
+ * them to a host. A packed piece is one part for each slot and slice. */
+#ifndef CORE_KERNELS_FACES_H
+#define CORE_KERNELS_FACES_H
+
+#include "core/kernels/convert.h"
+#include "core/matrix.h"
+
+/* A CPU walks from slot to slot, which spares it the divisions. */
+enum { FACE_RUN = WARP == 1 ? 1024 : 1 };
+
+/* The next site of a box, in storage order. */
+SITE_FN struct point point_after(struct point p, struct point extent)
+{
+    bool carry = true;
+    UNROLL
+    for (int mu = 0; mu < AXES; mu++) {
+        p.x[mu] += carry;
+        carry = mu < AXES - 1 && p.x[mu] == extent.x[mu];
+        p.x[mu] = carry ? 0 : p.x[mu];
+    }
+    return p;
+}
+
+/* A slot's site for one slice, from its first site. Sites 2k and 2k + 1 of any box differ in
+ * parity. The second may lie beyond the box's last time slice. */
+SITE_FN struct point slot_site(const struct face_form *form, const struct box *piece,
+                               struct point first, int slice)
+{
+    const int parity = (parity_of(piece, first) + (form->five_dimensional ? slice : 0)) & 1;
+    return (unsigned)form->sites >> parity & 1 ? first : point_after(first, piece->extent);
+}
+
+SITE_FN void load_slice(cplx *psi, struct matrix site, int slice)
+{
+    UNROLL
+    for (int r = 0; r < 12; r++)
+        psi[r] = matrix_entry(site, r, slice);
+}
+
+SITE_FN void twist_slice(const struct face_form *form, cplx *psi, struct matrix site, int slice)
+{
+    cplx sum[12];
+    SPINOR(clear)(4, sum);
+    if (form->doublet) {
+        load_slice(sum, site, 1 - slice);
+        SPINOR(scale)(4, sum, c_make((real)(form->a * form->c), 0), sum);
+    }
+    const real twist = (real)(form->a * (form->doublet && slice ? -form->b : form->b));
+    SPINOR(gamma_add)(sum, twist, starmg_gamma_times_i(gamma_matrix(STARMG_GAMMA_5)), psi);
+    SPINOR(add_scaled)(4, psi, sum, (real)form->a, psi);
+}
+
+/* `entries` is a constant. */
+SITE_FN void store_part(char *part, const cplx *values, int entries)
+{
+    double units = 1;
+    if (is_fixed_point(STORED_PRECISION)) {
+        double peak = 0;
+        UNROLL
+        for (int r = 0; r < entries; r++)
+            peak = fmax(peak, fmax(fabs((double)values[r].re), fabs((double)values[r].im)));
+        units = store_scale_for(part, entries, peak, true);
+    }
+    UNROLL
+    for (int r = 0; r < entries; r++) {
+        const stored z = {stored_from(values[r].re, units), stored_from(values[r].im, units)};
+        ((stored *)part)[r] = z;
+    }
+}
+
+/* Integers are copied with their scale, so nothing is rounded. */
+SITE_FN void copy_slice(char *part, struct matrix site, int rows, int slice)
+{
+    for (ptrdiff_t r = 0; r < rows; r++)
+        ((stored *)part)[r] = ((const stored *)site.entries)[r * site.row_stride + slice];
+    if (is_fixed_point(STORED_PRECISION))
+        store_scale(part, rows, (float)site.scale);
+}
+
+/* `axis` is a constant: that of the projector, or -1 for none. */
+SITE_FN void pack_slice(int axis, const struct faces_args *a, real sign, struct matrix site,
+                        int slice, char *part)
+{
+    if (axis < 0 && !a->form.twisted) {
+        copy_slice(part, site, a->shape.rows, slice);
+        return;
+    }
+    cplx psi[12], half[6];
+    load_slice(psi, site, slice);
+    if (a->form.twisted)
+        twist_slice(&a->form, psi, site, slice);
+    if (axis < 0) {
+        store_part(part, psi, 12);
+        return;
+    }
+    SPINOR(project)(half, gamma_matrix(axis), sign, psi);
+    store_part(part, half, 6);
+}
+
+/* Slots first .. end of face f. `slices` is a constant where it is 1. */
+SITE_FN void pack_slots(int axis, int slices, const struct faces_args *a, int f, int64_t first,
+                        int64_t end)
+{
+    const struct box piece = a->piece[f];
+    const bool pairs = a->form.sites != ALL_SITES;
+    const real sign = (f / AXES == FORWARD) != a->form.dagger ? 1 : -1;
+    const size_t bytes = stored_bytes(face_rows(&a->form, a->shape));
+    const struct point offset = point_subtract(piece.origin, a->box.origin);
+    struct point p = point_at(first << pairs, piece.extent);
+    for (int64_t slot = first; slot < end; slot++) {
+        for (int slice = 0; slice < slices; slice++) {
+            const struct point q = pairs ? slot_site(&a->form, &piece, p, slice) : p;
+            if (q.x[AXES - 1] == piece.extent.x[AXES - 1])
+                continue;
+            const int64_t site = index_of(point_add(q, offset), a->box.extent) >> a->one_parity;
+            pack_slice(axis, a, sign, stored_matrix(a->in, site, a->shape.rows, slices), slice,
+                       (char *)a->out[f] + (size_t)(slot * slices + slice) * bytes);
+        }
+        p = point_after(pairs ? point_after(p, piece.extent) : p, piece.extent);
+    }
+}
+
+SITE_FN void pack_slots_along(int axis, const struct faces_args *a, int f, int64_t first,
+                              int64_t end)
+{
+    if (WARP == 1 && a->shape.columns == 1)
+        pack_slots(axis, 1, a, f, first, end);
+    else
+        pack_slots(axis, a->shape.columns, a, f, first, end);
+}
+
+SHARED_FN int64_t face_runs(const struct faces_args *a, int f)
+{
+    return (a->slots[f] + FACE_RUN - 1) / FACE_RUN;
+}
+
+SHARED_FN int64_t faces_items(const struct faces_args *a)
+{
+    int64_t items = 0;
+    for (int f = 0; f < FACES; f++)
+        items += face_runs(a, f);
+    return items;
+}
+
+SITE_FN void faces_item(const struct faces_args *a, int64_t item)
+{
+    int f = 0;
+    while (f < FACES - 1 && item >= face_runs(a, f))
+        item -= face_runs(a, f++);
+    const int64_t first = item * FACE_RUN;
+    const int64_t end =
+        FACE_RUN == 1 || first + FACE_RUN < a->slots[f] ? first + FACE_RUN : a->slots[f];
+    if (!a->form.project)
+        pack_slots_along(-1, a, f, first, end);
+    UNROLL
+    for (int mu = 0; mu < AXES; mu++)
+        if (a->form.project && f % AXES == mu)
+            pack_slots_along(mu, a, f, first, end);
+}
+
+SITE_FN void store_host_real(void *array, enum precision precision, int64_t k, real value)
+{
+    if (precision == DOUBLE)
+        ((double *)array)[k] = value;
+    else
+        ((float *)array)[k] = (float)value;
+}
+
+SHARED_FN int64_t unpack_items(const struct unpack_args *a)
+{
+    return face_slots(&a->form, a->piece) * a->slices;
+}
+
+SITE_FN void unpack_item(const struct unpack_args *a, int64_t item)
+{
+    const bool pairs = a->form.sites != ALL_SITES;
+    const int slice = (int)(item % a->slices);
+    const struct point p =
+        slot_site(&a->form, &a->piece, point_at(item / a->slices << pairs, a->piece.extent), slice);
+    if (p.x[AXES - 1] == a->piece.extent.x[AXES - 1])
+        return;
+    const struct point inside = point_add(p, point_subtract(a->piece.origin, a->face.origin));
+    const int64_t slot = index_of(inside, a->face.extent) >> pairs;
+    const struct matrix part = stored_matrix(a->in, a->first_slot * a->slices + item, a->rows, 1);
+    for (int r = 0; r < a->rows; r++) {
+        const cplx z = matrix_entry(part, r, 0);
+        const int64_t k = 2 * ((slot * a->rows + r) * a->slices + slice);
+        store_host_real(a->out, a->out_precision, k, z.re);
+        store_host_real(a->out, a->out_precision, k + 1, z.im);
+    }
+}
+
+#endif

@@ -1,0 +1,40 @@
+/* The total kernel: adds exact sums from several tiles or ranks, and rounds them into results. */
+#ifndef CORE_KERNELS_TOTAL_H
+#define CORE_KERNELS_TOTAL_H
+
+#include "core/vector_args.h"
+
+SHARED_FN int64_t total_items(const struct total_args *a)
+{
+    return (int64_t)2 * a->results.rows * a->results.columns;
+}
+
+SITE_FN void add_parts(const struct total_args *a, int64_t sum, tally_word *words)
+{
+    for (int k = 0; k < SUM_WORDS; k++)
+        words[k] = 0;
+    for (int part = 0; part < a->parts; part++)
+        for (int k = 0; k < SUM_WORDS; k++)
+            words[k] += a->part[part][sum * SUM_WORDS + k];
+    sum_carry(words);
+}
+
+/* An item is a real or an imaginary part. */
+SITE_FN void total_item(const struct total_args *a, int64_t item)
+{
+    if (!a->values) {
+        add_parts(a, item, a->words + item * SUM_WORDS);
+        return;
+    }
+    const struct results r = a->results;
+    const int i = (int)(item / 2 / r.columns), j = (int)(item / 2 % r.columns);
+    const bool imaginary = item % 2, swapped = r.adjoint || (r.hermitian && i > j);
+    tally_word words[SUM_WORDS];
+    add_parts(a, swapped ? 2 * ((int64_t)j * r.rows + i) + imaginary : item, words);
+    double value = imaginary && r.hermitian && i == j ? 0 : sum_value(words);
+    if (r.last_share != 0 && item >= total_items(a) - 2)
+        value /= r.last_share;
+    ((double *)a->values)[item] = imaginary && swapped ? 0 - value : value;
+}
+
+#endif

@@ -1,0 +1,246 @@
+/* What every vector operation does on one site. The recipe is always a constant here, so each keeps
+ * only its own loads, stores and formulas. */
+#ifndef CORE_VECTOR_SITE_H
+#define CORE_VECTOR_SITE_H
+
+#include "core/chunk.h"
+#include "core/vector_args.h"
+
+struct weights {
+    dcomplex a, b;
+};
+
+SITE_FN dcomplex coefficient_value(const struct coefficient *c)
+{
+    dcomplex value = c->times ? d_mul(c->constant, c->times[c->times_at]) : c->constant;
+    if (!c->over)
+        return value;
+    /* Scaled, so that the square of the divisor stays in range. */
+    const dcomplex over = c->over[c->over_at];
+    const double size = fabs(over.re) + fabs(over.im);
+    if (size == 0)
+        return d_make(0, 0);
+    value = d_make(value.re / size, value.im / size);
+    return d_mul(value, d_inverse(d_make(over.re / size, over.im / size)));
+}
+
+SITE_FN struct weights weights_of(struct recipe r, const struct vector_args *args)
+{
+    struct weights w = {{0, 0}, {0, 0}};
+    if (r.a != ABSENT)
+        w.a = coefficient_value(&args->a);
+    if (r.b != ABSENT)
+        w.b = coefficient_value(&args->b);
+    return w;
+}
+
+/* f holds the same as `old` on entry. */
+SITE_FN void update_chunks(struct recipe r, struct weights w, const chunk *old, chunk *f)
+{
+#define PLUS_A(sum, sign, v) chunk_madd(sum, d_scale(sign, w.a), r.a == COMPLEX, v)
+#define PLUS_B(sum, sign, v) chunk_madd(sum, d_scale(sign, w.b), r.b == COMPLEX, v)
+#define BLEND(next, previous) chunk_fma(PLUS_B(chunk_zero(), 1, next), 1 - w.b.re, previous)
+    switch (r.op) {
+    case STARMG_ZERO:
+        f[X] = chunk_zero();
+        break;
+    case STARMG_SCALE:
+        f[X] = PLUS_A(chunk_zero(), 1, old[X]);
+        break;
+    case STARMG_AXPY:
+    case STARMG_AXPY_REAL_DOT:
+    case STARMG_AXPY_NORM:
+    case STARMG_AXPY_DOT:
+    case STARMG_CG_STEP:
+        f[Y] = PLUS_A(old[Y], 1, old[X]);
+        break;
+    case STARMG_XPAY:
+        f[Y] = PLUS_A(old[X], 1, old[Y]);
+        break;
+    case STARMG_AXPBY: /* z is not read, so it is zero */
+    case STARMG_AXPBY_NORM:
+    case STARMG_AXPBYPZ:
+        f[Z] = PLUS_B(PLUS_A(old[Z], 1, old[X]), 1, old[Y]);
+        break;
+    case STARMG_SCALE_AXPY_NORM:
+        f[X] = PLUS_A(chunk_zero(), 1, old[X]);
+        f[Z] = PLUS_B(old[Y], 1, f[X]);
+        break;
+    case STARMG_MR_STEP:
+        f[Y] = PLUS_A(old[Y], 1, old[X]);
+        f[X] = PLUS_A(old[X], -1, old[Z]);
+        break;
+    case STARMG_CG_DIRECTION:
+        f[Y] = PLUS_A(old[Y], 1, old[X]);
+        f[X] = PLUS_B(old[Z], 1, old[X]);
+        break;
+    case STARMG_BICGSTAB_STEP:
+        f[Z] = PLUS_B(PLUS_A(old[Z], 1, old[X]), 1, old[Y]);
+        f[Y] = PLUS_B(old[Y], -1, old[W]);
+        break;
+    case STARMG_CG3_RESIDUAL_START:
+    case STARMG_CG3_RESIDUAL_STEP:
+        f[X] = PLUS_A(old[X], -1, old[Z]);
+        f[X] = r.b == ABSENT ? f[X] : BLEND(f[X], old[Y]);
+        f[Y] = old[X];
+        break;
+    case STARMG_CG3_START:
+    case STARMG_CG3_STEP:
+        f[X] = PLUS_A(old[X], 1, old[Y]);
+        f[Y] = PLUS_A(old[Y], -1, old[V]);
+        f[X] = r.b == ABSENT ? f[X] : BLEND(f[X], old[Z]);
+        f[Y] = r.b == ABSENT ? f[Y] : BLEND(f[Y], old[W]);
+        f[Z] = old[X];
+        f[W] = old[Y];
+        break;
+    case STARMG_HEAVY_QUARK_RESIDUAL_OF_SUM: /* x is not written */
+        f[X] = chunk_fma(old[X], 1, old[Y]);
+        break;
+    default:
+        break;
+    }
+#undef PLUS_A
+#undef PLUS_B
+#undef BLEND
+}
+
+/* Sums 2k and 2k + 1 are the real and imaginary part of result k. */
+enum { MAX_SUMS = 2 * MAX_RESULTS };
+
+SHARED_FN bool recipe_has_sum(struct recipe r, int sum)
+{
+    return sum < 2 * r.results && (sum % 2 == 0 || (sum == 1 && r.first_result == COMPLEX));
+}
+
+SITE_FN void add_dot_to(partial *sums, ptrdiff_t result, chunk a, chunk b)
+{
+    sums[2 * result] = partial_dot(sums[2 * result], a, b);
+    sums[2 * result + 1] = partial_dot(sums[2 * result + 1], chunk_times_i(a), b);
+}
+
+/* Sums that the recipe does not have are never read, so they cost nothing. */
+SITE_FN void sum_chunks(struct recipe r, const chunk *old, const chunk *f, partial *sums)
+{
+    switch (r.op) {
+    case STARMG_NORM1:
+        sums[0] = partial_sizes(sums[0], f[X]);
+        break;
+    case STARMG_REAL_DOT:
+    case STARMG_DOT:
+    case STARMG_DOT_NORM:
+    case STARMG_AXPY_REAL_DOT:
+        add_dot_to(sums, 0, f[X], f[Y]);
+        add_dot_to(sums, 1, f[X], f[X]);
+        break;
+    case STARMG_NORM2:
+    case STARMG_MR_STEP:
+    case STARMG_CG3_RESIDUAL_START:
+    case STARMG_CG3_RESIDUAL_STEP:
+    case STARMG_TWO_NORMS_REAL_DOT:
+    case STARMG_THREE_NORMS_REAL_DOT:
+        add_dot_to(sums, 0, f[X], f[X]);
+        add_dot_to(sums, 1, f[Y], f[Y]);
+        add_dot_to(sums, 2, f[Y], f[Z]);
+        add_dot_to(sums, 3, f[Z], f[Z]);
+        break;
+    case STARMG_HEAVY_QUARK_RESIDUAL:
+    case STARMG_HEAVY_QUARK_RESIDUAL_OF_SUM:
+        add_dot_to(sums, 0, f[X], f[X]);
+        add_dot_to(sums, 1, f[Z], f[Z]);
+        break;
+    case STARMG_AXPBY_NORM:
+    case STARMG_SCALE_AXPY_NORM:
+        add_dot_to(sums, 0, f[Z], f[Z]);
+        break;
+    case STARMG_AXPY_NORM:
+    case STARMG_CG_STEP:
+    case STARMG_CG3_START:
+    case STARMG_CG3_STEP:
+        add_dot_to(sums, 0, f[Y], f[Y]);
+        add_dot_to(sums, 1, f[Y], chunk_fma(f[Y], -1, old[Y]));
+        break;
+    case STARMG_AXPY_DOT:
+        add_dot_to(sums, 0, f[Z], f[Y]);
+        break;
+    case STARMG_BICGSTAB_STEP:
+        add_dot_to(sums, 0, f[U], f[Y]);
+        add_dot_to(sums, 1, f[Y], f[Y]);
+        break;
+    default:
+        break;
+    }
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a name
+#define FOR_OPERANDS(k, mask) UNROLL for (int k = 0; k < OPERANDS; k++) if ((mask) >> k & 1)
+// NOLINTEND(bugprone-macro-parentheses)
+
+SITE_FN void compute_chunks(struct recipe r, struct weights w, const struct record *in,
+                            struct cursor at, chunk *old, chunk *f)
+{
+    FOR_OPERANDS(k, ~0U)
+        old[k] = f[k] = r.reads >> k & 1 ? chunk_load(in[k], at) : chunk_zero();
+    update_chunks(r, w, old, f);
+}
+
+/* A fixed-point result needs its scale first, so the site is computed twice, from the cache. */
+SITE_FN void choose_scales(struct recipe r, struct weights w, const struct record *in,
+                           struct cursor at, struct record *out)
+{
+    partial peaks[OPERANDS];
+    FOR_OPERANDS(k, r.writes)
+        peaks[k] = partial_zero();
+    FOR_CHUNKS(at) {
+        chunk old[OPERANDS], f[OPERANDS];
+        compute_chunks(r, w, in, at, old, f);
+        FOR_OPERANDS(k, r.writes)
+            peaks[k] = partial_peak(peaks[k], f[k]);
+    }
+    FOR_OPERANDS(k, r.writes) {
+        if (is_fixed_point(out[k].precision))
+            out[k] = record_rescaled(out[k], partial_largest(peaks[k], at), at);
+    }
+}
+
+/* Whether the fields allow the code that is specialised for single precision. */
+SHARED_FN bool is_all_single(struct recipe r, const struct vector_args *args)
+{
+    for (int k = 0; k < OPERANDS; k++)
+        if ((r.reads | r.writes) >> k & 1 && args->precision[k] != SINGLE)
+            return false;
+    return true;
+}
+
+/* Updates a site, and gives its share of each sum. `all_single` is a constant. */
+SITE_FN void vector_site(struct recipe r, bool all_single, const struct vector_args *args,
+                         struct weights w, int64_t site, struct cursor at, double *shares)
+{
+    struct record in[OPERANDS], out[OPERANDS];
+    bool any_fixed_point = false;
+    FOR_OPERANDS(k, r.reads | r.writes) {
+        const enum precision precision = all_single ? SINGLE : args->precision[k];
+        in[k] = out[k] = record_of(args->field[k], precision, site, args->entries);
+        any_fixed_point |= r.writes >> k & 1 && is_fixed_point(precision);
+    }
+    if (any_fixed_point)
+        choose_scales(r, w, in, at, out);
+
+    partial sums[MAX_SUMS];
+    UNROLL
+    for (int s = 0; s < MAX_SUMS; s++)
+        sums[s] = partial_zero();
+    FOR_CHUNKS(at) {
+        chunk old[OPERANDS], f[OPERANDS];
+        compute_chunks(r, w, in, at, old, f);
+        FOR_OPERANDS(k, r.writes)
+            f[k] = chunk_store(out[k], at, f[k]);
+        sum_chunks(r, old, f, sums);
+    }
+    UNROLL
+    for (int s = 0; s < MAX_SUMS; s++)
+        shares[s] = recipe_has_sum(r, s) ? partial_total(sums[s], at) : 0;
+    if (has_mean_of_ratios(r.op) && at.entries > 0)
+        shares[4] = shares[0] > 0 ? shares[2] / shares[0] : 1;
+}
+
+#endif

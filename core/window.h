@@ -1,0 +1,71 @@
+/* One thread's running share of an exact sum, in floating point.
+ *
+ * A level is a double that starts at a large anchor, so adding a term to it keeps the term's bits
+ * down to a fixed place, and what was rounded off is known exactly and goes to the next level.
+ * Three levels take any term from `limit` down to 2^-70 of it. Other terms go to the limbs in
+ * memory and move the window. Nothing is ever lost, so where the window lies changes no bit of the
+ * sum. */
+#ifndef CORE_WINDOW_H
+#define CORE_WINDOW_H
+
+#include "core/tally.h"
+
+/* A window must be flushed after WINDOW_TERMS terms. */
+enum { WINDOW_LEVELS = 3, WINDOW_TERMS = 1024 };
+
+/* Zeros are a window that takes nothing yet. */
+struct window {
+    double limit; /* a power of two */
+    double level[WINDOW_LEVELS];
+};
+
+SITE_FN double window_anchor(double limit, int level)
+{
+    return limit * (level == 0 ? 0x1.8p12 : level == 1 ? 0x1.8p-29 : 0x1.8p-70);
+}
+
+/* Returns the part of the term that did not fit. */
+SITE_FN double window_absorb(struct window *w, double term)
+{
+    const double taken = fabs(term) < w->limit ? term : 0;
+    double rest = taken;
+    UNROLL
+    for (int k = 0; k < WINDOW_LEVELS; k++) {
+        const double level = w->level[k] + rest;
+        rest -= level - w->level[k];
+        w->level[k] = level;
+    }
+    return rest + (term - taken);
+}
+
+LARGE_FN void window_flush(struct window w, tally_word *words)
+{
+    for (int k = 0; k < WINDOW_LEVELS; k++)
+        sum_add(words, w.level[k] - window_anchor(w.limit, k));
+}
+
+/* Empties a window that left `rest` of `term` over, and returns one around that term. */
+LARGE_FN struct window window_move(struct window w, tally_word *words, double term, double rest)
+{
+    window_flush(w, words);
+    sum_add(words, rest);
+    w.limit = fabs(term) > 0x1p-800 && fabs(term) < 0x1p800 ? ldexp(1.0, ilogb(term) + 24) : 0;
+    for (int k = 0; k < WINDOW_LEVELS; k++)
+        w.level[k] = window_anchor(w.limit, k);
+    return w;
+}
+
+SITE_FN void window_add(struct window *w, tally_word *words, double term)
+{
+    const double rest = window_absorb(w, term);
+    if (__builtin_expect(rest != 0, 0))
+        *w = window_move(*w, words, term, rest);
+}
+
+SITE_FN struct window window_empty(void)
+{
+    const struct window w = {0, {0, 0, 0}};
+    return w;
+}
+
+#endif

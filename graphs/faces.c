@@ -1,0 +1,214 @@
+#include "graphs/faces.h"
+
+#include "codelets/copy.h"
+#include "codelets/faces.h"
+#include "graphs/copy.h"
+#include "graphs/parity.h"
+
+#include <stdlib.h>
+
+/* One face of one rank. */
+struct owner {
+    struct layout layout; /* of the whole lattice, from that rank's place */
+    enum side side;
+    int mu;
+};
+
+static int face_number(enum side side, int mu)
+{
+    return (int)side * AXES + mu;
+}
+
+static struct owner owner_of(const struct faces *faces, enum side side, int mu, bool beyond)
+{
+    struct owner owner = {faces->model.layout, beyond ? !side : side, mu};
+    if (faces->one_parity)
+        owner.layout = layout_of_both_parities(owner.layout);
+    const int ranks = owner.layout.ranks.x[mu], step = !beyond           ? 0
+                                                       : side == FORWARD ? 1
+                                                                         : ranks - 1;
+    owner.layout.place.x[mu] = (owner.layout.place.x[mu] + step) % ranks;
+    return owner;
+}
+
+static int rank_of(struct owner owner)
+{
+    return (int)index_of(owner.layout.place, owner.layout.ranks);
+}
+
+static struct box whole_face(const struct faces *faces, struct owner owner)
+{
+    struct box box = layout_rank_box(&owner.layout);
+    if (owner.side == FORWARD)
+        box.origin.x[owner.mu] += box.extent.x[owner.mu] - faces->depth;
+    box.extent.x[owner.mu] = faces->depth;
+    return box;
+}
+
+/* What the owner's tile t has of the face; it may be empty. */
+static struct box piece_of(const struct faces *faces, struct owner owner, int t)
+{
+    const int mu = owner.mu, start = whole_face(faces, owner).origin.x[mu];
+    struct box box = layout_tile_box(&owner.layout, t);
+    const int end = min_int(box.origin.x[mu] + box.extent.x[mu], start + faces->depth);
+    box.origin.x[mu] = max_int(box.origin.x[mu], start);
+    box.extent.x[mu] = max_int(end - box.origin.x[mu], 0);
+    return box;
+}
+
+static int64_t piece_slots(const struct faces *faces, struct owner owner, int t)
+{
+    return face_slots(&faces->form, piece_of(faces, owner, t));
+}
+
+static int tiles_of(const struct faces *faces)
+{
+    return layout_local_tiles(&faces->model.layout);
+}
+
+static int64_t message_slots(const struct faces *faces, struct owner owner)
+{
+    int64_t slots = 0;
+    for (int t = 0; t < tiles_of(faces); t++)
+        slots += piece_slots(faces, owner, t);
+    return slots;
+}
+
+static size_t slot_bytes(const struct faces *faces)
+{
+    const struct shape shape = faces->model.shape;
+    return shape.columns * part_bytes(faces->model.precision, face_rows(&faces->form, shape));
+}
+
+static starpu_data_handle_t slots_buffer(const struct faces *faces, int64_t slots)
+{
+    return slots ? buffer_create((size_t)slots * slot_bytes(faces)) : NULL;
+}
+
+int faces_least_extent(const struct faces *faces, int mu)
+{
+    const struct layout layout = owner_of(faces, BACKWARD, mu, false).layout;
+    return layout.dims.x[mu] / layout.unit.x[mu] / layout.ranks.x[mu] * layout.unit.x[mu];
+}
+
+void faces_create(struct faces *faces)
+{
+    struct runtime *rt = faces->model.rt;
+    faces->packed = runtime_allocate(rt, tiles_of(faces), sizeof *faces->packed);
+    for (int f = 0; f < FACES && faces->packed; f++) {
+        const int mu = f % AXES;
+        if (!(faces->axes >> mu & 1))
+            continue;
+        for (int t = 0; t < tiles_of(faces); t++)
+            faces->packed[t][f] =
+                slots_buffer(faces, piece_slots(faces, owner_of(faces, f / AXES, mu, false), t));
+        if (faces->model.layout.ranks.x[mu] == 1)
+            continue;
+        const int64_t slots = message_slots(faces, owner_of(faces, f / AXES, mu, true));
+        faces->received[f] = slots_buffer(faces, slots);
+        if ((size_t)slots * slot_bytes(faces) > INT32_MAX)
+            error_set(&rt->error, STARMG_ERROR_ARGUMENT,
+                      "a face along %c exceeds the 2 GiB of one message; use more ranks across it",
+                      "xyzt"[mu]);
+    }
+}
+
+void faces_release(struct faces *faces)
+{
+    for (int f = 0; f < FACES && faces->packed; f++) {
+        buffer_release(faces->received[f]);
+        for (int t = 0; t < tiles_of(faces); t++)
+            buffer_release(faces->packed[t][f]);
+    }
+    free(faces->packed);
+}
+
+void faces_pack(const struct faces *faces, const struct field *field)
+{
+    TEMPORARY struct field in = copy_or_view(field, faces->model.layout, field->precision);
+    const struct layout whole = owner_of(faces, BACKWARD, 0, false).layout;
+    FOR_TILES(t, &in) {
+        struct faces_args args = {.box = layout_tile_box(&whole, t),
+                                  .one_parity = faces->one_parity,
+                                  .form = faces->form};
+        bool has_any = false;
+        for (int f = 0; f < FACES; f++) {
+            if (faces->packed[t][f])
+                args.piece[f] = piece_of(faces, (struct owner){whole, f / AXES, f % AXES}, t);
+            has_any |= faces->packed[t][f] != NULL;
+        }
+        if (has_any)
+            insert_faces(args, &in, faces->packed[t], t);
+    }
+}
+
+/* A face that is one tile's piece goes as it is. Others are joined first. */
+static void send_face(const struct faces *faces, struct owner mine, int rank)
+{
+    struct runtime *rt = faces->model.rt;
+    const int f = face_number(mine.side, mine.mu);
+    const int64_t slots = message_slots(faces, mine);
+    for (int t = 0; t < tiles_of(faces); t++) {
+        if (piece_slots(faces, mine, t) == slots) {
+            runtime_send(rt, faces->packed[t][f], rank);
+            return;
+        }
+    }
+    starpu_data_handle_t message = slots_buffer(faces, slots);
+    struct pack_args run = {.to.within = {{1, 1, 1, (int)slots}},
+                            .record_bytes = slot_bytes(faces)};
+    for (int t = 0; t < tiles_of(faces); t++) {
+        run.extent = run.from.within = (struct point){{1, 1, 1, (int)piece_slots(faces, mine, t)}};
+        if (faces->packed[t][f])
+            insert_pack(rt, run, faces->packed[t][f], message);
+        run.to.offset.x[3] += run.extent.x[3];
+    }
+    runtime_send(rt, message, rank);
+    buffer_release(message);
+}
+
+void faces_exchange(const struct faces *faces)
+{
+    for (int f = 0; f < FACES; f++) {
+        const enum side side = f / AXES, other = !side;
+        const int mu = f % AXES;
+        if (!faces->received[f])
+            continue;
+        send_face(faces, owner_of(faces, side, mu, false),
+                  rank_of(owner_of(faces, side, mu, true)));
+        runtime_receive(faces->model.rt, faces->received[face_number(other, mu)],
+                        rank_of(owner_of(faces, other, mu, true)));
+    }
+}
+
+struct box faces_box(const struct faces *faces, enum side side, int mu, bool beyond)
+{
+    return whole_face(faces, owner_of(faces, side, mu, beyond));
+}
+
+void faces_export(const struct faces *faces, enum side side, int mu, bool beyond, void *array,
+                  enum precision precision)
+{
+    const struct owner owner = owner_of(faces, side, mu, beyond);
+    struct unpack_args args = {.face = whole_face(faces, owner),
+                               .rows = face_rows(&faces->form, faces->model.shape),
+                               .slices = faces->model.shape.columns,
+                               .form = faces->form,
+                               .out_precision = precision};
+    const size_t bytes = (size_t)face_slots(&args.form, args.face) * args.rows * args.slices *
+                         entry_bytes(precision);
+    if (bytes == 0)
+        return;
+    starpu_data_handle_t host, message = beyond ? faces->received[face_number(side, mu)] : NULL;
+    starpu_variable_data_register(&host, STARPU_MAIN_RAM, (uintptr_t)memset(array, 0, bytes),
+                                  bytes);
+    for (int t = 0; t < tiles_of(faces); t++) {
+        args.piece = piece_of(faces, owner, t);
+        if (volume(args.piece.extent) == 0)
+            continue;
+        insert_unpack(faces->model.rt, args, faces->model.precision,
+                      message ? message : faces->packed[t][face_number(owner.side, mu)], host);
+        args.first_slot += message ? face_slots(&args.form, args.piece) : 0;
+    }
+    starpu_data_unregister(host);
+}

@@ -1,0 +1,50 @@
+#include "graphs/parity.h"
+
+#include "codelets/copy.h"
+#include "graphs/copy.h"
+#include "graphs/vector.h"
+
+static const struct point pair = {{2, 1, 1, 1}};
+
+struct layout layout_of_both_parities(struct layout half)
+{
+    half.dims = point_multiply(half.dims, pair);
+    half.unit = point_multiply(half.unit, pair);
+    return half;
+}
+
+static struct layout even_in_x(const struct field *whole)
+{
+    return whole->layout.unit.x[0] % 2 == 0
+               ? whole->layout
+               : layout_of_blocks(&whole->rt->tiling, whole->layout.dims, pair);
+}
+
+struct field parity_selected(const struct field *whole, enum parity_set sites)
+{
+    TEMPORARY struct field in = copy_or_view(whole, even_in_x(whole), whole->precision);
+    const struct field half =
+        field_create(in.rt, layout_coarsened(in.layout, pair), in.precision, in.shape);
+    FOR_TILES(t, &in)
+        insert_checkerboard(&in, &half, sites, true, t);
+    return half;
+}
+
+void parity_put_back(const struct field *half, enum parity_set sites, struct field *whole)
+{
+    const struct layout layout = even_in_x(whole);
+    TEMPORARY struct field in =
+        copy_or_view(half, layout_coarsened(layout, pair), whole->precision);
+    copy_in_place(whole, layout, whole->precision);
+    FOR_TILES(t, &in)
+        insert_checkerboard(whole, &in, sites, false, t);
+}
+
+struct field parity_extended(const struct field *half, enum parity_set sites)
+{
+    struct field whole =
+        field_create(half->rt, layout_of_both_parities(half->layout), half->precision, half->shape);
+    vector_zero(&whole);
+    parity_put_back(half, sites, &whole);
+    return whole;
+}

@@ -1,0 +1,19 @@
+/* Between a field and the field of one of its parities, whose lattice is half as long in x. */
+#ifndef GRAPHS_PARITY_H
+#define GRAPHS_PARITY_H
+
+#include "runtime/field.h"
+
+/* The layout of the whole lattice with the same tiles as one of the half. */
+struct layout layout_of_both_parities(struct layout half);
+
+/* A new field, in the precision of `whole`. */
+struct field parity_selected(const struct field *whole, enum parity_set sites);
+
+/* Overwrites those sites of `whole`, which may get another layout. */
+void parity_put_back(const struct field *half, enum parity_set sites, struct field *whole);
+
+/* A new field that is zero on the other sites. */
+struct field parity_extended(const struct field *half, enum parity_set sites);
+
+#endif

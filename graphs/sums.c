@@ -1,0 +1,65 @@
+#include "graphs/sums.h"
+
+starpu_data_handle_t sums_buffer(struct results results)
+{
+    return buffer_create(sizeof(tally_word) * RESULT_WORDS * results.rows * results.columns);
+}
+
+starpu_data_handle_t results_buffer(struct results results)
+{
+    return buffer_create(sizeof(dcomplex) * results.rows * results.columns);
+}
+
+static void total_into(struct sums *sums, starpu_data_handle_t out, bool rounded)
+{
+    insert_total(sums->rt, sums->part, sums->parts, sums->results, out, rounded);
+    while (sums->parts > 0)
+        buffer_release(sums->part[--sums->parts]);
+}
+
+/* Leaves one part, and returns it. */
+static starpu_data_handle_t merged(struct sums *sums)
+{
+    if (sums->parts != 1) {
+        starpu_data_handle_t total = sums_buffer(sums->results);
+        total_into(sums, total, false);
+        sums->part[sums->parts++] = total;
+    }
+    return sums->part[0];
+}
+
+starpu_data_handle_t sums_next_part(struct sums *sums)
+{
+    if (sums->parts == TOTAL_PARTS)
+        merged(sums);
+    return sums->part[sums->parts++] = sums_buffer(sums->results);
+}
+
+/* Recursive doubling among the largest power of two of ranks. Each of the others hands its sums to
+ * one of those first, and gets the results back. The sums are exact, so their order does not
+ * matter. */
+starpu_data_handle_t sums_finish(struct sums *sums)
+{
+    struct runtime *rt = sums->rt;
+    starpu_data_handle_t values = results_buffer(sums->results);
+    int doubling = 1;
+    while (2 * doubling <= rt->ranks)
+        doubling *= 2;
+    const int partner = rt->rank ^ doubling;
+    if (rt->rank >= doubling) {
+        runtime_send(rt, merged(sums), partner);
+        buffer_release(sums->part[0]);
+        runtime_receive(rt, values, partner);
+        return values;
+    }
+    if (partner < rt->ranks)
+        runtime_receive(rt, sums_next_part(sums), partner);
+    for (int bit = 1; bit < doubling; bit *= 2) {
+        runtime_send(rt, merged(sums), rt->rank ^ bit);
+        runtime_receive(rt, sums_next_part(sums), rt->rank ^ bit);
+    }
+    total_into(sums, values, true);
+    if (partner < rt->ranks)
+        runtime_send(rt, values, partner);
+    return values;
+}

@@ -1,0 +1,186 @@
+/* starmg_halo_*. */
+#include "graphs/faces.h"
+#include "src/api/objects.h"
+
+struct starmg_halo {
+    struct object object;
+    starmg_field_spec spec;
+    struct faces faces;
+    bool packed, exchanged;
+};
+
+static bool check_options(struct error *error, const starmg_halo_options *o, starmg_field_spec spec)
+{
+    const bool transforms = o->project || o->twist != STARMG_TWIST_NONE;
+    const bool doublet = o->twist == STARMG_TWIST_DOUBLET;
+    return require_within(error, (int)o->axes, 0, ALL_AXES, "axes") &&
+           require_within(error, (int)o->sites, 0, STARMG_ODD_SITES, "sites") &&
+           require_within(error, (int)o->twist, 0, STARMG_TWIST_DOUBLET, "twist") &&
+           require_finite(error, o->a, "a") && require_finite(error, o->b, "b") &&
+           require_finite(error, o->c, "c") &&
+           refuse_if(error, o->depth != 0 && o->depth != 1 && o->depth != LONG_REACH,
+                     "depth must be 1 or 3") &&
+           refuse_if(error, transforms && (spec.spins != 4 || o->depth > 1),
+                     "projection and twist need four spins and depth 1") &&
+           refuse_if(error, doublet && (spec.vectors != 2 || o->five_dimensional_parity),
+                     "a doublet needs two slices and four-dimensional parity") &&
+           refuse_if(error, (!o->twist && (o->a != 0 || o->b != 0)) || (!doublet && o->c != 0),
+                     "a and b belong to a twist, and c to a doublet; leave them zero") &&
+           refuse_if(error, spec.sites && o->sites && o->sites != spec.sites,
+                     "the field does not hold the parity that is to be packed") &&
+           (!o->sites ||
+            require_even_extents(error, point_from(spec.dims), "a face of one parity"));
+}
+
+static struct faces faces_for(const starmg_field *like, const starmg_halo_options *o)
+{
+    const struct field *data = like->data;
+    const starmg_sites sites = o->sites ? o->sites : like->spec.sites;
+    return (struct faces){.model = {.rt = data->rt,
+                                    .layout = layout_default(&data->rt->tiling, data->layout.dims),
+                                    .precision = data->precision,
+                                    .shape = data->shape},
+                          .one_parity = like->spec.sites != STARMG_ALL_SITES,
+                          .axes = o->axes ? o->axes : ALL_AXES,
+                          .depth = max_int(o->depth, 1),
+                          .form = {.sites = sites ? (enum parity_set)sites : ALL_SITES,
+                                   .five_dimensional = o->five_dimensional_parity,
+                                   .project = o->project,
+                                   .dagger = o->dagger,
+                                   .twisted = o->twist != STARMG_TWIST_NONE,
+                                   .doublet = o->twist == STARMG_TWIST_DOUBLET,
+                                   .a = o->a != 0 ? o->a : 1,
+                                   .b = o->b,
+                                   .c = o->c}};
+}
+
+static bool check_thickness(struct error *error, const struct faces *faces)
+{
+    for (int mu = 0; mu < AXES; mu++)
+        if (faces->axes >> mu & 1 && faces_least_extent(faces, mu) < faces->depth)
+            return error_set(
+                error, STARMG_ERROR_ARGUMENT,
+                "a rank has only %d sites along %c, for faces %d deep; use fewer ranks along it",
+                faces_least_extent(faces, mu), "xyzt"[mu], faces -> depth);
+    return true;
+}
+
+static void release_halo(struct object *object)
+{
+    faces_release(&((starmg_halo *)object)->faces);
+}
+
+starmg_status starmg_halo_create(const starmg_field *like, const starmg_halo_options *options,
+                                 starmg_halo **halo)
+{
+    if (halo)
+        *halo = NULL;
+    if (!like)
+        return STARMG_ERROR_ARGUMENT;
+    starmg_context *context = like->object.context;
+    struct error *error = call_enter(context);
+    starmg_halo_options o;
+    struct_read(error, &o, sizeof o, options);
+    struct faces faces = faces_for(like, &o);
+    if (require(error, halo, "halo") && require_spinors(context, like, "the field") &&
+        check_options(error, &o, like->spec))
+        check_thickness(error, &faces);
+    if (CALL_AGREE_ON(context, "the field or the options", serial_of(like), o.axes, o.depth,
+                      o.sites, o.five_dimensional_parity, o.twist, o.a, o.b, o.c, o.project,
+                      o.dagger) &&
+        halo) {
+        faces_create(&faces);
+        *halo = object_create(context, sizeof **halo, release_halo);
+        if (*halo) {
+            (*halo)->spec = like->spec;
+            (*halo)->faces = faces;
+        } else {
+            faces_release(&faces);
+        }
+    }
+    return call_leave(context);
+}
+
+void starmg_halo_destroy(starmg_halo *halo)
+{
+    object_destroy(halo);
+}
+
+starmg_status starmg_halo_pack(starmg_halo *halo, const starmg_field *field)
+{
+    if (!halo)
+        return STARMG_ERROR_ARGUMENT;
+    starmg_context *context = halo->object.context;
+    call_enter(context);
+    require_operand(context, field, halo->spec, false, false, "the field");
+    if (CALL_AGREE_ON(context, "the halo or the field", serial_of(halo), serial_of(field))) {
+        faces_pack(&halo->faces, field->data);
+        halo->packed = runtime_ok(&context->runtime);
+        halo->exchanged = false;
+    }
+    return call_leave(context);
+}
+
+starmg_status starmg_halo_exchange(starmg_halo *halo)
+{
+    if (!halo)
+        return STARMG_ERROR_ARGUMENT;
+    starmg_context *context = halo->object.context;
+    refuse_if(call_enter(context), !halo->packed, "the halo has not been packed");
+    if (CALL_AGREE_ON(context, "the halo", serial_of(halo))) {
+        faces_exchange(&halo->faces);
+        halo->exchanged = runtime_ok(&context->runtime);
+    }
+    return call_leave(context);
+}
+
+static bool check_face(struct error *error, const starmg_halo *halo, int axis, starmg_face face)
+{
+    return require_within(error, axis, 0, AXES - 1, "axis") &&
+           require_within(error, (int)face, 0, STARMG_FACE_ABOVE, "face") &&
+           refuse_if(error, !(halo->faces.axes >> axis & 1),
+                     "the halo has no faces along that axis");
+}
+
+static enum side side_of(starmg_face face)
+{
+    return face == STARMG_FACE_LOW || face == STARMG_FACE_BELOW ? BACKWARD : FORWARD;
+}
+
+starmg_status starmg_halo_describe(const starmg_halo *halo, int axis, starmg_face face,
+                                   starmg_face_info *info)
+{
+    if (!halo)
+        return STARMG_ERROR_ARGUMENT;
+    struct error error = {0};
+    if (check_face(&error, halo, axis, face)) {
+        const struct faces *faces = &halo->faces;
+        const struct box box = faces_box(faces, side_of(face), axis, face >= STARMG_FACE_BELOW);
+        starmg_face_info ours = {.slots = face_slots(&faces->form, box),
+                                 .spins = faces->form.project ? 2 : halo->spec.spins,
+                                 .colours = halo->spec.colours,
+                                 .slices = faces->model.shape.columns};
+        memcpy(ours.origin, box.origin.x, sizeof ours.origin);
+        memcpy(ours.extent, box.extent.x, sizeof ours.extent);
+        struct_write(&error, info, &ours, sizeof ours);
+    }
+    return call_local(halo->object.context, &error);
+}
+
+starmg_status starmg_halo_export(const starmg_halo *halo, int axis, starmg_face face, void *data,
+                                 starmg_precision precision)
+{
+    if (!halo)
+        return STARMG_ERROR_ARGUMENT;
+    starmg_context *context = halo->object.context;
+    struct error *error = call_enter(context);
+    const bool beyond = face >= STARMG_FACE_BELOW;
+    if (check_face(error, halo, axis, face) &&
+        refuse_if(error, !halo->packed, "the halo has not been packed") &&
+        refuse_if(error, beyond && !halo->exchanged,
+                  "the halo has not been exchanged since it was packed"))
+        require_array(error, data, faces_box(&halo->faces, side_of(face), axis, beyond), precision);
+    if (call_agree(context))
+        faces_export(&halo->faces, side_of(face), axis, beyond, data, (enum precision)precision);
+    return call_leave(context);
+}
