@@ -271,7 +271,7 @@ START_TEST(lime_records_that_are_wrong)
         {"<colors>3", "<colors>4", "<colors>"},
         {"<volfmt>0", "<volfmt>1", "partitioned"},
         {"<suma>", "<sumz>", "<suma>"},
-        {"0x", "0z", "<sumb>"},
+        {"<sumb> 0x", "<sumb> 0z", "<sumb>"},
         {"ildg-binary-data", "ildg-remark-data", "no ildg-binary-data"},
     };
     ref_field links = su3_links();

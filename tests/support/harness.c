@@ -55,12 +55,16 @@ void test_label(const char *format, ...)
 
 const char *test_format(const char *format, ...)
 {
-    char *text = ref_allocate(TEXT_BYTES);
     va_list arguments;
     va_start(arguments, format);
-    int length = vsnprintf(text, TEXT_BYTES, format, arguments);
+    int length = vsnprintf(NULL, 0, format, arguments);
     va_end(arguments);
-    ck_assert_int_lt(length, TEXT_BYTES);
+    ck_assert_int_ge(length, 0);
+
+    char *text = ref_allocate((size_t)length + 1);
+    va_start(arguments, format);
+    (void)vsnprintf(text, (size_t)length + 1, format, arguments);
+    va_end(arguments);
     return text;
 }
 
@@ -151,12 +155,13 @@ static bool run_case(const struct test *test, int index)
 
 static bool run_test(const struct test *test)
 {
-    if (test->stride == 0 && test_ranks() > 1)
+    int ranks = test_ranks();
+    if (test->stride == 0 && ranks > 1)
         return true;
-    bool sampled = test_ranks() > 1 && !test_setting("STARMG_TEST_THOROUGH", 0);
+    bool sampled = ranks > 1 && !test_setting("STARMG_TEST_THOROUGH", 0);
     int stride = sampled ? test->stride : 1;
     bool passed = true;
-    for (int index = test_ranks() % stride; index < test->cases; index += stride)
+    for (int index = ranks % stride; index < test->cases; index += stride)
         passed = run_case(test, index) && passed;
     return passed;
 }
