@@ -85,9 +85,10 @@ static starmg_field *read_field(starmg_context *context, const char *path, starm
     starmg_field *field = NULL;
     struct source source;
     struct npy_header header = {0};
-    if (file_open_input(context, path, &source, error))
-        npy_parse_field(&source, &header, &spec, error);
-    if (call_agree(context) && starmg_field_create(context, &spec, &field) == STARMG_SUCCESS)
+    bool parsed = file_open_input(context, path, &source, error) &&
+                  npy_parse_field(&source, &header, &spec, error);
+    if (call_agree(context) && parsed &&
+        starmg_field_create(context, &spec, &field) == STARMG_SUCCESS)
         fill_field(field, &source, &header, error);
     source_close(&source);
     message_name_file(error, path);
