@@ -103,13 +103,16 @@ static json_t *row_json(const struct kernel *kernel, const struct row *row)
     const struct options *options = &row->problem.options;
     const struct timing *timing = &row->timing;
     json_t *object = json_pack(
-        "{s:s, s:s, s:s, s:o, s:o, s:i, s:i, s:i, s:f, s:f, s:f, s:f, s:f, s:I}", "kernel",
-        kernel->name, "operator", operator_names[options->type], "precision",
-        precision_names[options->precision], "lattice", extents_json(options->lattice), "block",
-        extents_json(options->block), "nvec", options->nvec, "samples", options->repeat,
-        "calls_per_sample", timing->calls_per_sample, "median_ms", timing->median_ms, "min_ms",
-        timing->min_ms, "max_ms", timing->max_ms, "gbytes_per_second", timing->gbytes_per_second,
-        "gflops", timing->gflops, "peak_bytes", (json_int_t)timing->peak_bytes);
+        "{s:s, s:s, s:s, s:o, s:i, s:i, s:f, s:f, s:f, s:f, s:f, s:I}", "kernel", kernel->name,
+        "operator", operator_names[options->type], "precision", precision_names[options->precision],
+        "lattice", extents_json(options->lattice), "samples", options->repeat, "calls_per_sample",
+        timing->calls_per_sample, "median_ms", timing->median_ms, "min_ms", timing->min_ms,
+        "max_ms", timing->max_ms, "gbytes_per_second", timing->gbytes_per_second, "gflops",
+        timing->gflops, "peak_bytes", (json_int_t)timing->peak_bytes);
+    if (row->has_transfer)
+        json_object_set_new(object, "block", extents_json(options->block));
+    if (row->has_transfer || options->type == STARMG_COARSE)
+        json_object_set_new(object, "nvec", json_integer(options->nvec));
     if (kernel->takes & OPT(GRAPH)) {
         json_object_set_new(object, "coarsening", json_string(coarsening_name(options)));
         json_object_set_new(object, "graph", json_string(graph_names[options->graph]));
@@ -151,9 +154,10 @@ static bool print_bench(struct job *job, const struct bench *bench)
     if (bench->row[0].has_transfer)
         print_text(job, ", %s aggregates, N = %d", extents_text(options->block).text,
                    options->nvec);
-    print_text(job, ", %d samples\n\n%-23s %-12s %10s %10s %10s %8s %8s %9s%s\n", options->repeat,
-               "operator", "lattice", "median ms", "min ms", "max ms", "GB/s", "Gflop/s",
-               "peak MiB", first->galerkin_checked ? "  Galerkin" : "");
+    print_text(job, ", %d sample%s\n\n", options->repeat, options->repeat == 1 ? "" : "s");
+    print_text(job, "%-23s %-12s %10s %10s %10s %8s %8s %9s%s\n", "operator", "lattice",
+               "median ms", "min ms", "max ms", "GB/s", "Gflop/s", "peak MiB",
+               first->galerkin_checked ? "  Galerkin" : "");
     for (int i = 0; i < bench->rows; i++)
         print_timing_row(job, &bench->row[i]);
     return true;

@@ -56,6 +56,15 @@ static bool rehearse(struct coarsening *c)
     return job_call(c->job, starmg_context_reset_statistics(c->job->context));
 }
 
+static bool describe_operator(struct coarsening *c)
+{
+    if (!job_call(c->job, starmg_operator_describe(c->op, &c->fine)))
+        return false;
+    if (c->options->mu_factor != 0 && c->fine.mu == 0)
+        job_warn(c->job, "--mu-factor changes nothing, because the operator's mu is 0");
+    return true;
+}
+
 static bool find_vectors(struct coarsening *c)
 {
     const struct options *options = c->options;
@@ -119,7 +128,7 @@ static bool run_phases(struct coarsening *c)
     return (!options->out || check_output_directory(c->job, options->out)) &&
            (!options->vectors || phase(c, "read_vectors", read_vectors)) &&
            (!given(options, OPT(GENERATE)) || rehearse(c)) &&
-           load_operator(c->job, options, &c->op) && check_shapes(c) &&
+           load_operator(c->job, options, &c->op) && describe_operator(c) && check_shapes(c) &&
            (options->vectors || phase(c, "null_vectors", find_vectors)) &&
            phase(c, "orthonormalise", orthonormalise) && phase(c, "coarsen", coarsen) &&
            phase(c, "galerkin_check", check_galerkin) &&
@@ -212,8 +221,7 @@ static bool run_coarsen(struct job *job, const struct options *options)
                            .fine = {.size = sizeof c.fine},
                            .shape = {.size = sizeof c.shape},
                            .statistics = {.size = sizeof c.statistics}};
-    if (!run_phases(&c) || !job_call(job, starmg_operator_describe(c.op, &c.fine)) ||
-        !job_call(job, starmg_transfer_describe(c.transfer, &c.shape)) ||
+    if (!run_phases(&c) || !job_call(job, starmg_transfer_describe(c.transfer, &c.shape)) ||
         !job_call(job, starmg_context_statistics(job->context, &c.statistics)))
         return false;
     return given(options, OPT(JSON)) ? print_json(job, coarsening_json(&c)) : print_coarsening(&c);
@@ -226,9 +234,9 @@ const struct command coarsen_command = {
              "                      (--nvec N | --vectors V.npy) [--out DIR] [options]",
     .description =
         "Finds null vectors, builds X and Y, in single precision by default, and checks the\n"
-        "Galerkin identity. LINKS is --gauge, --generate, --fat-links or --from. Wilson types "
-        "need\n"
-        "--kappa, and staggered types --mass. DIR receives V.npy, X.npy, Y.npy and manifest.json.\n"
+        "Galerkin identity. LINKS is --gauge, --generate, --fat-links or --from. Wilson types\n"
+        "need --kappa, and staggered types --mass. DIR receives V.npy, X.npy, Y.npy and\n"
+        "manifest.json.\n"
         "\n"
         "  starmg coarsen --generate 8x8x8x8 --operator clover --kappa 0.13 --csw 1.7 \\\n"
         "                 --block 4x4x4x4 --nvec 24 --out coarse",

@@ -51,6 +51,8 @@ static bool run_gauge(struct job *job, const struct options *options)
     struct gauge_report report = {.file = {.size = sizeof report.file, .format = "generated"},
                                   .spec = {.size = sizeof report.spec},
                                   .measured = {.size = sizeof report.measured}};
+    if (given(options, OPT(BOUNDARY_T)))
+        job_warn(job, "--boundary-t is for operators; the links are taken as they are stored");
     starmg_field *gauge;
     const bool done = (!options->out || check_output_file(job, options->out)) &&
                       load_gauge(job, options, &gauge, &report.file) &&
@@ -70,7 +72,7 @@ const struct command gauge_command = {
     .description =
         "Verifies a file's checksums and header, and measures the plaquette and the link\n"
         "trace. --out writes the links as .npy, in double precision by default.",
-    .takes = GAUGE_OPTIONS | OPT(OUT),
+    .takes = GAUGE_OPTIONS | OPT(BOUNDARY_T) | OPT(OUT),
     .needs = {OPT(GAUGE) | OPT(GENERATE)},
     .defaults = {.precision = STARMG_DOUBLE},
     .run = run_gauge,

@@ -185,7 +185,7 @@ bool check_fits(struct job *job, const starmg_operator *op, const starmg_field *
         found.colours == wanted.colours)
         return true;
     return job_fail(job,
-                    "%s has %d spins and %d colours on %s, but the operator needs %d and %d on %s",
+                    "%s has spins, colours = %d, %d on %s, but the operator needs %d, %d on %s",
                     path, found.spins, found.colours, extents_text(found.dims).text, wanted.spins,
                     wanted.colours, extents_text(wanted.dims).text);
 }

@@ -77,14 +77,15 @@ bool job_agree(struct job *job)
 
 void job_warn(struct job *job, const char *warning)
 {
-    job->warning = warning;
+    assert(job->warnings < JOB_MAX_WARNINGS);
+    job->warning[job->warnings++] = warning;
 }
 
-static void print_warning(struct job *job)
+static void print_warnings(struct job *job)
 {
-    if (job->warning && job->rank == 0)
-        fprintf(stderr, "starmg: warning: %s\n", job->warning);
-    job->warning = NULL;
+    for (int i = 0; i < job->warnings && job->rank == 0; i++)
+        fprintf(stderr, "starmg: warning: %s\n", job->warning[i]);
+    job->warnings = 0;
 }
 
 void job_clear_progress(struct job *job)
@@ -100,7 +101,7 @@ void job_progress(struct job *job, const char *what, int done, int total)
     if (now < job->next_progress)
         return;
     job_clear_progress(job);
-    print_warning(job);
+    print_warnings(job);
     if (!job->show_progress)
         return;
     const bool terminal = isatty(STDERR_FILENO);
@@ -122,7 +123,7 @@ int job_finish(struct job *job)
 {
     job_clear_progress(job);
     if (job_agree(job))
-        print_warning(job);
+        print_warnings(job);
     else if (job->rank == 0)
         fprintf(stderr, "starmg: %s\n", job->failure.message);
     starmg_context_destroy(job->context);

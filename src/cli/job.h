@@ -10,7 +10,7 @@
 #include <stdbool.h>
 
 enum { EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
-enum { JOB_MESSAGE_BYTES = 2048, JOB_MAX_PHASES = 16 };
+enum { JOB_MESSAGE_BYTES = 2048, JOB_MAX_PHASES = 16, JOB_MAX_WARNINGS = 4 };
 
 struct job {
     int rank;
@@ -21,7 +21,8 @@ struct job {
         int exit_status;
         char message[JOB_MESSAGE_BYTES];
     } failure;
-    const char *warning;
+    int warnings;
+    const char *warning[JOB_MAX_WARNINGS];
 
     bool show_progress;
     bool progress_line_open;

@@ -34,7 +34,7 @@ static bool print_command_help(struct job *job, const struct command *command)
 
 static bool is_help(const char *word)
 {
-    return word && (is_name(word, "--help") || strcmp(word, "-h") == 0);
+    return word && (is_name(word, "--help") || is_name(word, "help") || strcmp(word, "-h") == 0);
 }
 
 /* If `word` is the first word of the command's name, the rest of that name; otherwise NULL. */
@@ -46,19 +46,28 @@ static const char *rest_of_name(const struct command *command, const char *word)
     return command->name[length] ? command->name + length + 1 : "";
 }
 
-static bool run_command(struct job *job, const struct command *command, char **words)
+/* What the words ask for. There is no command if they needed only text in reply, or were wrong. */
+struct request {
+    const struct command *command;
+    struct options options;
+};
+
+static bool read_command(struct job *job, const struct command *command, char **words,
+                         struct request *request)
 {
-    struct options options = command->defaults;
-    if (!read_options(job, command->name, command->takes | COMMON_OPTIONS, words, &options))
+    struct options *options = &request->options;
+    *options = command->defaults;
+    if (!read_options(job, command->name, command->takes | COMMON_OPTIONS, words, options))
         return false;
-    if (given(&options, OPT(HELP)))
+    if (given(options, OPT(HELP)))
         return print_command_help(job, command);
-    return check_options(job, command, &options) &&
-           job_open(job, options.ranks, !given(&options, OPT(QUIET) | OPT(JSON))) &&
-           command->run(job, &options);
+    if (!check_options(job, command, options))
+        return false;
+    request->command = command;
+    return true;
 }
 
-static bool dispatch(struct job *job, char **words)
+static bool read_request(struct job *job, char **words, struct request *request)
 {
     if (!words[0])
         return job_fail(job, "no command was given; see starmg --help");
@@ -73,9 +82,9 @@ static bool dispatch(struct job *job, char **words)
         if (!rest)
             continue;
         if (!*rest)
-            return run_command(job, commands[i], words + 1);
+            return read_command(job, commands[i], words + 1, request);
         if (words[1] && is_name(words[1], rest))
-            return run_command(job, commands[i], words + 2);
+            return read_command(job, commands[i], words + 2, request);
         append_alternative(&second_words, rest, false);
     }
     if (!*second_words.text)
@@ -83,6 +92,14 @@ static bool dispatch(struct job *job, char **words)
     if (is_help(words[1]))
         return print_overview(job);
     return job_fail(job, "%s must be followed by one of: %s", words[0], second_words.text);
+}
+
+static bool run_request(struct job *job, const struct request *request)
+{
+    const struct options *options = &request->options;
+    return !request->command ||
+           (job_open(job, options->ranks, !given(options, OPT(QUIET) | OPT(JSON))) &&
+            request->command->run(job, options));
 }
 
 int main(int argc, char **argv)
@@ -93,7 +110,10 @@ int main(int argc, char **argv)
 
     struct job job;
     job_start(&job);
-    if (dispatch(&job, argv + 1))
+    struct request request = {0};
+    read_request(&job, argv + 1, &request);
+    /* A launcher can give each rank words of its own. */
+    if (job_agree(&job) && run_request(&job, &request))
         flush_output(&job);
     const int status = job_finish(&job);
     MPI_Finalize();

@@ -70,12 +70,13 @@ static int obstacle_in(const char *directory)
     return access(directory, W_OK | X_OK) == 0 ? 0 : errno;
 }
 
-static int obstacle_in_parent(const char *path)
+static int obstacle_in_parent(const char *path, int (*obstacle)(const char *directory))
 {
     char copy[PATH_MAX];
     if (snprintf(copy, sizeof copy, "%s", path) >= (int)sizeof copy)
         return ENAMETOOLONG;
-    return obstacle_in(dirname(copy));
+    const char *parent = dirname(copy);
+    return strcmp(parent, path) == 0 ? ENOENT : obstacle(parent);
 }
 
 static int obstacle_to_file(const char *path)
@@ -86,13 +87,14 @@ static int obstacle_to_file(const char *path)
         return errno;
     if (exists ? S_ISDIR(status.st_mode) : path[strlen(path) - 1] == '/')
         return EISDIR;
-    return obstacle_in_parent(path);
+    return obstacle_in_parent(path, obstacle_in);
 }
 
+/* A save creates the parents that are missing. */
 static int obstacle_to_directory(const char *path)
 {
     const int obstacle = obstacle_in(path);
-    return obstacle == ENOENT ? obstacle_in_parent(path) : obstacle;
+    return obstacle == ENOENT ? obstacle_in_parent(path, obstacle_to_directory) : obstacle;
 }
 
 static bool agree_on_obstacle(struct job *job, const char *path, int obstacle)

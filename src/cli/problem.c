@@ -3,18 +3,26 @@
 
 #include "src/cli/inputs.h"
 
+/* Aggregates of 2^4 sites, or longer ones where those cannot hold N vectors. */
+static void step_up_a_level(struct options *options)
+{
+    enum { COMPONENTS_IN_A_CHIRALITY = 2 * 3 };
+    int room = 2 * 2 * 2 * 2 * COMPONENTS_IN_A_CHIRALITY;
+    for (int mu = 0; mu < 4; mu++, room *= 2) {
+        options->block[mu] = room < options->nvec ? 4 : 2;
+        options->lattice[mu] *= options->block[mu];
+    }
+}
+
 /* Coarse links have a structure that random matrices lack, so a coarse operator comes from a clover
- * operator on a lattice twice as long. */
+ * operator on a finer lattice. */
 static bool make_coarse_operator(struct problem *problem)
 {
     struct problem parent = {.job = problem->job, .options = problem->options};
     parent.options.given &= ~COARSENING_OPTIONS;
     parent.options.type = STARMG_CLOVER;
     parent.options.mu_factor = 0;
-    for (int mu = 0; mu < 4; mu++) {
-        parent.options.lattice[mu] *= 2;
-        parent.options.block[mu] = 2;
-    }
+    step_up_a_level(&parent.options);
     if (!problem_make_transfer(&parent) || !problem_coarsen(&parent))
         return false;
     problem->op = parent.coarse;
