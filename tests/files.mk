@@ -6,16 +6,12 @@ check_PROGRAMS += $(files_tests)
 TESTS += $(files_tests)
 
 check_LTLIBRARIES += tests/libfiles.la
-tests_libfiles_la_CPPFLAGS = $(test_cppflags)
 tests_libfiles_la_SOURCES = \
 	tests/files_scratch.c tests/files_scratch.h \
 	tests/files_writers.c tests/files_writers.h
-files_ldadd = tests/libfiles.la $(test_ldadd) $(ZLIB_LIBS)
+files_ldadd = tests/libfiles.la $(LDADD) $(ZLIB_LIBS)
 
-tests_files_gauge_CPPFLAGS = $(test_cppflags)
 tests_files_gauge_LDADD = $(files_ldadd)
-tests_files_npy_CPPFLAGS = $(test_cppflags)
 tests_files_npy_LDADD = $(files_ldadd)
-tests_files_operator_CPPFLAGS = $(test_cppflags)
 tests_files_operator_LDADD = $(files_ldadd)
 endif

@@ -4,7 +4,8 @@
 #     modes.sh PROGRAM [MODE...]
 #
 # A mode is cpu, gpu or hybrid, with a rank count after it if it runs under mpirun: cpu3, gpu2.
-# Modes that need a GPU are skipped without one. The status is zero if nothing failed.
+# The mode memcheck is cpu under Valgrind, and must start in the build directory. A mode is skipped
+# if its GPU or Valgrind is absent. The status is zero if nothing failed.
 #
 #     STARMG_TEST_MODES    the modes, when the command names none
 #     STARMG_TEST_ONLY     the names of the tests to run; all by default
@@ -20,23 +21,32 @@ modes=${*:-${STARMG_TEST_MODES:-cpu cpu2 cpu3 cpu4 gpu hybrid gpu2}}
 # The reference allocates whole fields all the time; glibc is to keep their pages.
 export MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000
 
+# Open MPI starts sooner if it looks for no network.
+export OMPI_MCA_pml="${OMPI_MCA_pml:-ob1}"
+
 # shellcheck disable=SC2086 # the flags and the test names are lists of words
 run_mode() (
     device=${1%%[0-9]*}
     ranks=${1#"$device"}
+    set -- "$program" ${STARMG_TEST_ONLY-}
     case $device in
     cpu) export STARPU_NCUDA=0 ;;
+    memcheck)
+        command -v valgrind >/dev/null || { echo "1..0 # SKIP no valgrind" && exit; }
+        export STARPU_NCUDA=0 HWLOC_COMPONENTS=-x86
+        set -- ./libtool --mode=execute valgrind --quiet --fair-sched=yes --error-exitcode=9 \
+            --suppressions="$(dirname "$0")/valgrind.supp" "$@"
+        ;;
     gpu) export STARMG_TEST_NEEDS_GPU=1 && unset STARPU_NCPU ;;
     hybrid) export STARMG_TEST_NEEDS_GPU=1 STARPU_NCPU=8 ;;
     *) echo "# unknown mode $1" && exit 2 ;;
     esac
-    [ -n "$ranks" ] || exec "$program" ${STARMG_TEST_ONLY-}
+    [ -n "$ranks" ] || exec "$@"
 
     [ "$device" = gpu ] || export STARPU_NCPU=1
     export STARPU_WORKERS_NOBIND=1 STARPU_MPI_NOBIND=1
     exec "${MPIRUN:-mpirun}" --allow-run-as-root --oversubscribe --bind-to none \
-        --mca mpi_yield_when_idle 1 ${STARMG_MPIRUN_FLAGS-} -n "$ranks" \
-        "$program" ${STARMG_TEST_ONLY-}
+        --mca mpi_yield_when_idle 1 ${STARMG_MPIRUN_FLAGS-} -n "$ranks" "$@"
 )
 
 # Renumbers the results and puts the mode in their titles. A run that ends early or with a bad
