@@ -1,0 +1,86 @@
+#!/usr/bin/env bash
+# starmg bench coarsen and bench apply.
+# shellcheck source=tests/support/cli.sh
+. "$(dirname "$0")/support/cli.sh"
+
+small=(--lattice 4x4x4x8 --nvec 4 --repeat 3)
+
+# has_timings [KEY...], of the object that the keys lead to in the latest run
+has_timings() {
+    is '0 < a && a <= b && b <= c' "$(result "$@" min_ms)" "$(result "$@" median_ms)" \
+        "$(result "$@" max_ms)"
+    is 'a > 0 && b > 0 && c > 0' "$(result "$@" gbytes_per_second)" "$(result "$@" gflops)" \
+        "$(result "$@" peak_bytes)"
+}
+
+# times_kernel BENCHMARK KERNEL [OPTION...]
+times_kernel() {
+    starmg bench "$1" --kernel "$2" "${small[@]}" "${@:3}" --json
+    equal "\"$2\"" "$(result kernel)"
+    equal 3 "$(result samples)"
+    has_timings
+}
+
+has_defaults() {
+    starmg bench coarsen --lattice 4x4x4x8 --json
+    equal '"coarsen" "clover" "single" [4,4,4,4] 24' \
+        "$(result kernel) $(result operator) $(result precision) $(result block) $(result nvec)"
+    has_timings
+    passes_galerkin 2e-6
+}
+
+# Wilson's hopping term takes 1320 flops a site.
+rates_describe_one_call() {
+    times_kernel apply operator --operator wilson
+    is 'a * b * 1e6 / 512 >= 1320 && a * b * 1e6 / 512 < 1500' "$(result gflops)" \
+        "$(result median_ms)"
+}
+
+has_a_row_for_every_coarsening() {
+    local row=0 other
+    starmg bench coarsen "${small[@]}" --operator all --json
+    for operator in wilson clover twisted-mass twisted-clover staggered asqtad hisq coarse; do
+        case $operator in
+        staggered | asqtad | hisq) other=kd ;;
+        *) other=even-odd ;;
+        esac
+        for coarsening in plain $other; do
+            equal "\"$operator\" \"$coarsening\"" \
+                "$(result rows $row operator) $(result rows $row coarsening)"
+            is 'a > 0 && a < 2e-6' "$(result rows $row galerkin_error)"
+            has_timings rows $((row++))
+        done
+    done
+}
+
+prints_a_table() {
+    starmg bench apply "${small[@]}" --operator all
+    holds stdout 'median ms +min ms +max ms +GB/s +Gflop/s +peak MiB$'
+    equal 8 "$(grep -cE '^[a-z-]+ +[0-9x]+( +[0-9]+\.[0-9]+){6}$' stdout)" "rows"
+}
+
+coarse_operator_takes_many_colours() {
+    starmg bench apply --lattice 1x1x1x2 --operator coarse --nvec 100 --repeat 1 --json
+    equal 100 "$(result nvec)"
+    has_timings
+}
+
+check "defaults" has_defaults
+check "coarsen, staged and in half precision" times_kernel coarsen coarsen --graph staged \
+    --precision half --even-odd
+check "orthonormalise" times_kernel coarsen orthonormalise
+check "inverse" times_kernel coarsen inverse
+check "operator" rates_describe_one_call
+check "restrict" times_kernel apply restrict
+check "prolong" times_kernel apply prolong
+ranks=2 check "coarsen, on 2 ranks" times_kernel coarsen coarsen
+ranks=2 check "a Schur form, on 2 ranks" times_kernel apply operator --schur even
+check "coarsen --operator all" has_a_row_for_every_coarsening
+check "apply --operator all" prints_a_table
+check "a coarse operator with N = 100" coarse_operator_takes_many_colours
+check "an unknown kernel" refuses "operator, restrict or prolong, not 'dslash'" \
+    bench apply "${small[@]}" --kernel dslash
+check "another kernel's option" refuses "--dagger does not apply to --kernel restrict" \
+    bench apply "${small[@]}" --kernel restrict --dagger
+check "a lattice beyond the memory" refuses "GiB" bench coarsen --lattice 1024x1024x1024x512
+finish

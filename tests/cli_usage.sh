@@ -1,0 +1,109 @@
+#!/usr/bin/env bash
+# Help, starmg info, and command lines that are wrong before any file is opened.
+# shellcheck source=tests/support/cli.sh
+. "$(dirname "$0")/support/cli.sh"
+
+overview_lists_the_commands() {
+    starmg "$1"
+    for command in info gauge apply coarsen "bench coarsen" "bench apply"; do
+        holds stdout "^  $command  "
+    done
+}
+
+# help_lists COMMAND OPTION...
+help_lists() {
+    local words
+    read -ra words <<<"$1"
+    starmg "${words[@]}" --help
+    equal 1 "$(grep -c "^usage: starmg $1 " stdout)" "usage lines"
+    for option in "${@:2}" precision ranks seed json quiet help; do
+        holds stdout "^  --$option "
+    done
+}
+
+info_follows_the_environment() {
+    starmg --version
+    local version
+    version=$(<stdout)
+    STARPU_NCPU=3 STARPU_NCUDA=0 STARPU_SCHED=eager STARMG_ISA=baseline starmg info --json
+    equal "\"${version#starmg }\"" "$(result version)"
+    equal '"eager"' "$(result scheduler)"
+    equal '"baseline"' "$(result isa)"
+    equal 3 "$(result cpu_workers)"
+    equal 0 "$(result cuda_workers)"
+    equal "${ranks:-1}" "$(result ranks)"
+}
+
+info_prints_a_table() {
+    STARPU_NCPU=1 starmg info
+    holds stdout '^CPU workers +1$'
+    holds stdout '^instruction set +(baseline|avx2|avx512)$'
+}
+
+other_spellings() {
+    starmg gauge --generate 2x2x2x4 --sweeps 1 --json
+    mv stdout expected
+    starmg Gauge --Generate=2,2,2,4 --sweeps=1 --precision DOUBLE --json
+    cmp stdout expected
+}
+
+full_standard_output() {
+    local status=0
+    "$program" info >/dev/full 2>stderr || status=$?
+    equal 2 "$status"
+    holds stderr 'cannot write to standard output'
+}
+
+ranks_with_different_words() {
+    # shellcheck disable=SC2016 # the script expands these
+    printf '%s\n' '#!/bin/sh' '[ "$OMPI_COMM_WORLD_RANK" = 0 ] || set -- "$@" --odd' \
+        'exec "$real_program" "$@"' >uneven
+    chmod +x uneven
+    export real_program=$program
+    program=./uneven ranks=2 refuses "unknown option '--odd'" info
+}
+
+operator_options=(gauge dims generate beta boundary-t operator kappa csw mu mass u0 fat-links
+    long-links from)
+check "--help" overview_lists_the_commands --help
+check "help" overview_lists_the_commands help
+check "gauge --help" help_lists gauge gauge dims generate beta out
+check "apply --help" help_lists apply "${operator_options[@]}" in out dagger schur asymmetric kd
+check "coarsen --help" help_lists coarsen "${operator_options[@]}" block nvec vectors even-odd kd \
+    mu-factor allow-truncation graph inverse out
+ranks=2 check "bench coarsen --help, on 2 ranks" help_lists "bench coarsen" lattice kernel operator
+check "info --json" info_follows_the_environment
+ranks=2 check "info --json, on 2 ranks" info_follows_the_environment
+check "info" info_prints_a_table
+check "letter case, = and commas" other_spellings
+check "a full standard output" full_standard_output
+check "a bad option on rank 1 only" ranks_with_different_words
+
+wilson=(--generate 4x4x4x4 --operator wilson --kappa 0.1)
+shape=(--block 2x2x2x2 --nvec 2 --out unwritten)
+check "no command" refuses "no command"
+check "an unknown command" refuses "unknown command 'coarse'" coarse
+check "bench alone" refuses "coarsen, apply" bench
+ranks=3 check "an unknown option, on 3 ranks" refuses "unknown option '--nvecs'" coarsen --nvecs 2
+check "a line break in an argument" refuses "unexpected argument 'a b%s'" info $'a\nb%s'
+check "another command's option" refuses "--block does not apply to starmg gauge" \
+    gauge --block 2x2x2x2
+check "a repeated option" refuses "--seed is given twice" info --seed 1 --seed 2
+check "a missing value" refuses "--gauge lacks its value" gauge --gauge --json
+check "three extents" refuses "--generate takes four extents.*'4x4x4'" gauge --generate 4x4x4
+check "a decimal comma" refuses "--kappa takes a finite number.*'0,13'" coarsen --kappa 0,13
+check "NaN" refuses "--mass takes a finite number" coarsen --mass nan
+check "a negative count" refuses "--nvec takes a whole number from 1" coarsen --nvec -1
+check "an unknown choice" refuses "double, single, half or quarter, not 'float'" \
+    info --precision float
+check "no null vectors" refuses "--nvec or --vectors" coarsen "${wilson[@]}" --block 2x2x2x2
+check "no kappa" refuses "wilson needs --kappa" coarsen "${wilson[@]:0:4}" "${shape[@]}"
+check "another operator's option" refuses "--mass does not apply to --operator wilson" \
+    coarsen "${wilson[@]}" "${shape[@]}" --mass 0.1
+check "two gauge fields" refuses "--gauge and --generate exclude" \
+    coarsen "${wilson[@]}" "${shape[@]}" --gauge U.npy
+check "--asymmetric alone" refuses "without --schur" \
+    apply "${wilson[@]}" --in a.npy --out unwritten --asymmetric
+ranks=2 check "a grid for other ranks" refuses "2x2x1x1" info --ranks 2x2x1x1
+STARPU_SCHED=fastest check "an unknown scheduler" refuses "STARPU_SCHED=fastest" info
+finish
