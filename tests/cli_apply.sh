@@ -5,6 +5,7 @@
 
 make_inputs() {
     generate_links 4x4x4x6 U.npy
+    has_layout U.npy c16 "6, 4, 4, 4, 4, 3, 3"
     npy random wilson1.npy 1 1 "6, 4, 4, 4, 4, 3"
     npy random wilson2.npy 2 1 "6, 4, 4, 4, 4, 3"
     npy random staggered1.npy 3 1 "6, 4, 4, 4, 1, 3"

@@ -44,6 +44,7 @@ other_spellings() {
     starmg gauge --generate 2x2x2x4 --sweeps 1 --json
     mv stdout expected
     starmg Gauge --Generate=2,2,2,4 --sweeps=1 --precision DOUBLE --json
+    equal "[2,2,2,4]" "$(result dims)"
     cmp stdout expected
 }
 
