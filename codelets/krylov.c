@@ -34,8 +34,8 @@ void insert_vector(const struct vector_call *call, struct results results,
     }
     bind_factor(&task, &args.a, &call->a);
     bind_factor(&task, &args.b, &call->b);
-    task_bind(&task, &args.total.words, words, STARPU_W);
-    task_bind(&task, &args.total.part[0], words, STARPU_W);
+    task_attach(&task, &args.total.words, words, STARPU_W);
+    task_attach(&task, &args.total.part[0], words, STARPU_W);
     task_bind(&task, &args.total.values, values, STARPU_W);
     const int products = __builtin_popcount(r.writes) * (r.a == COMPLEX ? 2 : 1) + r.results +
                          (r.first_result == COMPLEX);

@@ -45,9 +45,9 @@ struct field checked_copy_of(const struct field *field, struct layout layout,
     struct fault fault;
     if (tally_finish_fault(&faults, &fault))
         error_set(&field->rt->error, STARMG_ERROR_DATA,
-                  "%s: the value in row %d, column %d at %s is NaN, infinite or too large for the "
+                  "row %d, column %d of %s at %s is NaN, infinite or too large for the "
                   "precision",
-                  what, fault.detail / field->shape.columns, fault.detail % field->shape.columns,
+                  fault.detail / field->shape.columns, fault.detail % field->shape.columns, what,
                   fault.site);
     return copy;
 }

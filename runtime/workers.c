@@ -1,17 +1,13 @@
 #include "runtime/workers.h"
 
 #include "runtime/placement.h"
+#include "runtime/settings.h"
 
-#include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <starpu_mpi.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* StarPU-MPI listens on a communicator until it shuts down, so these are kept and used again. */
 struct kept_comm {
@@ -24,39 +20,6 @@ static int users, wakers, idle_hook;
 static struct kept_comm *newest_comm;
 static int64_t channels_opened;
 
-static bool check_scheduler(const char *name, struct error *error)
-{
-    if (!name || strcmp(name, "help") == 0)
-        return true;
-    for (struct starpu_sched_policy **p = starpu_sched_get_predefined_policies(); *p; p++)
-        if (strcmp((*p)->policy_name, name) == 0)
-            return true;
-    return getenv("STARPU_SCHED_LIB") ||
-           error_set(error, STARMG_ERROR_RUNTIME,
-                     "STARPU_SCHED=%s names no scheduler; STARPU_SCHED=help lists them", name);
-}
-
-/* StarPU aborts if it cannot keep its measurements of the machine. */
-static bool check_model_directory(struct error *error)
-{
-    static const char *const variables[] = {"STARPU_PERF_MODEL_DIR", "XDG_CACHE_HOME",
-                                            "STARPU_HOME", "HOME"};
-    const char *directory = NULL;
-    for (size_t i = 0; i < sizeof variables / sizeof *variables && !directory; i++)
-        directory = getenv(variables[i]);
-    if (!directory)
-        return true;
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", directory);
-    char *existing = path;
-    while (access(existing, F_OK) != 0 && errno == ENOENT)
-        existing = dirname(existing);
-    return access(existing, W_OK | X_OK) == 0 ||
-           error_set(error, STARMG_ERROR_RUNTIME,
-                     "StarPU cannot write to %s; set STARPU_PERF_MODEL_DIR to a writable directory",
-                     directory);
-}
-
 /* A worker with nothing to do lets the MPI thread or another rank have its core. */
 static unsigned yield_core(void *unused)
 {
@@ -67,8 +30,6 @@ static unsigned yield_core(void *unused)
 
 static bool start_starpu(struct starpu_conf *conf, struct error *error)
 {
-    if (!check_scheduler(conf->sched_policy_name, error) || !check_model_directory(error))
-        return false;
     if (!conf->sched_policy_name)
         conf->sched_policy_name = conf->ncuda > 0 ? "dmdas" : "lws";
     conf->catch_signals = 0;
@@ -94,6 +55,9 @@ static bool start_starpu(struct starpu_conf *conf, struct error *error)
 
 bool workers_start(MPI_Comm comm, struct error *error)
 {
+    settings_check(error);
+    if (!error_agree(error, comm))
+        return false;
     struct starpu_conf conf;
     starpu_conf_init(&conf);
     placement_configure(comm, &conf);

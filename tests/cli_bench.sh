@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# starmg bench coarsen and bench apply.
+# starmg bench.
 # shellcheck source=tests/support/cli.sh
 . "$(dirname "$0")/support/cli.sh"
 
@@ -65,6 +65,19 @@ coarse_operator_takes_many_colours() {
     has_timings
 }
 
+# times_every_kernel BENCHMARK COUNT [OPTION...]
+times_every_kernel() {
+    starmg bench "$1" --lattice 4x4x4x8 --kernel all --repeat 1 "${@:3}"
+    equal "$2" "$(grep -cE '^[a-z0-9-]+ +[0-9x]+( +[0-9]+\.[0-9]+){6}$' stdout)" "rows"
+}
+
+# moves BYTES BENCHMARK [OPTION...]: that many on a 4^4 lattice in each call, or up to 3% more
+moves() {
+    STARMG_TILE=4x4x4x4 starmg bench "${@:2}" --lattice 4x4x4x4 --repeat 2 --json
+    is 'a * b * 1e6 >= 0.999 * c && a * b * 1e6 < 1.03 * c' "$(result gbytes_per_second)" \
+        "$(result median_ms)" "$1"
+}
+
 check "defaults" has_defaults
 check "coarsen, staged and in half precision" times_kernel coarsen coarsen --graph staged \
     --precision half --even-odd
@@ -78,6 +91,11 @@ ranks=2 check "a Schur form, on 2 ranks" times_kernel apply operator --schur eve
 check "coarsen --operator all" has_a_row_for_every_coarsening
 check "apply --operator all" prints_a_table
 check "a coarse operator with N = 100" coarse_operator_takes_many_colours
+check "reduce --kernel all" times_every_kernel reduce 35 --nx 3 --ny 3
+ranks=2 check "pack --kernel all, on 2 ranks" times_every_kernel pack 6
+check "a reduction by QUDA's name" moves $((128 * 96 * 3)) reduce --kernel axpyCGNorm --blocking
+check "projected faces" moves $((8 * 64 * (96 + 48))) pack
+check "an unknown reduction" refuses "--kernel all" bench reduce --lattice 4x4x4x4 --kernel sum
 check "an unknown kernel" refuses "operator, restrict or prolong, not 'dslash'" \
     bench apply "${small[@]}" --kernel dslash
 check "another kernel's option" refuses "--dagger does not apply to --kernel restrict" \

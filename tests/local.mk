@@ -21,6 +21,7 @@ tests_libsupport_la_SOURCES = \
 	tests/reference/operators.c tests/reference/operators.h \
 	tests/reference/pool.c tests/reference/pool.h \
 	tests/reference/stencil.c tests/reference/stencil.h \
+	tests/reference/sums.c tests/reference/sums.h \
 	tests/reference/transfer.c tests/reference/transfer.h \
 	tests/support/compare.c tests/support/compare.h \
 	tests/support/context.c tests/support/context.h \
@@ -28,10 +29,32 @@ tests_libsupport_la_SOURCES = \
 	tests/support/harness.c tests/support/harness.h \
 	tests/support/level.c tests/support/level.h \
 	tests/support/model.c tests/support/model.h \
+	tests/support/spinors.c tests/support/spinors.h \
 	tests/support/suite.h
 
 suites = tests/fields tests/apply tests/transfer tests/coarsen tests/levels tests/properties \
-	tests/identities tests/quda tests/stages tests/bits tests/bad_data tests/bad_arguments
+	tests/identities tests/quda tests/stages tests/bits tests/bad_data tests/bad_arguments \
+	tests/spinor tests/vector tests/block tests/halo tests/parity
 check_PROGRAMS += $(suites)
 TESTS += $(suites) tests/memcheck.sh
+
+# The spinor header is for three languages, so its caller is compiled as each of them.
+tests_spinor_SOURCES = tests/spinor.c tests/algebra/call.c tests/algebra/call.h tests/algebra/dispatch.h
+tests_spinor_LDADD = $(algebra_objects) $(LDADD)
+algebra_objects = tests/algebra/call-cxx.o
+algebra_inputs = tests/algebra/call.c tests/algebra/call.h tests/algebra/dispatch.h $(pkginclude_HEADERS)
+CLEANFILES += $(algebra_objects)
+
+tests/algebra/call-cxx.o: $(algebra_inputs)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CC) -x c++ -std=c++11 -O1 -fno-exceptions -Wall -Wextra -Werror \
+		$(AM_CPPFLAGS) -c -o $@ $<
+
+if HAVE_CUDA
+algebra_objects += tests/algebra/call-cuda.o
+tests_spinor_LDADD += $(CUDA_LIBS) -lstdc++
+tests_spinor_LDFLAGS = $(CUDA_RPATH)
+
+tests/algebra/call-cuda.o: $(algebra_inputs)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(NVCC) -x cu $(nvcc_flags) -fPIC $(AM_CPPFLAGS) -c -o $@ $<
+endif
 endif

@@ -97,7 +97,7 @@ typedef struct {
     starmg_coefficient a, b;
 } starmg_operands;
 
-/* For C: STARMG_OPERANDS(.x = p, .y = q, .a = {0.5}) */
+/* For C: STARMG_OPERANDS(.x = p, .y = q, .a.re = 0.5) */
 #define STARMG_OPERANDS(...)                                                                       \
     (&(const starmg_operands){.size = sizeof(starmg_operands), __VA_ARGS__})
 

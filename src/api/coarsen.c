@@ -43,7 +43,7 @@ static bool choose_hops(struct error *error, struct point block, bool may_trunca
         if (!may_truncate)
             return error_set(error, STARMG_ERROR_ARGUMENT,
                              "long links need aggregates of 3 or more, not %d along %c; use larger "
-                             "ones, or allow truncation to drop those links",
+                             "ones, or allow truncation (--allow-truncation) to drop those links",
                              block.x[mu], "xyzt"[mu]);
         *hops &= ~(1U << (AXES + mu));
     }

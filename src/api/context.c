@@ -23,7 +23,7 @@ static bool check_grid(struct error *error, const int grid[AXES], int ranks)
     }
     return !given || product == ranks ||
            error_set(error, STARMG_ERROR_ARGUMENT,
-                     "the grid of ranks %s does not hold the %d that are running",
+                     "the extents of the grid of ranks %s must multiply to the number of ranks, %d",
                      message_extents(grid).text, ranks);
 }
 

@@ -149,6 +149,8 @@ starmg_status starmg_field_write(const starmg_field *field, const char *path)
         return STARMG_ERROR_ARGUMENT;
     starmg_context *context = call_context_of_field(field);
     struct error *error = call_enter(context);
+    refuse_if(error, spec_of(field).sites,
+              "a file holds both parities; copy the field into one that does");
     if (file_agree_on_path(context, path, error)) {
         struct staging staging = {.comm = call_comm(context)};
         uint32_t crc;

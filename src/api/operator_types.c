@@ -167,6 +167,9 @@ static struct members members_of(const starmg_operator_options *o)
                              {"twist", MATRICES, o->twist}}};
 }
 
+/* The squares of products of a few such numbers still fit single precision. */
+static const double largest_parameter = 1e9;
+
 static bool check_members(struct error *error, const starmg_operator_options *o)
 {
     const struct type *type = &types[o->type];
@@ -175,6 +178,9 @@ static bool check_members(struct error *error, const starmg_operator_options *o)
     for (const struct member *m = members.at; m < members.at + MEMBERS; m++) {
         if (!require_finite(error, m->value, m->name))
             return false;
+        if (fabs(m->value) > largest_parameter)
+            return error_set(error, STARMG_ERROR_ARGUMENT, "%s must be at most %g in size, not %g",
+                             m->name, largest_parameter, m->value);
         if (m->value != 0 && !(type->uses & m->group))
             return error_set(error, STARMG_ERROR_ARGUMENT, "%s operator has no %s; leave it zero",
                              type->name, m->name);

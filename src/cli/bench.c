@@ -6,11 +6,13 @@
 #include "src/cli/rules.h"
 #include "src/cli/values.h"
 
-/* Each operator has a plain coarsening and one other. */
-enum { MAX_ROWS = 2 * OPERATOR_ALL };
+#include <string.h>
+
+/* Enough for two coarsenings of each operator, or for every kernel of a benchmark. */
+enum { MAX_ROWS = 48 };
 
 struct bench {
-    const struct kernel *kernel;
+    const struct kernel *kernel; /* of the rows that are being added */
     int rows;
     struct row {
         struct problem problem;
@@ -24,11 +26,14 @@ static const struct kernel *find_kernel(struct job *job, const struct kernel *ke
 {
     struct short_text names = {""};
     for (const struct kernel *kernel = kernels; kernel->name; kernel++) {
-        if (!name || is_name(name, kernel->name))
+        if (!name || is_name(name, kernel->name) || (kernel->alias && is_name(name, kernel->alias)))
             return kernel;
         append_alternative(&names, kernel->name, !kernel[1].name);
     }
-    job_fail(job, "--kernel takes %s, not '%s'", names.text, name);
+    if (strlen(names.text) + 1 < sizeof names.text)
+        job_fail(job, "--kernel takes %s, not '%s'", names.text, name);
+    else
+        job_fail(job, "there is no kernel '%s'; --kernel all lists them", name);
     return NULL;
 }
 
@@ -45,7 +50,8 @@ static bool check_kernel_takes(struct job *job, const struct options *options,
 
 static void add_row(struct bench *bench, struct job *job, struct options options)
 {
-    bench->row[bench->rows++].problem = (struct problem){.job = job, .options = options};
+    bench->row[bench->rows++].problem =
+        (struct problem){.job = job, .options = options, .kernel = bench->kernel};
 }
 
 /* Beside the fine operators, the coarse one is the level below them. */
@@ -83,8 +89,29 @@ static void add_one_operator(struct bench *bench, struct job *job, struct option
     add_row(bench, job, options);
 }
 
-static bool time_row(const struct kernel *kernel, struct row *row)
+static bool add_rows(struct bench *bench, struct job *job, const struct options *options,
+                     const struct kernel *kernels)
 {
+    if (options->kernel && is_name(options->kernel, "all")) {
+        if (options->type == OPERATOR_ALL)
+            return job_fail(job, "--kernel all needs one operator; name it");
+        for (bench->kernel = kernels; bench->kernel->name; bench->kernel++)
+            add_one_operator(bench, job, *options);
+        return true;
+    }
+    bench->kernel = find_kernel(job, kernels, options->kernel);
+    if (!bench->kernel || !check_kernel_takes(job, options, kernels, bench->kernel))
+        return false;
+    if (options->type == OPERATOR_ALL)
+        add_every_operator(bench, job, options);
+    else
+        add_one_operator(bench, job, *options);
+    return true;
+}
+
+static bool time_row(struct row *row)
+{
+    const struct kernel *kernel = row->problem.kernel;
     const bool timed = kernel->prepare(&row->problem) &&
                        time_kernel(kernel, &row->problem, &row->timing) &&
                        (!kernel->check || kernel->check(&row->problem));
@@ -98,8 +125,9 @@ static const char *coarsening_name(const struct options *options)
     return coarsening_names[chosen_coarsening(options).coarsening];
 }
 
-static json_t *row_json(const struct kernel *kernel, const struct row *row)
+static json_t *row_json(const struct row *row)
 {
+    const struct kernel *kernel = row->problem.kernel;
     const struct options *options = &row->problem.options;
     const struct timing *timing = &row->timing;
     json_t *object = json_pack(
@@ -113,6 +141,8 @@ static json_t *row_json(const struct kernel *kernel, const struct row *row)
         json_object_set_new(object, "block", extents_json(options->block));
     if (row->has_transfer || options->type == STARMG_COARSE)
         json_object_set_new(object, "nvec", json_integer(options->nvec));
+    if (row->problem.spinor_count)
+        json_object_set_new(object, "sites", json_string(site_names[options->sites]));
     if (kernel->takes & OPT(GRAPH)) {
         json_object_set_new(object, "coarsening", json_string(coarsening_name(options)));
         json_object_set_new(object, "graph", json_string(graph_names[options->graph]));
@@ -126,19 +156,28 @@ static json_t *rows_json(const struct bench *bench)
 {
     json_t *rows = json_array();
     for (int i = 0; i < bench->rows; i++)
-        json_array_append_new(rows, row_json(bench->kernel, &bench->row[i]));
+        json_array_append_new(rows, row_json(&bench->row[i]));
     return json_pack("{s:o}", "rows", rows);
 }
 
-static void print_timing_row(struct job *job, const struct row *row)
+static bool has_several_kernels(const struct bench *bench)
+{
+    return bench->row[0].problem.kernel != bench->row[bench->rows - 1].problem.kernel;
+}
+
+static void print_timing_row(struct job *job, const struct row *row, bool by_kernel)
 {
     const struct options *options = &row->problem.options;
     const struct timing *timing = &row->timing;
     const char *variant = given(options, OPT(EVEN_ODD) | OPT(KD)) ? coarsening_name(options) : "";
-    print_text(job, "%-14s %-8s %-12s %10.3f %10.3f %10.3f %8.1f %8.1f %9.1f",
-               operator_names[options->type], variant, extents_text(options->lattice).text,
-               timing->median_ms, timing->min_ms, timing->max_ms, timing->gbytes_per_second,
-               timing->gflops, (double)timing->peak_bytes / (1 << 20));
+    if (by_kernel)
+        print_text(job, "%-27s", row->problem.kernel->name);
+    else
+        print_text(job, "%-14s %-12s", operator_names[options->type], variant);
+    print_text(job, " %-12s %10.3f %10.3f %10.3f %8.1f %8.1f %9.1f",
+               extents_text(options->lattice).text, timing->median_ms, timing->min_ms,
+               timing->max_ms, timing->gbytes_per_second, timing->gflops,
+               (double)timing->peak_bytes / (1 << 20));
     if (row->problem.galerkin_checked)
         print_text(job, " %9.1e", row->problem.galerkin_error);
     print_text(job, "\n");
@@ -148,37 +187,36 @@ static bool print_bench(struct job *job, const struct bench *bench)
 {
     const struct problem *first = &bench->row[0].problem;
     const struct options *options = &first->options;
-    print_text(job, "%s: %s precision", bench->kernel->name, precision_names[options->precision]);
-    if (bench->kernel->takes & OPT(GRAPH))
+    const bool by_kernel = has_several_kernels(bench);
+    print_text(job, "%s: %s precision",
+               by_kernel ? operator_names[options->type] : first->kernel->name,
+               precision_names[options->precision]);
+    if (first->spinor_count)
+        print_text(job, ", %s", options->sites ? "one parity" : "both parities");
+    if (first->kernel->takes & OPT(GRAPH))
         print_text(job, ", %s graph", graph_names[options->graph]);
     if (bench->row[0].has_transfer)
         print_text(job, ", %s aggregates, N = %d", extents_text(options->block).text,
                    options->nvec);
     print_text(job, ", %d sample%s\n\n", options->repeat, options->repeat == 1 ? "" : "s");
-    print_text(job, "%-23s %-12s %10s %10s %10s %8s %8s %9s%s\n", "operator", "lattice",
-               "median ms", "min ms", "max ms", "GB/s", "Gflop/s", "peak MiB",
+    print_text(job, "%-27s %-12s %10s %10s %10s %8s %8s %9s%s\n", by_kernel ? "kernel" : "operator",
+               "lattice", "median ms", "min ms", "max ms", "GB/s", "Gflop/s", "peak MiB",
                first->galerkin_checked ? "  Galerkin" : "");
     for (int i = 0; i < bench->rows; i++)
-        print_timing_row(job, &bench->row[i]);
+        print_timing_row(job, &bench->row[i], by_kernel);
     return true;
 }
 
 bool run_bench(struct job *job, const struct options *options, const struct kernel *kernels)
 {
-    struct bench bench = {.kernel = find_kernel(job, kernels, options->kernel)};
-    if (!bench.kernel || !check_kernel_takes(job, options, kernels, bench.kernel))
+    struct bench bench = {0};
+    if (!add_rows(&bench, job, options, kernels))
         return false;
-    const bool every_operator = options->type == OPERATOR_ALL;
-    if (every_operator)
-        add_every_operator(&bench, job, options);
-    else
-        add_one_operator(&bench, job, *options);
-
     for (int i = 0; i < bench.rows; i++)
-        if (!time_row(bench.kernel, &bench.row[i]))
+        if (!time_row(&bench.row[i]))
             return false;
 
     if (!given(options, OPT(JSON)))
         return print_bench(job, &bench);
-    return print_json(job, every_operator ? rows_json(&bench) : row_json(bench.kernel, bench.row));
+    return print_json(job, bench.rows > 1 ? rows_json(&bench) : row_json(bench.row));
 }

@@ -15,6 +15,14 @@
         .kappa = 0.125, .mu = 0.01, .mass = 0.1, .repeat = 10                                      \
     }
 
+/* For benchmarks without an operator, --operator only names the kind of spinor. */
+#define SPINOR_BENCH_OPTIONS                                                                       \
+    (OPT(LATTICE) | OPT(KERNEL) | OPT(REPEAT) | OPT(OPERATOR) | OPT(NVEC) | OPT(SITES) |           \
+     OPT(SLICES))
+#define SPINOR_BENCH_DEFAULTS                                                                      \
+    .type = STARMG_WILSON, .precision = STARMG_SINGLE, .block = {4, 4, 4, 4}, .nvec = 24,          \
+    .slices = 1, .repeat = 10
+
 /* `kernels` ends with a row without a name; the first row is the default. */
 bool run_bench(struct job *job, const struct options *options, const struct kernel *kernels);
 

@@ -23,5 +23,7 @@ extern const struct command apply_command;
 extern const struct command coarsen_command;
 extern const struct command bench_coarsen_command;
 extern const struct command bench_apply_command;
+extern const struct command bench_reduce_command;
+extern const struct command bench_pack_command;
 
 #endif

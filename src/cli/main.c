@@ -7,9 +7,9 @@
 #include <string.h>
 #include <strings.h>
 
-static const struct command *const commands[] = {&info_command,          &gauge_command,
-                                                 &apply_command,         &coarsen_command,
-                                                 &bench_coarsen_command, &bench_apply_command};
+static const struct command *const commands[] = {
+    &info_command,          &gauge_command,       &apply_command,        &coarsen_command,
+    &bench_coarsen_command, &bench_apply_command, &bench_reduce_command, &bench_pack_command};
 enum { COMMANDS = sizeof commands / sizeof commands[0] };
 
 static bool print_overview(struct job *job)

@@ -18,6 +18,7 @@ const char *const operator_names[] = {[STARMG_WILSON] = "wilson",
                                       [OPERATOR_ALL] = "all",
                                       NULL};
 const char *const precision_names[] = {"double", "single", "half", "quarter", NULL};
+const char *const site_names[] = {"both", "even", "odd", NULL};
 const char *const graph_names[] = {"fused", "staged", NULL};
 const char *const coarsening_names[] = {"plain", "even-odd", "kd", NULL};
 static const char *const boundary_names[] = {"antiperiodic", "periodic", NULL};
@@ -55,6 +56,15 @@ static const struct option_row table[OPTION_COUNT] = {
     [OPTION_KERNEL] = {"kernel", "NAME", "what to time", VALUE(TEXT, kernel)},
     [OPTION_REPEAT] = {"repeat", "N", "timed samples (10)", VALUE(INTEGER, repeat), .least = 1,
                        .most = MAX_COUNT},
+    [OPTION_BLOCKING] = {"blocking", "", "wait for the results of each call", .kind = FLAG},
+    [OPTION_SITES] = {"sites", "PARITY", "that the spinors hold: even, odd or both",
+                      VALUE(CHOICE, sites), .choices = site_names},
+    [OPTION_SLICES] = {"slices", "LS", "extent of a fifth dimension (1)", VALUE(INTEGER, slices),
+                       .least = 1, .most = STARMG_MAX_VECTORS},
+    [OPTION_NX] = {"nx", "N", "fields x of a block operation (8)", VALUE(INTEGER, nx), .least = 1,
+                   .most = STARMG_MAX_BLOCK},
+    [OPTION_NY] = {"ny", "M", "fields y of a block operation (8)", VALUE(INTEGER, ny), .least = 1,
+                   .most = STARMG_MAX_BLOCK},
     [OPTION_OPERATOR] = {"operator", "NAME",
                          "wilson, clover, twisted-mass, twisted-clover, staggered, asqtad, hisq, "
                          "coarse",

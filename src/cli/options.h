@@ -15,6 +15,11 @@ enum option {
     OPTION_LATTICE,
     OPTION_KERNEL,
     OPTION_REPEAT,
+    OPTION_BLOCKING,
+    OPTION_SITES,
+    OPTION_SLICES,
+    OPTION_NX,
+    OPTION_NY,
     OPTION_OPERATOR,
     OPTION_KAPPA,
     OPTION_CSW,
@@ -83,8 +88,8 @@ struct options {
     option_set given;
     const char *gauge, *clover, *fat_links, *long_links, *from, *in, *vectors, *out, *kernel;
     int dims[4], generate[4], lattice[4], block[4], ranks[4];
-    int type, boundary_t, schur, graph, precision;
-    int sweeps, repeat, nvec, relax_iterations;
+    int type, boundary_t, schur, graph, precision, sites;
+    int sweeps, repeat, nvec, relax_iterations, slices, nx, ny;
     double beta, kappa, csw, csw_time, mu, anisotropy, mass, u0, mu_factor, boundary[4];
     uint64_t seed;
 };
@@ -92,6 +97,7 @@ struct options {
 /* Indexed by the library's enumerations. */
 extern const char *const operator_names[];
 extern const char *const precision_names[];
+extern const char *const site_names[];
 extern const char *const graph_names[];
 extern const char *const coarsening_names[];
 

@@ -3,6 +3,9 @@
 
 #include "src/cli/inputs.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 /* Aggregates of 2^4 sites, or longer ones where those cannot hold N vectors. */
 static void step_up_a_level(struct options *options)
 {
@@ -67,8 +70,51 @@ bool problem_coarsen(struct problem *problem)
                                                           &problem->coarse));
 }
 
+bool problem_make_spinors(struct problem *problem, int count)
+{
+    const struct options *options = &problem->options;
+    const bool coarse = options->type == STARMG_COARSE;
+    starmg_field_spec spec = {.size = sizeof spec,
+                              .kind = STARMG_FIELD_VECTORS,
+                              .precision = options->precision,
+                              .spins = coarse                              ? 2
+                                       : options->type >= STARMG_STAGGERED ? 1
+                                                                           : 4,
+                              .colours = coarse ? options->nvec : 3,
+                              .vectors = options->slices,
+                              .sites = options->sites};
+    memcpy(spec.dims, options->lattice, sizeof spec.dims);
+    problem->spinors = calloc(count, sizeof(starmg_field *));
+    problem->results = calloc((size_t)count * count + 4, sizeof *problem->results);
+    if (!problem->spinors || !problem->results)
+        job_fail(problem->job, "out of memory");
+    if (!job_agree(problem->job) || !problem->spinors)
+        return false;
+    for (int *k = &problem->spinor_count; *k < count; ++*k)
+        if (!random_field(problem->job, &spec, options->seed + SEED_SPINOR + *k,
+                          &problem->spinors[*k]))
+            return false;
+    return true;
+}
+
+bool problem_make_pair(struct problem *problem)
+{
+    return problem_make_spinors(problem, 2);
+}
+
+bool problem_copy(struct problem *problem)
+{
+    return job_call(problem->job, starmg_field_copy(problem->spinors[0], problem->spinors[1]));
+}
+
 void problem_destroy(struct problem *problem)
 {
+    starmg_halo_destroy(problem->halo);
+    starmg_scalars_destroy(problem->scalars);
+    for (int k = 0; k < problem->spinor_count; k++)
+        starmg_field_destroy(problem->spinors[k]);
+    free(problem->spinors);
+    free(problem->results);
     starmg_field_destroy(problem->out);
     starmg_field_destroy(problem->in);
     starmg_field_destroy(problem->vectors);

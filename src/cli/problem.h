@@ -8,9 +8,15 @@
 struct problem {
     struct job *job;
     struct options options;
+    const struct kernel *kernel;
     starmg_operator *op, *coarse;
     starmg_transfer *transfer;
     starmg_field *vectors, *in, *out;
+    starmg_field **spinors;
+    int spinor_count;
+    starmg_complex_d *results;
+    starmg_scalars *scalars;
+    starmg_halo *halo;
     bool galerkin_checked;
     double galerkin_error;
 };
@@ -26,6 +32,13 @@ bool problem_make_transfer(struct problem *problem);
 
 /* Makes `coarse` from `op` and `transfer`. */
 bool problem_coarsen(struct problem *problem);
+
+/* Makes random `spinors` of the kind that --operator acts on, and room for `results` from them. */
+bool problem_make_spinors(struct problem *problem, int count);
+
+/* Makes two spinors; copies the first to the second. */
+bool problem_make_pair(struct problem *problem);
+bool problem_copy(struct problem *problem);
 
 void problem_destroy(struct problem *problem);
 

@@ -46,7 +46,10 @@ static bool warm_up(const struct kernel *kernel, struct problem *problem, int *c
     for (int i = 0; i < WARM_UP_CALLS; i++)
         if (!take_sample(kernel, problem, 1, &ms))
             return false;
-    *calls_per_sample = kernel->back_to_back && ms < short_work_ms ? SHORT_WORK_CALLS : 1;
+    *calls_per_sample =
+        kernel->back_to_back && ms < short_work_ms && !given(&problem->options, OPT(BLOCKING))
+            ? SHORT_WORK_CALLS
+            : 1;
     return true;
 }
 

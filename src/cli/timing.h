@@ -7,7 +7,9 @@
 
 /* Only `run` is timed. */
 struct kernel {
-    const char *name;
+    const char *name, *alias;
+    int op; /* these two tell kernels apart that share their functions */
+    const char *operands;
     option_set takes; /* of the options that only some of the benchmark's kernels take */
     bool (*prepare)(struct problem *problem);
     bool (*reset)(struct problem *problem); /* before each run; may be NULL */

@@ -36,6 +36,11 @@ static ref_field with_spin(double one, double sign, int mu, ref_field colour)
     return product;
 }
 
+ref_field ref_gamma(ref_coords dims, int mu)
+{
+    return with_spin(0, 1, mu, ref_identity(dims, 3));
+}
+
 /* Q_ab: the four plaquettes that start at a site and turn from a to b. */
 static ref_field clover_leaves(ref_field links, int a, int b)
 {

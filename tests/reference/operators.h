@@ -7,6 +7,9 @@
 /* +1 on the first half of the components and -1 on the second. */
 ref_field ref_gamma5(ref_coords dims, int order);
 
+/* g_mu on spin and colour. */
+ref_field ref_gamma(ref_coords dims, int mu);
+
 /* C as its two chiral blocks. The coefficients are kappa csw for the space-space planes and for the
  * space-time planes. */
 ref_field ref_clover_term(ref_field links, double spatial, double temporal);

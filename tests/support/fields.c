@@ -7,7 +7,8 @@
 
 struct box {
     ref_coords origin;
-    ref_coords extent;
+    ref_coords extent; /* of the array, so half as long in x for one parity */
+    starmg_sites sites;
 };
 
 starmg_field_spec spec_like(ref_field like, starmg_field_kind kind, int spins,
@@ -49,15 +50,19 @@ static struct box local_box(const starmg_field *field)
 {
     struct box box;
     ASSERT_OK(starmg_field_local_box(field, box.origin.at, box.extent.at));
+    box.sites = spec_of(field).sites;
+    box.extent.at[0] /= box.sites ? 2 : 1;
     return box;
 }
 
 static size_t global_site(ref_coords dims, struct box box, size_t local_site)
 {
     ref_coords position = ref_position(box.extent, local_site);
+    position.at[0] *= box.sites ? 2 : 1;
     for (int axis = 0; axis < 4; axis++)
         position.at[axis] += box.origin.at[axis];
-    return ref_site(dims, position);
+    const size_t site = ref_site(dims, position);
+    return site + (box.sites && ref_parity(dims, site) != (int)box.sites - STARMG_EVEN_SITES);
 }
 
 static void copy_site(ref_field to, size_t to_site, ref_field from, size_t from_site)

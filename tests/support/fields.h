@@ -27,7 +27,7 @@ starmg_field *upload_spinors(ref_field values, int spins, starmg_precision preci
 /* The sites of `values` that this rank imports into `field`. */
 ref_field local_part(const starmg_field *field, ref_field values);
 
-/* The stored values of the whole lattice. */
+/* The stored values of the whole lattice, and zeros on a parity that the field lacks. */
 ref_field download(const starmg_field *field);
 
 #endif
