@@ -1,5 +1,7 @@
 #include "codelets/krylov.h"
 
+_Static_assert(STARPU_NMAXWORKERS <= MAX_WORKERS, "a worker would have no sums of its own");
+
 struct recipe recipe_of(starmg_vector_op op)
 {
 #define RECIPE_ROW(name, ...) [STARMG_##name] = RECIPE(name, __VA_ARGS__),
@@ -23,7 +25,7 @@ void insert_vector(const struct vector_call *call, struct results results,
     struct vector_args args = {.op = call->op,
                                .sites = field_sites(x, t),
                                .entries = shape_entries(x->shape),
-                               .total = {.parts = 1, .results = results}};
+                               .results = results};
     struct task task = TASK(x->rt, r.results ? STAGE_REDUCTION : STAGE_UPDATE, DOUBLE, args);
     for (int k = 0; k < OPERANDS; k++) {
         if (!call->field[k])
@@ -34,9 +36,9 @@ void insert_vector(const struct vector_call *call, struct results results,
     }
     bind_factor(&task, &args.a, &call->a);
     bind_factor(&task, &args.b, &call->b);
-    task_attach(&task, &args.total.words, words, STARPU_W);
-    task_attach(&task, &args.total.part[0], words, STARPU_W);
-    task_bind(&task, &args.total.values, values, STARPU_W);
+    task_attach(&task, &args.words, words, STARPU_W);
+    task_attach(&task, &args.values, values, STARPU_W);
+    task.worker = &args.worker;
     const int products = __builtin_popcount(r.writes) * (r.a == COMPLEX ? 2 : 1) + r.results +
                          (r.first_result == COMPLEX);
     task_submit(&task, 4.0 * products * args.entries * (double)args.sites);

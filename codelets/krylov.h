@@ -24,7 +24,7 @@ struct vector_call {
     struct factor a, b;
 };
 
-/* `words` and `values` are NULL for an operation without results, and `values` may be otherwise. */
+/* An operation with results writes the tile's sums to `words`, or else rounded to `values`. */
 void insert_vector(const struct vector_call *call, struct results results,
                    starpu_data_handle_t words, starpu_data_handle_t values, int t);
 

@@ -13,6 +13,7 @@ struct packet {
     enum precision variant;
     double bytes;
     struct bindings bindings;
+    ptrdiff_t worker; /* its offset in the arguments, or -1 */
     max_align_t args[];
 };
 
@@ -42,6 +43,8 @@ static void run_kernel(const struct kernel_table *table, struct packet *packet, 
         const uintptr_t data = STARPU_VARIABLE_GET_PTR(buffers[packet->bindings.at[i].buffer]);
         memcpy((char *)packet->args + packet->bindings.at[i].offset, &data, sizeof data);
     }
+    if (packet->worker >= 0)
+        *(int *)((char *)packet->args + packet->worker) = starpu_worker_get_id();
     kernel_function *const *kernel =
         (kernel_function *const *)((const char *)table + codelets[packet->stage].kernel);
     (*kernel)(packet->args, stream);
@@ -184,7 +187,13 @@ void task_submit(struct task *task, double flops)
     const size_t size = sizeof(struct packet) + task->args_bytes;
     struct packet *packet = runtime_ok(rt) ? runtime_allocate(rt, 1, size) : NULL;
     if (packet) {
-        *packet = (struct packet){rt, task->stage, task->variant, task->bytes, task->bindings};
+        *packet = (struct packet){
+            rt,
+            task->stage,
+            task->variant,
+            task->bytes,
+            task->bindings,
+            task->worker ? (const char *)task->worker - (const char *)task->args : -1};
         memcpy(packet->args, task->args, task->args_bytes);
         rt->counters.flops += flops;
         rt->counters.bytes += task->bytes;

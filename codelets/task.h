@@ -29,7 +29,8 @@ struct task {
     int buffers;
     struct starpu_data_descr buffer[MAX_BINDINGS];
     starpu_data_handle_t workspace;
-    double bytes; /* that it must move: each bound buffer counts once, and twice if updated */
+    const int *worker; /* optional: a member of the arguments, for the number of the worker */
+    double bytes;      /* that it must move: each bound buffer counts once, and twice if updated */
 };
 
 #define TASK(runtime, which, precision, arguments)                                                 \

@@ -19,13 +19,14 @@ SITE_FN tally_word *block_sum(const struct block_args *a, int i, int j, int imag
     return a->words + (2 * result + imaginary) * SUM_WORDS;
 }
 
-/* One lane's share of copying a site of field k of the side that is copied. */
-SITE_FN void block_copy(const struct block_args *a, int k, int64_t site, int lane, int lanes)
+/* One lane's share of copying sites of field k of the side that is copied. */
+SITE_FN void block_copy(const struct block_args *a, int k, int64_t first, int sites, int lane,
+                        int lanes)
 {
     const struct block_side *side = a->copies_x ? &a->x : &a->y;
-    const int64_t words = (int64_t)(part_bytes(side->precision, a->entries) / sizeof(uint32_t));
-    for (int64_t word = site * words + lane; word < (site + 1) * words; word += lanes)
-        ((uint32_t *)a->copy[k])[word] = ((const uint32_t *)side->field[k])[word];
+    const size_t bytes = part_bytes(side->precision, a->entries);
+    copy_bytes((char *)a->copy[k] + first * bytes, (const char *)side->field[k] + first * bytes,
+               sites * bytes, lane, lanes);
 }
 
 #endif

@@ -40,8 +40,7 @@ SITE_FN double larger_size(double peak, double size)
 #endif
 
 #define FOR_CHUNKS(at)                                                                             \
-    for ((at).entry = (at).lane; (at).entry < (at).entries;                                        \
-         (at).entry += CHUNK_ENTRIES * (at).lanes)
+    for ((at).entry = 0; (at).entry < (at).entries; (at).entry += CHUNK_ENTRIES * (at).lanes)
 
 SITE_FN struct record record_of(const void *tile, enum precision precision, int64_t site,
                                 int entries)

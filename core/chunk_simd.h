@@ -60,23 +60,37 @@ SITE_FN bool chunk_is_whole(struct cursor at)
     return at.entry + CHUNK_ENTRIES <= at.entries;
 }
 
-#define CHUNK_READ(type, bytes, at)                                                                \
-    (chunk_is_whole(at) ? (FOUR(type)){((const type *)(bytes))[0], ((const type *)(bytes))[1],     \
-                                       ((const type *)(bytes))[2], ((const type *)(bytes))[3]}     \
-                        : (FOUR(type)){((const type *)(bytes))[0], ((const type *)(bytes))[1]})
+SITE_FN void chunk_read(struct record r, struct cursor at, void *values, size_t bytes)
+{
+    const char *from = r.bytes + (size_t)at.entry * bytes / CHUNK_ENTRIES;
+    if (__builtin_expect(chunk_is_whole(at), 1))
+        memcpy(values, from, bytes);
+    else
+        memcpy(values, from, bytes / CHUNK_ENTRIES);
+}
 
 SITE_FN chunk chunk_load(struct record r, struct cursor at)
 {
-    const char *from = r.bytes + (size_t)at.entry * entry_bytes(r.precision);
-    if (r.precision == SINGLE)
-        return chunk_of_floats(CHUNK_READ(float, from, at));
-    if (r.precision == DOUBLE)
-        return CHUNK_READ(double, from, at);
-    if (r.precision == HALF)
+    chunk doubles = {0};
+    chunk_floats floats = {0};
+    chunk_halves halves = {0};
+    chunk_quarters quarters = {0};
+    switch (r.precision) {
+    case SINGLE:
+        chunk_read(r, at, &floats, sizeof floats);
+        return chunk_of_floats(floats);
+    case DOUBLE:
+        chunk_read(r, at, &doubles, sizeof doubles);
+        return doubles;
+    case HALF:
+        chunk_read(r, at, &halves, sizeof halves);
+        return chunk_of_integers((chunk_integers){halves[0], halves[1], halves[2], halves[3]},
+                                 r.scale);
+    default:
+        chunk_read(r, at, &quarters, sizeof quarters);
         return chunk_of_integers(
-            __builtin_convertvector(CHUNK_READ(int16_t, from, at), chunk_integers), r.scale);
-    return chunk_of_integers(__builtin_convertvector(CHUNK_READ(int8_t, from, at), chunk_integers),
-                             r.scale);
+            (chunk_integers){quarters[0], quarters[1], quarters[2], quarters[3]}, r.scale);
+    }
 }
 
 SITE_FN void chunk_write(struct record r, struct cursor at, const void *values, size_t bytes)

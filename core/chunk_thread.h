@@ -46,12 +46,18 @@ template <typename Pair> SITE_FN dcomplex value_of(Pair pair, float scale)
     return sizeof pair <= 4 ? d_make(scale * pair.x, scale * pair.y) : d_make(pair.x, pair.y);
 }
 
+SITE_FN int entry_of(struct cursor at, int k)
+{
+    __builtin_assume(at.lane >= 0 && at.lane < at.lanes);
+    return at.entry + k * at.lanes + at.lane;
+}
+
 template <typename Pair> SITE_FN chunk load_pairs(struct record r, struct cursor at)
 {
     Pair pairs[CHUNK_ENTRIES] = {};
     FOR_CHUNK_ENTRIES(k)
-        if (at.entry + k * at.lanes < at.entries)
-            pairs[k] = ((const Pair *)r.bytes)[at.entry + k * at.lanes];
+        if (entry_of(at, k) < at.entries)
+            pairs[k] = ((const Pair *)r.bytes)[entry_of(at, k)];
     chunk v;
     FOR_CHUNK_ENTRIES(k)
         v.entry[k] = value_of(pairs[k], r.scale);
@@ -77,8 +83,8 @@ template <typename Pair> SITE_FN chunk store_pairs(struct record r, struct curso
             pair.x = v.entry[k].re;
             pair.y = v.entry[k].im;
         }
-        if (at.entry + k * at.lanes < at.entries)
-            ((Pair *)r.bytes)[at.entry + k * at.lanes] = pair;
+        if (entry_of(at, k) < at.entries)
+            ((Pair *)r.bytes)[entry_of(at, k)] = pair;
         v.entry[k] = value_of(pair, r.scale);
     }
     return v;

@@ -51,6 +51,52 @@ SHARED_FN int lanes_for(int width)
     return min_int(width, WARP);
 }
 
+#ifdef __CUDACC__
+/* Three loads go out before the first store, which the compiler may not do for pointers that might
+ * alias. */
+template <typename Word>
+SITE_FN void copy_words(void *to, const void *from, size_t bytes, int lane, int lanes)
+{
+    const size_t count = bytes / sizeof(Word);
+    for (size_t first = lane; first < count; first += 3 * lanes) {
+        Word words[3] = {};
+        UNROLL
+        for (int k = 0; k < 3; k++)
+            if (first + k * lanes < count)
+                words[k] = ((const Word *)from)[first + k * lanes];
+        UNROLL
+        for (int k = 0; k < 3; k++)
+            if (first + k * lanes < count)
+                ((Word *)to)[first + k * lanes] = words[k];
+    }
+}
+#endif
+
+/* One lane's share of a copy. The size and both addresses are multiples of 4. */
+SITE_FN void copy_bytes(void *to, const void *from, size_t bytes, int lane, int lanes)
+{
+#ifdef __CUDACC__
+    if (((uintptr_t)to | (uintptr_t)from | bytes) % sizeof(uint4) == 0)
+        copy_words<uint4>(to, from, bytes, lane, lanes);
+    else
+        copy_words<uint32_t>(to, from, bytes, lane, lanes);
+#else
+    (void)lane, (void)lanes;
+    memcpy(to, from, bytes);
+#endif
+}
+
+/* On a CPU, asks for `bytes` that will be read soon. Its own prefetcher stops at every page. */
+SITE_FN void prefetch(const char *from, size_t bytes)
+{
+#ifdef __CUDACC__
+    (void)from, (void)bytes;
+#else
+    for (size_t offset = 0; offset < bytes; offset += 64)
+        __builtin_prefetch(from + offset);
+#endif
+}
+
 /* A block of threads, or one CPU thread, that solves dense problems in a workspace of its own. */
 struct team {
     int lane;

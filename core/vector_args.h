@@ -68,7 +68,7 @@ SHARED_FN bool has_mean_of_ratios(starmg_vector_op op)
 }
 
 /* Every result has two exact sums, for its real and its imaginary part. */
-enum { RESULT_WORDS = 2 * SUM_WORDS, MAX_RESULTS = 4, TOTAL_PARTS = 16 };
+enum { RESULT_WORDS = 2 * SUM_WORDS, MAX_RESULTS = 4, TOTAL_PARTS = 16, MAX_WORKERS = 1024 };
 
 /* How a rows x columns matrix of results comes from the sums. */
 struct results {
@@ -77,6 +77,12 @@ struct results {
     bool hermitian;    /* only those on and above the diagonal were made */
     double last_share; /* if not zero, the last result is divided by it */
 };
+
+/* Real number k of the results, from the value of its sum. */
+SITE_FN double result_share(struct results r, int64_t k, double value)
+{
+    return r.last_share != 0 && k / 2 == r.rows * r.columns - 1 ? value / r.last_share : value;
+}
 
 struct total_args {
     const tally_word *part[TOTAL_PARTS];
@@ -92,6 +98,10 @@ struct coefficient {
     int times_at, over_at;
 };
 
+/* Wilson spinors in single precision, the usual fields of a multigrid cycle, get code of their own.
+ */
+enum { WILSON_ENTRIES = 12 };
+
 /* The tiles in one call all have `sites` records of one part with `entries` entries. */
 struct vector_args {
     starmg_vector_op op;
@@ -100,7 +110,10 @@ struct vector_args {
     int64_t sites;
     int entries;
     struct coefficient a, b;
-    struct total_args total; /* its `words` get the sums; its `values`, if bound, their results */
+    struct results results;
+    tally_word *words; /* one of these two, if there are results */
+    dcomplex *values;
+    int worker; /* that runs the task; below MAX_WORKERS */
 };
 
 /* A task takes up to BLOCK_SIDE fields of each kind, and its place in the whole matrix. */
@@ -127,5 +140,10 @@ struct block_args {
     const dcomplex *matrix;
     double factor;
 };
+
+SHARED_FN bool block_is_single_wilson(const struct block_args *a)
+{
+    return a->x.precision == SINGLE && a->y.precision == SINGLE && a->entries == WILSON_ENTRIES;
+}
 
 #endif

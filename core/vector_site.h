@@ -202,24 +202,37 @@ SITE_FN void choose_scales(struct recipe r, struct weights w, const struct recor
     }
 }
 
-/* Whether the fields allow the code that is specialised for single precision. */
-SHARED_FN bool is_all_single(struct recipe r, const struct vector_args *args)
+SHARED_FN bool is_single_wilson(struct recipe r, const struct vector_args *args)
 {
     for (int k = 0; k < OPERANDS; k++)
         if ((r.reads | r.writes) >> k & 1 && args->precision[k] != SINGLE)
             return false;
-    return true;
+    return args->entries == WILSON_ENTRIES;
 }
 
-/* Updates a site, and gives its share of each sum. `all_single` is a constant. */
-SITE_FN void vector_site(struct recipe r, bool all_single, const struct vector_args *args,
+/* Hands over sum s of a whole tile. */
+SITE_FN void finish_sum(const struct vector_args *args, ptrdiff_t s, tally_word *words)
+{
+    if (args->words) {
+        for (int k = 0; k < SUM_WORDS; k++)
+            args->words[s * SUM_WORDS + k] = words[k];
+        return;
+    }
+    sum_carry(words);
+    ((double *)args->values)[s] = result_share(args->results, s, sum_value(words));
+}
+
+/* Updates a site, and gives its share of each sum. `wilson` is a constant, and implies
+ * is_single_wilson. */
+SITE_FN void vector_site(struct recipe r, bool wilson, const struct vector_args *args,
                          struct weights w, int64_t site, struct cursor at, double *shares)
 {
     struct record in[OPERANDS], out[OPERANDS];
     bool any_fixed_point = false;
     FOR_OPERANDS(k, r.reads | r.writes) {
-        const enum precision precision = all_single ? SINGLE : args->precision[k];
-        in[k] = out[k] = record_of(args->field[k], precision, site, args->entries);
+        const enum precision precision = wilson ? SINGLE : args->precision[k];
+        in[k] = out[k] =
+            record_of(args->field[k], precision, site, wilson ? WILSON_ENTRIES : args->entries);
         any_fixed_point |= r.writes >> k & 1 && is_fixed_point(precision);
     }
     if (any_fixed_point)

@@ -2,8 +2,8 @@
  *
  * A level is a double that starts at a large anchor, so adding a term to it keeps the term's bits
  * down to a fixed place, and what was rounded off is known exactly and goes to the next level.
- * Three levels take any term from `limit` down to 2^-70 of it. Other terms go to the limbs in
- * memory and move the window. Nothing is ever lost, so where the window lies changes no bit of the
+ * Three levels take any term from `limit` down to 2^-70 of it. Any other term flushes them to the
+ * limbs, and moves the window. Nothing is ever lost, so where the window lies changes no bit of the
  * sum. */
 #ifndef CORE_WINDOW_H
 #define CORE_WINDOW_H
@@ -48,10 +48,10 @@ LARGE_FN void window_flush(struct window w, tally_word *words)
 LARGE_FN struct window window_move(struct window w, tally_word *words, double term, double rest)
 {
     window_flush(w, words);
-    sum_add(words, rest);
     w.limit = fabs(term) > 0x1p-800 && fabs(term) < 0x1p800 ? ldexp(1.0, ilogb(term) + 24) : 0;
     for (int k = 0; k < WINDOW_LEVELS; k++)
         w.level[k] = window_anchor(w.limit, k);
+    sum_add(words, window_absorb(&w, rest));
     return w;
 }
 

@@ -12,7 +12,7 @@ enum {
     BATCH = 48,
     ROW_STRIPS = BLOCK_SIDE / STRIP_ENTRIES,
     ROW_SUMS = 2 * BLOCK_SIDE,
-    PREFETCH_SITES = 8
+    PREFETCH_BYTES = 512
 };
 
 typedef union {
@@ -20,6 +20,10 @@ typedef union {
     dcomplex entries[BLOCK_SIDE];
     double sums[ROW_SUMS];
 } row;
+
+typedef struct {
+    double __attribute__((vector_size(sizeof(dcomplex)))) first, second;
+} dcomplex_pair;
 
 struct windows {
     double limit[ROW_SUMS];
@@ -39,16 +43,23 @@ SITE_FN void set_levels(struct windows *all, int k, struct window w)
 }
 
 /* Converts entries first .. end of a site, to places `stride` apart. */
-SITE_FN void stage(const struct block_args *a, const struct block_side *side, int k, int64_t site,
+SITE_FN void stage(bool wilson, int entries, const struct block_side *side, int k, int64_t site,
                    int first, int end, dcomplex *to, ptrdiff_t stride)
 {
-    const struct record r = record_of(side->field[k], side->precision, site, a->entries);
-    const size_t ahead = PREFETCH_SITES * part_bytes(r.precision, a->entries);
+    const struct record r =
+        record_of(side->field[k], wilson ? SINGLE : side->precision, site, entries);
+    prefetch(r.bytes + PREFETCH_BYTES + first * entry_bytes(r.precision),
+             (end - first) * entry_bytes(r.precision));
     for (struct cursor at = {first, end, 0, 1}; at.entry < end; at.entry += CHUNK_ENTRIES) {
-        __builtin_prefetch(r.bytes + ahead + at.entry * entry_bytes(r.precision));
         const chunk v = chunk_load(r, at);
-        to[(at.entry - first) * stride] = d_make(v[0], v[1]);
-        to[(at.entry - first + 1) * stride] = d_make(v[2], v[3]);
+        if (stride == 1) {
+            memcpy(&to[at.entry - first], &v, sizeof v);
+        } else {
+            const dcomplex_pair pair = {__builtin_shufflevector(v, v, 0, 1),
+                                        __builtin_shufflevector(v, v, 2, 3)};
+            memcpy(&to[(at.entry - first) * stride], &pair.first, sizeof *to);
+            memcpy(&to[(at.entry - first + 1) * stride], &pair.second, sizeof *to);
+        }
     }
 }
 
@@ -56,6 +67,8 @@ SITE_FN void stage(const struct block_args *a, const struct block_side *side, in
 SITE_FN void multiply_strips(int strips, row *shares, const dcomplex *x, const row *y, int depth)
 {
     strip by_re[ROW_STRIPS] = {0}, by_im[ROW_STRIPS] = {0};
+
+#pragma GCC unroll 2
     for (int k = 0; k < depth; k++) {
         UNROLL
         for (int j = 0; j < strips; j++) {
@@ -98,30 +111,32 @@ SITE_FN void add_shares(int sums, const struct block_args *a, int i,
     }
 }
 
-/* Up to WINDOW_TERMS sites. `strips` is a constant, and enough for all y. */
-SITE_FN void run_sites(int strips, const struct block_args *a, int64_t first_site, int64_t end_site)
+/* Up to WINDOW_TERMS sites. `wilson` and `strips`, which is enough for all y, are constants. */
+SITE_FN void run_sites(bool wilson, int strips, const struct block_args *a, int64_t first_site,
+                       int64_t end_site)
 {
+    const int entries = wilson ? WILSON_ENTRIES : a->entries;
     struct windows windows[BLOCK_SIDE] = {0};
     dcomplex x[BLOCK_SIDE][BATCH];
     row y[BATCH] = {0};
     for (int64_t site = first_site; site < end_site; site++) {
         row shares[BLOCK_SIDE];
-        for (int first = 0; first < a->entries; first += BATCH) {
-            const int end = min_int(first + BATCH, a->entries);
+        for (int first = 0; first < entries; first += BATCH) {
+            const int end = min_int(first + BATCH, entries);
             for (int j = 0; j < a->y.count; j++)
-                stage(a, &a->y, j, site, first, end, &y[0].entries[j], BLOCK_SIDE);
+                stage(wilson, entries, &a->y, j, site, first, end, &y[0].entries[j], BLOCK_SIDE);
             for (int i = 0; i < a->x.count; i++)
-                stage(a, &a->x, i, site, first, end, x[i], 1);
+                stage(wilson, entries, &a->x, i, site, first, end, x[i], 1);
             for (int i = 0; i < a->x.count; i++) {
                 if (first == 0)
                     strips_clear(shares[i].strips, strips);
                 multiply_strips(strips, &shares[i], x[i], y, end - first);
-                if (end == a->entries)
+                if (end == entries)
                     add_shares(strips * STRIP_REALS, a, i, &windows[i], &shares[i]);
             }
         }
         for (int k = 0; k < BLOCK_SIDE && a->copy[k]; k++)
-            block_copy(a, k, site, 0, 1);
+            block_copy(a, k, site, 1, 0, 1);
     }
     for (int i = 0; i < a->x.count; i++)
         for (int k = 0; k < ROW_SUMS; k++)
@@ -137,8 +152,10 @@ void VARIANT(block_dot)(const void *args, void *stream)
     for (int64_t first = 0; first < a.sites; first += WINDOW_TERMS) {
         const int64_t end = first + WINDOW_TERMS < a.sites ? first + WINDOW_TERMS : a.sites;
         if (a.y.count <= STRIP_ENTRIES)
-            run_sites(1, &a, first, end);
+            run_sites(false, 1, &a, first, end);
+        else if (block_is_single_wilson(&a))
+            run_sites(true, ROW_STRIPS, &a, first, end);
         else
-            run_sites(ROW_STRIPS, &a, first, end);
+            run_sites(false, ROW_STRIPS, &a, first, end);
     }
 }

@@ -5,7 +5,7 @@ libstarmg_la_SOURCES += cpu/select.c cpu/select.h cpu/contract.h cpu/vector.h
 cpu_kernels = cpu/contract.c cpu/table.c
 cpu_double_kernels = cpu/block_dot.c cpu/vector.c
 
-kernel_flags = $(AM_CFLAGS) -O3 -fno-math-errno -Wno-psabi
+kernel_flags = $(AM_CFLAGS) -O3 -fno-math-errno -fno-trapping-math -Wno-psabi
 baseline_flags = -DISA=baseline
 avx2_flags = -DISA=avx2 -mavx2 -mfma
 avx512_flags = -DISA=avx512 -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma \

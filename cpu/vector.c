@@ -1,29 +1,24 @@
 /* The vector operations on a CPU: a loop over sites, with a window on each sum. */
 #include "cpu/vector.h"
 
-#include "core/kernels/total.h"
 #include "core/vector_site.h"
 #include "core/window.h"
 
-/* The hardware's prefetcher starts afresh on every page, and so never runs far enough ahead. */
-enum { PREFETCH_BYTES = 2048, CACHE_LINE = 64 };
+enum { PREFETCH_BYTES = 2048 };
 
-SITE_FN void prefetch_site(struct recipe r, bool all_single, const struct vector_args *a,
-                           int64_t site)
+SITE_FN void prefetch_site(struct recipe r, bool wilson, const struct vector_args *a, int64_t site)
 {
     FOR_OPERANDS(k, r.reads | r.writes) {
-        const size_t bytes = part_bytes(all_single ? SINGLE : a->precision[k], a->entries);
-        const char *ahead = (const char *)a->field[k] + (size_t)site * bytes + PREFETCH_BYTES;
-        for (size_t offset = 0; offset < bytes; offset += CACHE_LINE)
-            __builtin_prefetch(ahead + offset);
+        const size_t bytes = part_bytes(wilson ? SINGLE : a->precision[k], a->entries);
+        prefetch((const char *)a->field[k] + (size_t)site * bytes + PREFETCH_BYTES, bytes);
     }
 }
 
-/* `wilson` is a constant: single precision, and 12 entries on a site. */
 SITE_FN void run_sites(struct recipe r, bool wilson, struct vector_args a)
 {
+    tally_word words[MAX_SUMS * SUM_WORDS] = {0};
     const struct weights w = weights_of(r, &a);
-    a.entries = wilson ? 12 : a.entries;
+    a.entries = wilson ? WILSON_ENTRIES : a.entries;
     const struct cursor at = {.entries = a.entries, .lanes = 1};
     for (int64_t first = 0; first < a.sites; first += WINDOW_TERMS) {
         struct window windows[MAX_SUMS] = {0};
@@ -34,20 +29,22 @@ SITE_FN void run_sites(struct recipe r, bool wilson, struct vector_args a)
             UNROLL
             for (ptrdiff_t s = 0; s < MAX_SUMS; s++)
                 if (recipe_has_sum(r, (int)s))
-                    window_add(&windows[s], a.total.words + s * SUM_WORDS, shares[s]);
+                    window_add(&windows[s], words + s * SUM_WORDS, shares[s]);
         }
         UNROLL
         for (ptrdiff_t s = 0; s < MAX_SUMS; s++)
             if (recipe_has_sum(r, (int)s))
-                window_flush(windows[s], a.total.words + s * SUM_WORDS);
+                window_flush(windows[s], words + s * SUM_WORDS);
     }
+    for (int s = 0; s < 2 * r.results; s++)
+        finish_sum(&a, s, &words[s * SUM_WORDS]);
 }
 
 #define DEFINE_LOOP(name, ...)                                                                     \
     static void run_##name(const struct vector_args *a)                                            \
     {                                                                                              \
         const struct recipe r = RECIPE(name, __VA_ARGS__);                                         \
-        if (is_all_single(r, a) && a->entries == 12)                                               \
+        if (is_single_wilson(r, a))                                                                \
             run_sites(r, true, *a);                                                                \
         else                                                                                       \
             run_sites(r, false, *a);                                                               \
@@ -60,9 +57,5 @@ void VARIANT(vector)(const void *args, void *stream)
     static void (*const loops[])(const struct vector_args *) = {VECTOR_OPS(LOOP_ENTRY)};
     const struct vector_args *a = args;
     (void)stream;
-    if (a->total.words)
-        memset(a->total.words, 0, (size_t)total_items(&a->total) * SUM_WORDS * sizeof(tally_word));
     loops[a->op](a);
-    for (int64_t i = 0; a->total.values && i < total_items(&a->total); i++)
-        total_item(&a->total, i);
 }

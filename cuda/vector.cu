@@ -2,13 +2,19 @@
  *
  * A warp takes its sites in a few rounds, and each lane keeps the shares of one of them. The warp
  * then adds those exactly, a limb at a time, into its block's sums in shared memory, and the block
- * adds the few limbs that are not zero to the tile's. */
+ * adds the few limbs that are not zero to its worker's. The last block to finish hands those over
+ * and leaves zeros, so that a reduction is one launch. */
 #include "cuda/vector.h"
 
-#include "core/kernels/total.h"
 #include "core/vector_site.h"
 
 enum { THREADS = 256, MAX_ROUNDS = 4 };
+
+/* A worker has one stream, so only one kernel at a time uses its entry. */
+static __device__ struct worker_sums {
+    tally_word words[MAX_RESULTS * RESULT_WORDS];
+    unsigned finished_blocks;
+} running_sums[MAX_WORKERS];
 
 SITE_FN void warp_sum_add(tally_word *words, double term)
 {
@@ -29,54 +35,83 @@ SITE_FN void warp_sum_add(tally_word *words, double term)
     }
 }
 
-SITE_FN void run_block(struct recipe r, bool all_single, const struct vector_args *a, int lane_bits)
+SITE_FN void finish_block(struct recipe r, const struct vector_args *a, tally_word *words)
 {
-    __shared__ tally_word words[MAX_RESULTS * RESULT_WORDS];
+    struct worker_sums *all = &running_sums[a->worker];
     for (int k = threadIdx.x; k < r.results * RESULT_WORDS; k += THREADS)
-        words[k] = 0;
+        if (words[k])
+            tally_add(&all->words[k], words[k]);
+    __syncthreads();
+    bool is_last = false;
+    if (threadIdx.x == 0) {
+        __threadfence();
+        is_last = atomicInc(&all->finished_blocks, gridDim.x - 1) == gridDim.x - 1;
+        __threadfence();
+    }
+    if (!__syncthreads_or(is_last))
+        return;
+    for (int k = threadIdx.x; k < r.results * RESULT_WORDS; k += THREADS)
+        words[k] = (tally_word)atomicExch((unsigned long long *)&all->words[k], 0);
+    __syncthreads();
+    if ((int)threadIdx.x < 2 * r.results)
+        finish_sum(a, threadIdx.x, words + threadIdx.x * SUM_WORDS);
+}
 
-    const struct weights w = weights_of(r, a);
-    const int lanes = 1 << lane_bits, lane = threadIdx.x & (lanes - 1),
-              rounds = min_int(lanes, MAX_ROUNDS);
+SHARED_FN int rounds_of(int lanes)
+{
+    return min_int(lanes, MAX_ROUNDS);
+}
+
+/* One warp's part of a group of THREADS / lanes * rounds sites. */
+SITE_FN void run_group(struct recipe r, bool wilson, const struct vector_args *a, struct weights w,
+                       int lanes, int group, tally_word *words)
+{
+    const int lane = threadIdx.x & (lanes - 1), rounds = rounds_of(lanes),
+              entries = wilson ? WILSON_ENTRIES : a->entries;
+    const int first =
+        (group * THREADS + threadIdx.x / WARP * WARP) / lanes * rounds + threadIdx.x % WARP / lanes;
     double kept[MAX_SUMS] = {};
     for (int round = 0; round < rounds; round++) {
-        const int64_t site =
-            (((int64_t)blockIdx.x * rounds + round) * THREADS + threadIdx.x) >> lane_bits;
-        const struct cursor at = {0, site < a->sites ? a->entries : 0, lane, lanes};
+        const int site = first + round * (WARP / lanes);
+        const struct cursor at = {0, wilson || site < a->sites ? entries : 0, lane, lanes};
         double shares[MAX_SUMS];
-        vector_site(r, all_single, a, w, site < a->sites ? site : 0, at, shares);
+        vector_site(r, wilson, a, w, at.entries ? site : 0, at, shares);
         UNROLL
         for (int s = 0; s < MAX_SUMS; s++)
-            kept[s] = lane == round && site < a->sites ? shares[s] : kept[s];
+            kept[s] = lane == round ? shares[s] : kept[s];
     }
-    if (r.results == 0)
-        return;
-    __syncthreads();
     UNROLL
     for (int s = 0; s < MAX_SUMS; s++)
         if (recipe_has_sum(r, s))
             warp_sum_add(words + s * SUM_WORDS, kept[s]);
-    __syncthreads();
+}
+
+/* `wilson` is a constant: is_single_wilson holds, and the sites fill whole groups. */
+SITE_FN void run_block(struct recipe r, bool wilson, const struct vector_args *a, int groups)
+{
+    __shared__ tally_word words[MAX_RESULTS * RESULT_WORDS];
     for (int k = threadIdx.x; k < r.results * RESULT_WORDS; k += THREADS)
-        if (words[k])
-            tally_add(&a->total.words[k], words[k]);
+        words[k] = 0;
+    __syncthreads();
+    const struct weights w = weights_of(r, a);
+    const int lanes = chunk_lanes(wilson ? WILSON_ENTRIES : a->entries);
+    for (int group = blockIdx.x; group < groups; group += gridDim.x)
+        run_group(r, wilson, a, w, lanes, group, words);
+    __syncthreads();
+    if (r.results > 0)
+        finish_block(r, a, words);
 }
 
 #define DEFINE_KERNEL(name, ...)                                                                   \
-    template <bool all_single>                                                                     \
+    template <bool wilson>                                                                         \
     static __global__ void __launch_bounds__(THREADS)                                              \
-        vector_##name(const __grid_constant__ struct vector_args args, int lane_bits)              \
+        vector_##name(const __grid_constant__ struct vector_args args, int groups)                 \
     {                                                                                              \
-        run_block(RECIPE(name, __VA_ARGS__), all_single, &args, lane_bits);                        \
+        run_block(RECIPE(name, __VA_ARGS__), wilson, &args, groups);                               \
     }
 VECTOR_OPS(DEFINE_KERNEL)
 
-static __global__ void results_kernel(const __grid_constant__ struct total_args args)
-{
-    total_item(&args, threadIdx.x);
-}
-
-void VARIANT(vector)(const void *args, void *stream_pointer)
+void VARIANT(vector)(const void *args, void *stream)
 {
 #define KERNEL_ROW(name, ...)                                                                      \
     {RECIPE(name, __VA_ARGS__), {vector_##name<false>, vector_##name<true>}},
@@ -85,15 +120,10 @@ void VARIANT(vector)(const void *args, void *stream_pointer)
         void (*kernel[2])(struct vector_args, int);
     } rows[] = {VECTOR_OPS(KERNEL_ROW)};
     const struct vector_args *a = (const struct vector_args *)args;
-    const cudaStream_t stream = (cudaStream_t)stream_pointer;
-    const int sums = (int)total_items(&a->total), lanes = chunk_lanes(a->entries);
-    const int block_sites = THREADS / lanes * min_int(lanes, MAX_ROUNDS);
-
-    if (a->total.words)
-        cudaMemsetAsync(a->total.words, 0, sums * SUM_WORDS * sizeof(tally_word), stream);
-    rows[a->op].kernel[is_all_single(
-        rows[a->op].recipe, a)]<<<ceil_div((int)a->sites, block_sites), THREADS, 0, stream>>>(
-        *a, __builtin_ctz(lanes));
-    if (a->total.values)
-        results_kernel<<<1, sums, 0, stream>>>(a->total);
+    const int lanes = chunk_lanes(a->entries), group_sites = THREADS / lanes * rounds_of(lanes);
+    const int groups = ceil_div((int)a->sites, group_sites);
+    const bool wilson = is_single_wilson(rows[a->op].recipe, a) && a->sites % group_sites == 0;
+    static const int per_block = getenv("PB") ? atoi(getenv("PB")) : 1;
+    rows[a->op].kernel[wilson]<<<ceil_div(groups, per_block), THREADS, 0, (cudaStream_t)stream>>>(
+        *a, groups);
 }

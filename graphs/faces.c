@@ -155,13 +155,13 @@ static void send_face(const struct faces *faces, struct owner mine, int rank)
         }
     }
     starpu_data_handle_t message = slots_buffer(faces, slots);
-    struct pack_args run = {.to.within = {{1, 1, 1, (int)slots}},
+    struct pack_args run = {.to.within = {{(int)slots, 1, 1, 1}},
                             .record_bytes = slot_bytes(faces)};
     for (int t = 0; t < tiles_of(faces); t++) {
-        run.extent = run.from.within = (struct point){{1, 1, 1, (int)piece_slots(faces, mine, t)}};
+        run.extent = run.from.within = (struct point){{(int)piece_slots(faces, mine, t), 1, 1, 1}};
         if (faces->packed[t][f])
             insert_pack(rt, run, faces->packed[t][f], message);
-        run.to.offset.x[3] += run.extent.x[3];
+        run.to.offset.x[0] += run.extent.x[0];
     }
     runtime_send(rt, message, rank);
     buffer_release(message);

@@ -15,9 +15,8 @@ starpu_data_handle_t krylov_vector(const struct vector_call *call)
     }
     /* A solver on one GPU waits for little but tasks, so there one task does it all. */
     if (x->rt->ranks == 1 && x->tiles == 1) {
-        starpu_data_handle_t words = sums_buffer(results), values = results_buffer(results);
-        insert_vector(call, results, words, values, 0);
-        buffer_release(words);
+        starpu_data_handle_t values = results_buffer(x->rt, results);
+        insert_vector(call, results, NULL, values, 0);
         return values;
     }
     struct sums sums = {.rt = x->rt, .results = results};

@@ -1,6 +1,7 @@
 /* Vector operations and block operations on whole fields of one layout. None of them waits.
  *
- * Those with results return a new buffer that will hold them, the same on every rank, or NULL. */
+ * Those with results return a buffer from the pool that will hold them, the same on every rank, or
+ * NULL. */
 #ifndef GRAPHS_KRYLOV_H
 #define GRAPHS_KRYLOV_H
 

@@ -1,27 +1,30 @@
 #include "graphs/sums.h"
 
-starpu_data_handle_t sums_buffer(struct results results)
+#include "runtime/pool.h"
+
+static starpu_data_handle_t sums_buffer(const struct sums *sums)
 {
-    return buffer_create(sizeof(tally_word) * RESULT_WORDS * results.rows * results.columns);
+    return pool_take(sums->rt, sizeof(tally_word) * RESULT_WORDS * sums->results.rows *
+                                   sums->results.columns);
 }
 
-starpu_data_handle_t results_buffer(struct results results)
+starpu_data_handle_t results_buffer(struct runtime *rt, struct results results)
 {
-    return buffer_create(sizeof(dcomplex) * results.rows * results.columns);
+    return pool_take(rt, sizeof(dcomplex) * results.rows * results.columns);
 }
 
 static void total_into(struct sums *sums, starpu_data_handle_t out, bool rounded)
 {
     insert_total(sums->rt, sums->part, sums->parts, sums->results, out, rounded);
     while (sums->parts > 0)
-        buffer_release(sums->part[--sums->parts]);
+        pool_give_back(sums->rt, sums->part[--sums->parts]);
 }
 
 /* Leaves one part, and returns it. */
 static starpu_data_handle_t merged(struct sums *sums)
 {
     if (sums->parts != 1) {
-        starpu_data_handle_t total = sums_buffer(sums->results);
+        starpu_data_handle_t total = sums_buffer(sums);
         total_into(sums, total, false);
         sums->part[sums->parts++] = total;
     }
@@ -32,7 +35,7 @@ starpu_data_handle_t sums_next_part(struct sums *sums)
 {
     if (sums->parts == TOTAL_PARTS)
         merged(sums);
-    return sums->part[sums->parts++] = sums_buffer(sums->results);
+    return sums->part[sums->parts++] = sums_buffer(sums);
 }
 
 /* Recursive doubling among the largest power of two of ranks. Each of the others hands its sums to
@@ -41,14 +44,14 @@ starpu_data_handle_t sums_next_part(struct sums *sums)
 starpu_data_handle_t sums_finish(struct sums *sums)
 {
     struct runtime *rt = sums->rt;
-    starpu_data_handle_t values = results_buffer(sums->results);
+    starpu_data_handle_t values = results_buffer(rt, sums->results);
     int doubling = 1;
     while (2 * doubling <= rt->ranks)
         doubling *= 2;
     const int partner = rt->rank ^ doubling;
     if (rt->rank >= doubling) {
         runtime_send(rt, merged(sums), partner);
-        buffer_release(sums->part[0]);
+        pool_give_back(sums->rt, sums->part[0]);
         runtime_receive(rt, values, partner);
         return values;
     }

@@ -12,13 +12,13 @@ struct sums {
     starpu_data_handle_t part[TOTAL_PARTS];
 };
 
-starpu_data_handle_t sums_buffer(struct results results);
-starpu_data_handle_t results_buffer(struct results results);
+/* From the pool. */
+starpu_data_handle_t results_buffer(struct runtime *rt, struct results results);
 
 /* A buffer of exact sums that the caller must have a task write before it asks for another. */
 starpu_data_handle_t sums_next_part(struct sums *sums);
 
-/* Collective. A new buffer with the results of all parts on all ranks. */
+/* Collective. A results buffer with the results of all parts on all ranks. */
 starpu_data_handle_t sums_finish(struct sums *sums);
 
 #endif

@@ -1,6 +1,7 @@
 #include "runtime/runtime.h"
 
 #include "config.h"
+#include "runtime/pool.h"
 
 #include <starpu_mpi.h>
 #include <stdlib.h>
@@ -103,8 +104,13 @@ bool runtime_open(struct runtime *rt, MPI_Comm comm)
 
 void runtime_close(struct runtime *rt)
 {
-    if (rt->started)
+    if (rt->started) {
+        workers_wake();
+        pool_empty(rt);
+        workers_drain();
+        workers_rest();
         workers_stop();
+    }
     if (rt->ranks > 0)
         MPI_Comm_free(&rt->comm);
     free(rt->peers);

@@ -25,6 +25,14 @@ struct peer {
     uint32_t sent, received;
 };
 
+/* Small buffers that are free to be used again, oldest first. */
+enum { POOL_CAPACITY = 256 };
+
+struct pool {
+    int first, count;
+    starpu_data_handle_t buffer[POOL_CAPACITY];
+};
+
 struct runtime {
     struct error error;
     atomic_int cuda_error; /* the first that a worker met */
@@ -42,6 +50,7 @@ struct runtime {
     /* In bytes, and the same on every rank, so that all ranks run out together. */
     double held, capacity, device_capacity;
 
+    struct pool pool;
     struct counters counters;
     starmg_progress_callback *progress;
     void *progress_user;

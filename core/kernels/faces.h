@@ -7,7 +7,7 @@
 #include "core/matrix.h"
 
 /* A CPU walks from slot to slot, which spares it the divisions. */
-enum { FACE_RUN = WARP == 1 ? 1024 : 1 };
+enum { FACE_RUN = WARP == 1 ? 4096 : 1, PREFETCH_SITES = 24 };
 
 /* The next site of a box, in storage order. */
 SITE_FN struct point point_after(struct point p, struct point extent)
@@ -78,6 +78,11 @@ SITE_FN void copy_slice(char *part, struct matrix site, int rows, int slice)
         store_scale(part, rows, (float)site.scale);
 }
 
+SITE_FN real projector_sign(const struct faces_args *a, int f)
+{
+    return (f / AXES == FORWARD) != a->form.dagger ? 1 : -1;
+}
+
 /* `axis` is a constant: that of the projector, or -1 for none. */
 SITE_FN void pack_slice(int axis, const struct faces_args *a, real sign, struct matrix site,
                         int slice, char *part)
@@ -98,13 +103,12 @@ SITE_FN void pack_slice(int axis, const struct faces_args *a, real sign, struct 
     store_part(part, half, 6);
 }
 
-/* Slots first .. end of face f. `slices` is a constant where it is 1. */
-SITE_FN void pack_slots(int axis, int slices, const struct faces_args *a, int f, int64_t first,
-                        int64_t end)
+/* Slots first .. end of face f, whatever the form. */
+SITE_FN void pack_slots(int axis, const struct faces_args *a, int f, int64_t first, int64_t end)
 {
     const struct box piece = a->piece[f];
     const bool pairs = a->form.sites != ALL_SITES;
-    const real sign = (f / AXES == FORWARD) != a->form.dagger ? 1 : -1;
+    const int slices = a->shape.columns;
     const size_t bytes = stored_bytes(face_rows(&a->form, a->shape));
     const struct point offset = point_subtract(piece.origin, a->box.origin);
     struct point p = point_at(first << pairs, piece.extent);
@@ -114,20 +118,79 @@ SITE_FN void pack_slots(int axis, int slices, const struct faces_args *a, int f,
             if (q.x[AXES - 1] == piece.extent.x[AXES - 1])
                 continue;
             const int64_t site = index_of(point_add(q, offset), a->box.extent) >> a->one_parity;
-            pack_slice(axis, a, sign, stored_matrix(a->in, site, a->shape.rows, slices), slice,
+            pack_slice(axis, a, projector_sign(a, f),
+                       stored_matrix(a->in, site, a->shape.rows, slices), slice,
                        (char *)a->out[f] + (size_t)(slot * slices + slice) * bytes);
         }
         p = point_after(pairs ? point_after(p, piece.extent) : p, piece.extent);
     }
 }
 
+/* One site of one slice, without a twist. Its record is then aligned, and moves in wide words. */
+SITE_FN void pack_record(int axis, real sign, const char *in, size_t bytes, char *out)
+{
+    enum { ALIGNMENT = STORAGE >= HALF ? 4 : 16 };
+    if (axis < 0) {
+        copy_bytes(out, in, bytes, 0, 1);
+        return;
+    }
+    cplx psi[12], half[6];
+    load_slice(psi, stored_matrix(__builtin_assume_aligned(in, ALIGNMENT), 0, 12, 1), 0);
+    SPINOR(project)(half, gamma_matrix(axis), sign, psi);
+    store_part((char *)__builtin_assume_aligned(out, ALIGNMENT), half, 6);
+}
+
+/* A piece spans its tile across the face's axis, so in storage it is runs at equal distances. */
+struct runs {
+    int length, skip; /* sites in a run, and between two */
+};
+
+struct place {
+    int site, left; /* of its run */
+};
+
+SITE_FN struct place place_of(struct runs runs, int slot)
+{
+    const struct place place = {slot + slot / runs.length * runs.skip,
+                                runs.length - slot % runs.length};
+    return place;
+}
+
+SITE_FN struct place place_after(struct runs runs, struct place place)
+{
+    const struct place next = {place.site + 1 + (place.left == 1 ? runs.skip : 0),
+                               place.left == 1 ? runs.length : place.left - 1};
+    return next;
+}
+
+SITE_FN void pack_records(int axis, const struct faces_args *a, int f, int first, int end)
+{
+    const int mu = f % AXES, depth = a->piece[f].extent.x[mu];
+    int below = 1;
+    for (int nu = 0; nu < AXES - 1; nu++)
+        below *= nu < mu ? a->box.extent.x[nu] : 1;
+    const struct runs runs = {below * depth, below * (a->box.extent.x[mu] - depth)};
+    const size_t bytes = stored_bytes(axis < 0 ? a->shape.rows : 12),
+                 out_bytes = axis < 0 ? bytes : stored_bytes(6);
+    const char *in =
+        (const char *)a->in + bytes * below * (a->piece[f].origin.x[mu] - a->box.origin.x[mu]);
+    struct place here = place_of(runs, first), ahead = place_of(runs, first + PREFETCH_SITES);
+    for (int slot = first; slot < end; slot++) {
+        prefetch(in + ahead.site * bytes, bytes);
+        pack_record(axis, projector_sign(a, f), in + here.site * bytes, bytes,
+                    (char *)a->out[f] + slot * out_bytes);
+        here = place_after(runs, here);
+        ahead = place_after(runs, ahead);
+    }
+}
+
 SITE_FN void pack_slots_along(int axis, const struct faces_args *a, int f, int64_t first,
                               int64_t end)
 {
-    if (WARP == 1 && a->shape.columns == 1)
-        pack_slots(axis, 1, a, f, first, end);
+    if (a->shape.columns == 1 && a->form.sites == ALL_SITES && !a->form.twisted)
+        pack_records(axis, a, f, (int)first, (int)end);
     else
-        pack_slots(axis, a->shape.columns, a, f, first, end);
+        pack_slots(axis, a, f, first, end);
 }
 
 SHARED_FN int64_t face_runs(const struct faces_args *a, int f)

@@ -14,37 +14,49 @@ SITE_FN void zero_item(const struct zero_args *a, int64_t word)
     ((uint32_t *)a->out)[word] = 0;
 }
 
-/* One warp copies each run of sites along x, which is contiguous on both sides. */
+/* The sites that are contiguous on both sides: along x, and on through every axis that is whole. */
+SHARED_FN int64_t pack_run(const struct pack_args *a)
+{
+    int64_t sites = a->extent.x[0];
+    for (int mu = 0; mu < AXES - 1 && a->extent.x[mu] == a->from.within.x[mu] &&
+                     a->extent.x[mu] == a->to.within.x[mu];
+         mu++)
+        sites *= a->extent.x[mu + 1];
+    return sites;
+}
+
+/* A CPU copies a run at once. On a GPU each warp takes a segment of it. */
+SHARED_FN size_t segment_bytes(void)
+{
+    return WARP == 1 ? SIZE_MAX / 2 : 6 * 16 * WARP;
+}
+
+SHARED_FN int64_t pack_segments(const struct pack_args *a)
+{
+    return (int64_t)((pack_run(a) * a->record_bytes + segment_bytes() - 1) / segment_bytes());
+}
+
 SHARED_FN int64_t pack_items(const struct pack_args *a)
 {
-    return volume(a->extent) / a->extent.x[0] * WARP;
+    return volume(a->extent) / pack_run(a) * pack_segments(a) * WARP;
 }
 
 SITE_FN void pack_item(const struct pack_args *a, int64_t item)
 {
-    const struct point p = point_at(item / WARP * a->extent.x[0], a->extent);
+    const uint32_t warp = (uint32_t)(item / WARP), segments = (uint32_t)pack_segments(a);
+    const struct point p = point_at(warp / segments * pack_run(a), a->extent);
     const size_t from = (size_t)index_of(point_add(p, a->from.offset), a->from.within);
     const size_t to = (size_t)index_of(point_add(p, a->to.offset), a->to.within);
-    const char *in = (const char *)a->in + from * a->record_bytes;
-    char *out = (char *)a->out + to * a->record_bytes;
-    const size_t bytes = (size_t)a->extent.x[0] * a->record_bytes;
-#ifdef __CUDACC__
-    if (a->record_bytes % sizeof(uint4) == 0) {
-#pragma unroll 4
-        for (size_t k = item % WARP; k < bytes / sizeof(uint4); k += WARP)
-            ((uint4 *)out)[k] = ((const uint4 *)in)[k];
-    } else {
-        for (size_t k = item % WARP; k < bytes / sizeof(uint32_t); k += WARP)
-            ((uint32_t *)out)[k] = ((const uint32_t *)in)[k];
-    }
-#else
-    memcpy(out, in, bytes);
-#endif
+    const size_t offset = warp % segments * segment_bytes(),
+                 left = pack_run(a) * a->record_bytes - offset;
+    copy_bytes((char *)a->out + to * a->record_bytes + offset,
+               (const char *)a->in + from * a->record_bytes + offset,
+               left < segment_bytes() ? left : segment_bytes(), (int)(item % WARP), WARP);
 }
 
 SHARED_FN int checkerboard_lanes(const struct checkerboard_args *a)
 {
-    return min_int(WARP, 8 * ceil_div((int)a->record_bytes, 256));
+    return min_int(WARP, 2 * ceil_div((int)a->record_bytes, 96));
 }
 
 SHARED_FN int64_t checkerboard_items(const struct checkerboard_args *a)
@@ -55,13 +67,12 @@ SHARED_FN int64_t checkerboard_items(const struct checkerboard_args *a)
 SITE_FN void checkerboard_item(const struct checkerboard_args *a, int64_t item)
 {
     const int lanes = checkerboard_lanes(a);
-    const int64_t half = item / lanes, words = (int64_t)(a->record_bytes / sizeof(uint32_t));
+    const int64_t half = item / lanes;
     const int parity = parity_of(&a->box, point_at(2 * half, a->box.extent));
     const int64_t whole = 2 * half + !((unsigned)a->sites >> parity & 1);
-    const uint32_t *in = (const uint32_t *)a->in + (a->selects ? whole : half) * words;
-    uint32_t *out = (uint32_t *)a->out + (a->selects ? half : whole) * words;
-    for (int64_t k = item % lanes; k < words; k += lanes)
-        out[k] = in[k];
+    copy_bytes((char *)a->out + (a->selects ? half : whole) * a->record_bytes,
+               (const char *)a->in + (a->selects ? whole : half) * a->record_bytes, a->record_bytes,
+               (int)(item % lanes), lanes);
 }
 
 #endif

@@ -31,9 +31,8 @@ SITE_FN void total_item(const struct total_args *a, int64_t item)
     const bool imaginary = item % 2, swapped = r.adjoint || (r.hermitian && i > j);
     tally_word words[SUM_WORDS];
     add_parts(a, swapped ? 2 * ((int64_t)j * r.rows + i) + imaginary : item, words);
-    double value = imaginary && r.hermitian && i == j ? 0 : sum_value(words);
-    if (r.last_share != 0 && item >= total_items(a) - 2)
-        value /= r.last_share;
+    const double value =
+        imaginary && r.hermitian && i == j ? 0 : result_share(r, item, sum_value(words));
     ((double *)a->values)[item] = imaginary && swapped ? 0 - value : value;
 }
 

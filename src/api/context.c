@@ -76,7 +76,7 @@ void starmg_context_destroy(starmg_context *context)
 
 void context_meet_lattice(starmg_context *context, struct point dims)
 {
-    if (!context->grid_is_given && !context->objects)
+    if (context->runtime.tiling.ranks.x[0] == 0 || (!context->grid_is_given && !context->objects))
         runtime_set_grid(&context->runtime, grid_for(dims, context->runtime.ranks));
 }
 

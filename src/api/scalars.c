@@ -1,9 +1,11 @@
 /* starmg_scalars_*, and the two places where results go. */
 #include "src/api/scalars.h"
 
+#include "runtime/pool.h"
+
 static void release_scalars(struct object *object)
 {
-    buffer_release(((starmg_scalars *)object)->values);
+    pool_give_back(&object->context->runtime, ((starmg_scalars *)object)->values);
 }
 
 starmg_status starmg_scalars_create(starmg_context *context, starmg_scalars **scalars)
@@ -79,5 +81,5 @@ void deliver_results(starmg_context *context, starpu_data_handle_t values, int c
         to.scalars->count = count;
         values = old;
     }
-    buffer_release(values);
+    pool_give_back(rt, values);
 }
