@@ -113,6 +113,7 @@ struct vector_args {
     struct results results;
     tally_word *words; /* one of these two, if there are results */
     dcomplex *values;
+
     int worker; /* that runs the task; below MAX_WORKERS */
 };
 

@@ -173,6 +173,7 @@ SITE_FN void sum_chunks(struct recipe r, const chunk *old, const chunk *f, parti
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares a name
 #define FOR_OPERANDS(k, mask) UNROLL for (int k = 0; k < OPERANDS; k++) if ((mask) >> k & 1)
+#define FOR_SUMS(s, r) UNROLL for (int s = 0; s < MAX_SUMS; s++) if (recipe_has_sum(r, s))
 // NOLINTEND(bugprone-macro-parentheses)
 
 SITE_FN void compute_chunks(struct recipe r, struct weights w, const struct record *in,

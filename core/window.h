@@ -24,17 +24,26 @@ SITE_FN double window_anchor(double limit, int level)
     return limit * (level == 0 ? 0x1.8p12 : level == 1 ? 0x1.8p-29 : 0x1.8p-70);
 }
 
-/* Returns the part of the term that did not fit. */
+SITE_FN double window_taken(double limit, double term)
+{
+    return fabs(term) < limit ? term : 0;
+}
+
+/* These two return the part of the term that did not fit. */
+SITE_FN double window_level_absorb(double *level, double term)
+{
+    const double before = *level;
+    *level = before + term;
+    return term - (*level - before);
+}
+
 SITE_FN double window_absorb(struct window *w, double term)
 {
-    const double taken = fabs(term) < w->limit ? term : 0;
+    const double taken = window_taken(w->limit, term);
     double rest = taken;
     UNROLL
-    for (int k = 0; k < WINDOW_LEVELS; k++) {
-        const double level = w->level[k] + rest;
-        rest -= level - w->level[k];
-        w->level[k] = level;
-    }
+    for (int k = 0; k < WINDOW_LEVELS; k++)
+        rest = window_level_absorb(&w->level[k], rest);
     return rest + (term - taken);
 }
 

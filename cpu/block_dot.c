@@ -1,46 +1,30 @@
 /* Block dot products on a CPU.
  *
  * A batch of a site's entries is converted to doubles, with the y side by side, so that a strip
- * runs across them and no sum is split. Each x then meets all y in registers. The windows of a row
- * of results lie side by side too, and take their terms together. */
+ * runs across them and no sum is split. Each x then meets all y in registers. The site's shares of
+ * all results then go into their windows together. */
 #include "cpu/vector.h"
 
 #include "core/block_site.h"
 #include "core/strip.h"
+#include "cpu/windows.h"
 
 enum {
     BATCH = 48,
     ROW_STRIPS = BLOCK_SIDE / STRIP_ENTRIES,
-    ROW_SUMS = 2 * BLOCK_SIDE,
+
     PREFETCH_BYTES = 512
 };
 
 typedef union {
     strip strips[ROW_STRIPS];
     dcomplex entries[BLOCK_SIDE];
-    double sums[ROW_SUMS];
+
 } row;
 
 typedef struct {
     double __attribute__((vector_size(sizeof(dcomplex)))) first, second;
 } dcomplex_pair;
-
-struct windows {
-    double limit[ROW_SUMS];
-    double level[WINDOW_LEVELS][ROW_SUMS];
-};
-
-SITE_FN struct window window_at(const struct windows *all, int k)
-{
-    return (struct window){all->limit[k], {all->level[0][k], all->level[1][k], all->level[2][k]}};
-}
-
-SITE_FN void set_levels(struct windows *all, int k, struct window w)
-{
-    UNROLL
-    for (int level = 0; level < WINDOW_LEVELS; level++)
-        all->level[level][k] = w.level[level];
-}
 
 /* Converts entries first .. end of a site, to places `stride` apart. */
 SITE_FN void stage(bool wilson, int entries, const struct block_side *side, int k, int64_t site,
@@ -64,10 +48,10 @@ SITE_FN void stage(bool wilson, int entries, const struct block_side *side, int 
 }
 
 /* shares += conj(x) y, for the first `strips` strips, a constant. */
-SITE_FN void multiply_strips(int strips, row *shares, const dcomplex *x, const row *y, int depth)
+SITE_FN void multiply_strips(int strips, strip *shares, bool is_first, const dcomplex *x,
+                             const row *y, int depth)
 {
     strip by_re[ROW_STRIPS] = {0}, by_im[ROW_STRIPS] = {0};
-
 #pragma GCC unroll 2
     for (int k = 0; k < depth; k++) {
         UNROLL
@@ -77,37 +61,20 @@ SITE_FN void multiply_strips(int strips, row *shares, const dcomplex *x, const r
         }
     }
     UNROLL
-    for (int j = 0; j < strips; j++)
-        shares->strips[j] += strip_add_rotated(by_re[j], -1, 1, by_im[j]);
-}
-
-static bool is_wanted(const struct block_args *a, int sum)
-{
-    return sum < 2 * a->y.count && !(a->real_only && sum % 2);
-}
-
-SITE_FN void add_shares(int sums, const struct block_args *a, int i,
-                        struct windows *restrict windows, const row *restrict shares)
-{
-    double rest[ROW_SUMS];
-    int64_t missed = 0;
-#pragma GCC unroll 1
-    for (int k = 0; k < sums; k++) {
-        struct window w = window_at(windows, k);
-        rest[k] = window_absorb(&w, shares->sums[k]);
-        set_levels(windows, k, w);
-        missed |= rest[k] != 0;
+    for (int j = 0; j < strips; j++) {
+        const strip product = strip_add_rotated(by_re[j], -1, 1, by_im[j]);
+        shares[j] = is_first ? product : shares[j] + product;
     }
-    for (int k = 0; k < sums && missed; k++) {
-        tally_word unwanted[SUM_WORDS];
-        if (rest[k] == 0)
-            continue;
-        const struct window w = window_move(window_at(windows, k),
-                                            is_wanted(a, k) ? block_sum(a, i, k / 2, k % 2)
-                                                            : memset(unwanted, 0, sizeof unwanted),
-                                            shares->sums[k], rest[k]);
-        windows->limit[k] = w.limit;
-        set_levels(windows, k, w);
+}
+
+/* Lane i * row_sums + 2 j is for Re (x_i, y_j), and the next for its imaginary part. */
+static void start_windows(const struct block_args *a, int row_sums, struct windows *windows,
+                          tally_word *unwanted)
+{
+    for (int k = 0; k < BLOCK_SIDE * row_sums; k++) {
+        const int i = k / row_sums, j = k % row_sums / 2;
+        const bool wanted = i < a->x.count && j < a->y.count && !(a->real_only && k % 2);
+        windows_start(windows, k, wanted ? block_sum(a, i, j, k % 2) : unwanted);
     }
 }
 
@@ -116,32 +83,35 @@ SITE_FN void run_sites(bool wilson, int strips, const struct block_args *a, int6
                        int64_t end_site)
 {
     const int entries = wilson ? WILSON_ENTRIES : a->entries;
-    struct windows windows[BLOCK_SIDE] = {0};
-    dcomplex x[BLOCK_SIDE][BATCH];
+    const int lanes = BLOCK_SIDE * strips * STRIP_REALS;
+    tally_word unwanted[SUM_WORDS] = {0};
+    struct windows windows;
+    start_windows(a, strips * STRIP_REALS, &windows, unwanted);
+    _Alignas(64) dcomplex x[BLOCK_SIDE][BATCH];
     row y[BATCH] = {0};
+    union {
+        strip strips[BLOCK_SIDE * ROW_STRIPS];
+        double terms[MAX_LANES];
+    } shares = {0};
     for (int64_t site = first_site; site < end_site; site++) {
-        row shares[BLOCK_SIDE];
         for (int first = 0; first < entries; first += BATCH) {
             const int end = min_int(first + BATCH, entries);
             for (int j = 0; j < a->y.count; j++)
                 stage(wilson, entries, &a->y, j, site, first, end, &y[0].entries[j], BLOCK_SIDE);
             for (int i = 0; i < a->x.count; i++)
                 stage(wilson, entries, &a->x, i, site, first, end, x[i], 1);
-            for (int i = 0; i < a->x.count; i++) {
-                if (first == 0)
-                    strips_clear(shares[i].strips, strips);
-                multiply_strips(strips, &shares[i], x[i], y, end - first);
-                if (end == entries)
-                    add_shares(strips * STRIP_REALS, a, i, &windows[i], &shares[i]);
-            }
+            for (int i = 0; i < a->x.count; i++)
+                multiply_strips(strips, &shares.strips[i * strips], first == 0, x[i], y,
+                                end - first);
         }
+        if (a->x.count == 1)
+            windows_add(lanes / BLOCK_SIDE, &windows, shares.terms);
+        else
+            windows_add(lanes, &windows, shares.terms);
         for (int k = 0; k < BLOCK_SIDE && a->copy[k]; k++)
             block_copy(a, k, site, 1, 0, 1);
     }
-    for (int i = 0; i < a->x.count; i++)
-        for (int k = 0; k < ROW_SUMS; k++)
-            if (is_wanted(a, k))
-                window_flush(window_at(&windows[i], k), block_sum(a, i, k / 2, k % 2));
+    windows_flush(lanes, &windows);
 }
 
 void VARIANT(block_dot)(const void *args, void *stream)

@@ -1,10 +1,11 @@
-/* The vector operations on a CPU: a loop over sites, with a window on each sum. */
+/* The vector operations on a CPU: a loop over sites, whose shares go into the sums a batch at a
+ * time. */
 #include "cpu/vector.h"
 
 #include "core/vector_site.h"
-#include "core/window.h"
+#include "cpu/windows.h"
 
-enum { PREFETCH_BYTES = 2048 };
+enum { PREFETCH_BYTES = 2048, BATCH = 32 };
 
 SITE_FN void prefetch_site(struct recipe r, bool wilson, const struct vector_args *a, int64_t site)
 {
@@ -14,30 +15,52 @@ SITE_FN void prefetch_site(struct recipe r, bool wilson, const struct vector_arg
     }
 }
 
+LARGE_FN void start_batches(struct windows *windows, tally_word *words)
+{
+    for (int k = 0; k < BATCH; k++)
+        windows_start(windows, k, words);
+}
+
+LARGE_FN void add_batch(struct windows *windows, const double *terms)
+{
+    windows_add(BATCH, windows, terms);
+}
+
+SITE_FN void run_batch(struct recipe r, bool wilson, const struct vector_args *a, struct weights w,
+                       int64_t first, struct windows *windows)
+{
+    const struct cursor at = {.entries = a->entries, .lanes = 1};
+    _Alignas(64) double terms[MAX_SUMS][BATCH];
+    for (int k = 0; k < BATCH; k++) {
+        double shares[MAX_SUMS] = {0};
+        if (first + k < a->sites) {
+            prefetch_site(r, wilson, a, first + k);
+            vector_site(r, wilson, a, w, first + k, at, shares);
+        }
+        FOR_SUMS(s, r)
+            terms[s][k] = shares[s];
+    }
+    FOR_SUMS(s, r)
+        add_batch(&windows[s], terms[s]);
+}
+
 SITE_FN void run_sites(struct recipe r, bool wilson, struct vector_args a)
 {
-    tally_word words[MAX_SUMS * SUM_WORDS] = {0};
     const struct weights w = weights_of(r, &a);
+    const int64_t run = (int64_t)BATCH * WINDOW_TERMS;
+    tally_word words[MAX_SUMS][SUM_WORDS] = {0};
+    struct windows windows[MAX_SUMS];
     a.entries = wilson ? WILSON_ENTRIES : a.entries;
-    const struct cursor at = {.entries = a.entries, .lanes = 1};
-    for (int64_t first = 0; first < a.sites; first += WINDOW_TERMS) {
-        struct window windows[MAX_SUMS] = {0};
-        for (int64_t site = first; site < first + WINDOW_TERMS && site < a.sites; site++) {
-            double shares[MAX_SUMS];
-            prefetch_site(r, wilson, &a, site);
-            vector_site(r, wilson, &a, w, site, at, shares);
-            UNROLL
-            for (ptrdiff_t s = 0; s < MAX_SUMS; s++)
-                if (recipe_has_sum(r, (int)s))
-                    window_add(&windows[s], words + s * SUM_WORDS, shares[s]);
-        }
-        UNROLL
-        for (ptrdiff_t s = 0; s < MAX_SUMS; s++)
-            if (recipe_has_sum(r, (int)s))
-                window_flush(windows[s], words + s * SUM_WORDS);
+    for (int64_t first = 0; first < a.sites; first += run) {
+        FOR_SUMS(s, r)
+            start_batches(&windows[s], words[s]);
+        for (int64_t site = first; site < first + run && site < a.sites; site += BATCH)
+            run_batch(r, wilson, &a, w, site, windows);
+        FOR_SUMS(s, r)
+            windows_flush(BATCH, &windows[s]);
     }
     for (int s = 0; s < 2 * r.results; s++)
-        finish_sum(&a, s, &words[s * SUM_WORDS]);
+        finish_sum(&a, s, words[s]);
 }
 
 #define DEFINE_LOOP(name, ...)                                                                     \

@@ -8,7 +8,7 @@
 
 #include "core/vector_site.h"
 
-enum { THREADS = 256, MAX_ROUNDS = 4 };
+enum { THREADS = 256, MAX_ROUNDS = 4, MANY_GROUPS = 1024 };
 
 /* A worker has one stream, so only one kernel at a time uses its entry. */
 static __device__ struct worker_sums {
@@ -46,7 +46,8 @@ SITE_FN void finish_block(struct recipe r, const struct vector_args *a, tally_wo
     if (threadIdx.x == 0) {
         __threadfence();
         is_last = atomicInc(&all->finished_blocks, gridDim.x - 1) == gridDim.x - 1;
-        __threadfence();
+        if (is_last)
+            __threadfence();
     }
     if (!__syncthreads_or(is_last))
         return;
@@ -76,14 +77,11 @@ SITE_FN void run_group(struct recipe r, bool wilson, const struct vector_args *a
         const struct cursor at = {0, wilson || site < a->sites ? entries : 0, lane, lanes};
         double shares[MAX_SUMS];
         vector_site(r, wilson, a, w, at.entries ? site : 0, at, shares);
-        UNROLL
-        for (int s = 0; s < MAX_SUMS; s++)
+        FOR_SUMS(s, r)
             kept[s] = lane == round ? shares[s] : kept[s];
     }
-    UNROLL
-    for (int s = 0; s < MAX_SUMS; s++)
-        if (recipe_has_sum(r, s))
-            warp_sum_add(words + s * SUM_WORDS, kept[s]);
+    FOR_SUMS(s, r)
+        warp_sum_add(words + s * SUM_WORDS, kept[s]);
 }
 
 /* `wilson` is a constant: is_single_wilson holds, and the sites fill whole groups. */
@@ -102,9 +100,10 @@ SITE_FN void run_block(struct recipe r, bool wilson, const struct vector_args *a
         finish_block(r, a, words);
 }
 
+/* Without the second bound, the compiler saves registers by issuing loads one after another. */
 #define DEFINE_KERNEL(name, ...)                                                                   \
     template <bool wilson>                                                                         \
-    static __global__ void __launch_bounds__(THREADS)                                              \
+    static __global__ void __launch_bounds__(THREADS, wilson ? 4 : 2)                              \
         vector_##name(const __grid_constant__ struct vector_args args, int groups)                 \
     {                                                                                              \
         run_block(RECIPE(name, __VA_ARGS__), wilson, &args, groups);                               \
@@ -123,7 +122,8 @@ void VARIANT(vector)(const void *args, void *stream)
     const int lanes = chunk_lanes(a->entries), group_sites = THREADS / lanes * rounds_of(lanes);
     const int groups = ceil_div((int)a->sites, group_sites);
     const bool wilson = is_single_wilson(rows[a->op].recipe, a) && a->sites % group_sites == 0;
-    static const int per_block = getenv("PB") ? atoi(getenv("PB")) : 1;
+    /* Where there are blocks to spare, fewer of them have less to add up. */
+    const int per_block = a->results.rows > 0 && groups >= MANY_GROUPS ? 2 : 1;
     rows[a->op].kernel[wilson]<<<ceil_div(groups, per_block), THREADS, 0, (cudaStream_t)stream>>>(
         *a, groups);
 }

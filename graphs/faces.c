@@ -123,23 +123,36 @@ void faces_release(struct faces *faces)
     free(faces->packed);
 }
 
+static void pack_tile(const struct faces *faces, const struct field *in, int t)
+{
+    const struct layout whole = owner_of(faces, BACKWARD, 0, false).layout;
+    struct faces_args args = {
+        .box = layout_tile_box(&whole, t), .one_parity = faces->one_parity, .form = faces->form};
+    for (int f = 0; f < FACES; f++)
+        if (faces->packed[t][f])
+            args.piece[f] = piece_of(faces, (struct owner){whole, f / AXES, f % AXES}, t);
+    insert_faces(args, in, faces->packed[t], t);
+}
+
+/* The highest axis on which a tile has a face, or -1. */
+static int highest_axis(const struct faces *faces, int t)
+{
+    int mu = AXES - 1;
+    while (mu >= 0 && !faces->packed[t][face_number(BACKWARD, mu)] &&
+           !faces->packed[t][face_number(FORWARD, mu)])
+        mu--;
+    return mu;
+}
+
+/* Tiles are thinnest along the highest axes, so those with faces there have most to pack, and go
+ * first. */
 void faces_pack(const struct faces *faces, const struct field *field)
 {
     TEMPORARY struct field in = copy_or_view(field, faces->model.layout, field->precision);
-    const struct layout whole = owner_of(faces, BACKWARD, 0, false).layout;
-    FOR_TILES(t, &in) {
-        struct faces_args args = {.box = layout_tile_box(&whole, t),
-                                  .one_parity = faces->one_parity,
-                                  .form = faces->form};
-        bool has_any = false;
-        for (int f = 0; f < FACES; f++) {
-            if (faces->packed[t][f])
-                args.piece[f] = piece_of(faces, (struct owner){whole, f / AXES, f % AXES}, t);
-            has_any |= faces->packed[t][f] != NULL;
-        }
-        if (has_any)
-            insert_faces(args, &in, faces->packed[t], t);
-    }
+    for (int mu = AXES - 1; mu >= 0; mu--)
+        FOR_TILES(t, &in)
+            if (highest_axis(faces, t) == mu)
+                pack_tile(faces, &in, t);
 }
 
 /* A face that is one tile's piece goes as it is. Others are joined first. */

@@ -126,18 +126,16 @@ SITE_FN void pack_slots(int axis, const struct faces_args *a, int f, int64_t fir
     }
 }
 
-/* One site of one slice, without a twist. Its record is then aligned, and moves in wide words. */
-SITE_FN void pack_record(int axis, real sign, const char *in, size_t bytes, char *out)
+/* A site of one slice. Its record is then aligned, and moves in wide words. */
+SITE_FN void pack_record(int axis, const struct faces_args *a, real sign, const char *in,
+                         size_t bytes, char *out)
 {
     enum { ALIGNMENT = STORAGE >= HALF ? 4 : 16 };
-    if (axis < 0) {
+    if (axis < 0 && !a->form.twisted)
         copy_bytes(out, in, bytes, 0, 1);
-        return;
-    }
-    cplx psi[12], half[6];
-    load_slice(psi, stored_matrix(__builtin_assume_aligned(in, ALIGNMENT), 0, 12, 1), 0);
-    SPINOR(project)(half, gamma_matrix(axis), sign, psi);
-    store_part((char *)__builtin_assume_aligned(out, ALIGNMENT), half, 6);
+    else
+        pack_slice(axis, a, sign, stored_matrix(__builtin_assume_aligned(in, ALIGNMENT), 0, 12, 1),
+                   0, (char *)__builtin_assume_aligned(out, ALIGNMENT));
 }
 
 /* A piece spans its tile across the face's axis, so in storage it is runs at equal distances. */
@@ -177,7 +175,7 @@ SITE_FN void pack_records(int axis, const struct faces_args *a, int f, int first
     struct place here = place_of(runs, first), ahead = place_of(runs, first + PREFETCH_SITES);
     for (int slot = first; slot < end; slot++) {
         prefetch(in + ahead.site * bytes, bytes);
-        pack_record(axis, projector_sign(a, f), in + here.site * bytes, bytes,
+        pack_record(axis, a, projector_sign(a, f), in + here.site * bytes, bytes,
                     (char *)a->out[f] + slot * out_bytes);
         here = place_after(runs, here);
         ahead = place_after(runs, ahead);
@@ -187,7 +185,7 @@ SITE_FN void pack_records(int axis, const struct faces_args *a, int f, int first
 SITE_FN void pack_slots_along(int axis, const struct faces_args *a, int f, int64_t first,
                               int64_t end)
 {
-    if (a->shape.columns == 1 && a->form.sites == ALL_SITES && !a->form.twisted)
+    if (a->shape.columns == 1 && a->form.sites == ALL_SITES)
         pack_records(axis, a, f, (int)first, (int)end);
     else
         pack_slots(axis, a, f, first, end);
