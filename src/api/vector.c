@@ -21,7 +21,7 @@ static bool check_aliases(struct error *error, struct recipe r, starmg_field *co
 static bool check_fields(starmg_context *context, struct recipe r, starmg_field *const *fields)
 {
     struct error *error = &context->runtime.error;
-    if (!require_spinors(context, fields[X], "x"))
+    if (!require_spinors(context, fields[X], "x") || !fields[X])
         return false;
     for (int k = 0; k < OPERANDS; k++) {
         if (!((r.reads | r.writes) >> k & 1)) {

@@ -210,7 +210,7 @@ static bool print_bench(struct job *job, const struct bench *bench)
 bool run_bench(struct job *job, const struct options *options, const struct kernel *kernels)
 {
     struct bench bench = {0};
-    if (!add_rows(&bench, job, options, kernels))
+    if (!add_rows(&bench, job, options, kernels) || bench.rows == 0)
         return false;
     for (int i = 0; i < bench.rows; i++)
         if (!time_row(&bench.row[i]))
