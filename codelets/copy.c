@@ -1,9 +1,9 @@
 #include "codelets/copy.h"
 
-void insert_pack(struct runtime *rt, struct pack_args box, starpu_data_handle_t in,
-                 starpu_data_handle_t out)
+void insert_retile(struct runtime *rt, struct retile_args box, starpu_data_handle_t in,
+                   starpu_data_handle_t out)
 {
-    struct task task = TASK(rt, STAGE_PACK, DOUBLE, box);
+    struct task task = TASK(rt, STAGE_RETILE, DOUBLE, box);
     task_bind(&task, &box.in, in, STARPU_R);
     task_bind(&task, &box.out, out, index_of(box.to.offset, box.to.within) ? STARPU_RW : STARPU_W);
     task.bytes = 2.0 * (double)volume(box.extent) * (double)box.record_bytes;

@@ -1,4 +1,4 @@
-/* Stages that move or reformat sites: pack, checkerboard, convert and rescale. */
+/* Stages that move or reformat sites: retile, checkerboard, convert and rescale. */
 #ifndef CODELETS_COPY_H
 #define CODELETS_COPY_H
 
@@ -6,8 +6,8 @@
 
 /* Copies a box of sites. The piece at the origin of `out` must be its first: it claims the buffer
  * for writing, and later ones update it. */
-void insert_pack(struct runtime *rt, struct pack_args box, starpu_data_handle_t in,
-                 starpu_data_handle_t out);
+void insert_retile(struct runtime *rt, struct retile_args box, starpu_data_handle_t in,
+                   starpu_data_handle_t out);
 
 /* Copies the sites of one parity out of a tile of `whole` if it `selects`, or else back in. */
 void insert_checkerboard(const struct field *whole, const struct field *half, enum parity_set sites,

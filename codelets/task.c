@@ -149,7 +149,7 @@ void task_update(struct task *task, const void *member, const struct field *fiel
 void task_read_halo(struct task *task, struct neighbourhood *around, const struct halo *halo, int t)
 {
     task_read(task, &around->tile, &halo->field, t);
-    for (int side = BACKWARD; side <= FORWARD && halo->face; side++) {
+    for (int side = BACKWARD; side <= FORWARD && halo->face && runtime_ok(task->rt); side++) {
         for (int mu = 0; mu < AXES; mu++) {
             task_attach(task, &around->face[side][mu], halo->face[t][side][mu].buffer, STARPU_R);
             around->depth[side][mu] = halo->face[t][side][mu].depth;

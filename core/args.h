@@ -37,7 +37,7 @@ struct placement {
     struct point within;
 };
 
-struct pack_args {
+struct retile_args {
     const void *in;
     void *out;
     struct placement from, to;
@@ -96,7 +96,7 @@ struct axpby_args {
     int columns;
 };
 
-/* ---- Faces of spinor fields: see starmg/halo.h ---- */
+/* ---- Faces. starmg/halo.h describes their forms. ---- */
 
 struct face_form {
     enum parity_set sites;
@@ -107,11 +107,13 @@ struct face_form {
 /* Face side * AXES + mu. A piece is what a tile has of one, in global coordinates. */
 enum { FACES = 2 * AXES };
 
-struct faces_args {
+struct pack_args {
     const void *in;
     struct box box;
     struct shape shape;
-    bool one_parity; /* `in` has a record for every two sites */
+    size_t record_bytes;
+    bool whole_sites; /* copy records as they are, whatever they hold */
+    bool one_parity;  /* `in` has a record for every two sites */
     struct face_form form;
     struct box piece[FACES];
     int64_t slots[FACES];
@@ -127,6 +129,11 @@ struct unpack_args {
     void *out;
     enum precision out_precision;
 };
+
+SHARED_FN int face_number(enum side side, int mu)
+{
+    return (int)side * AXES + mu;
+}
 
 SHARED_FN int64_t face_slots(const struct face_form *form, struct box box)
 {

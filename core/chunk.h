@@ -27,12 +27,6 @@ struct cursor {
     int lane, lanes;
 };
 
-/* A NaN in `size` is kept. */
-SITE_FN double larger_size(double peak, double size)
-{
-    return peak >= size ? peak : size;
-}
-
 #ifdef __CUDACC__
 #include "core/chunk_thread.h"
 #else

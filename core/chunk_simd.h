@@ -149,8 +149,9 @@ SITE_FN partial partial_sizes(partial sum, chunk v)
 
 SITE_FN partial partial_peak(partial peak, chunk v)
 {
-    const chunk_bits keep = peak >= chunk_sizes(v);
-    return (chunk)(((chunk_bits)peak & keep) | ((chunk_bits)chunk_sizes(v) & ~keep));
+    /* Sizes are ordered as their bits are, and NaN comes after them all. */
+    const chunk_bits sizes = (chunk_bits)chunk_sizes(v), keep = (chunk_bits)peak > sizes;
+    return (chunk)(((chunk_bits)peak & keep) | (sizes & ~keep));
 }
 
 SITE_FN double partial_total(partial sum, struct cursor at)

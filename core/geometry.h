@@ -102,6 +102,15 @@ SHARED_FN struct point moved(struct point p, int mu, int steps)
     return p;
 }
 
+/* The outermost `depth` layers of a box on one side. */
+SHARED_FN struct box box_face(struct box box, enum side side, int mu, int depth)
+{
+    if (side == FORWARD)
+        box.origin.x[mu] += box.extent.x[mu] - depth;
+    box.extent.x[mu] = depth;
+    return box;
+}
+
 /* Below, `p` is relative to the box. */
 SHARED_FN int parity_of(const struct box *box, struct point p)
 {

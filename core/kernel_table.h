@@ -13,7 +13,7 @@
 /* Kernels that read or write the variant's storage format. */
 #define STORAGE_KERNELS(item, team)                                                                \
     item(convert) item(rescale) item(norm) item(hop) item(av) item(yhat) item(restriction)         \
-        item(prolongation) item(uv) item(faces) item(unpack) team(invert)
+        item(prolongation) item(uv) item(pack) item(unpack) team(invert)
 
 /* In the double and single variants only. */
 #define ARITHMETIC_KERNELS(item, team)                                                             \
@@ -21,8 +21,9 @@
 
 /* In the double variant only. */
 #define DOUBLE_KERNELS(item, team)                                                                 \
-    item(zero) item(pack) item(start) item(heatbath) item(plaquette) item(clover) item(hermitian)  \
-        item(smear) item(unitarise) item(phases) item(checkerboard) item(total) item(block_axpy)
+    item(zero) item(retile) item(start) item(heatbath) item(plaquette) item(clover)                \
+        item(hermitian) item(smear) item(unitarise) item(phases) item(checkerboard) item(total)    \
+            item(block_axpy)
 
 /* `stream` is a cudaStream_t, and NULL on a CPU. */
 typedef void kernel_function(const void *args, void *stream);

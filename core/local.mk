@@ -5,8 +5,8 @@ libstarmg_la_SOURCES += \
 	core/complex.h core/contraction.h core/families/coarse.h core/families/slice.h \
 	core/families/staggered.h core/families/wilson.h core/format.h core/gamma.h \
 	core/geometry.h core/kernel_table.h core/kernels/all.h core/kernels/apply.h \
-	core/kernels/block_axpy.h core/kernels/clover.h core/kernels/convert.h \
-	core/kernels/faces.h core/kernels/heatbath.h core/kernels/invert.h core/kernels/links.h \
+	core/kernels/block_axpy.h core/kernels/bytes.h core/kernels/clover.h \
+	core/kernels/convert.h core/kernels/heatbath.h core/kernels/invert.h core/kernels/links.h \
 	core/kernels/orthonormalise.h core/kernels/pack.h core/kernels/stages.h \
 	core/kernels/total.h core/kernels/transfer.h core/kernels/vector.h core/matrix.h \
 	core/portable.h core/random.h core/real.h core/strip.h core/strip_simd.h \

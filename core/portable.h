@@ -72,6 +72,12 @@ SITE_FN void copy_words(void *to, const void *from, size_t bytes, int lane, int 
 }
 #endif
 
+/* Lanes for a copy of one site, so that each has about three words of 16 bytes. */
+SHARED_FN int copy_lanes(size_t bytes)
+{
+    return min_int(WARP, 2 * ceil_div((int)bytes, 96));
+}
+
 /* One lane's share of a copy. The size and both addresses are multiples of 4. */
 SITE_FN void copy_bytes(void *to, const void *from, size_t bytes, int lane, int lanes)
 {
@@ -109,6 +115,12 @@ SITE_FN void team_sync(void)
 #ifdef __CUDACC__
     __syncthreads();
 #endif
+}
+
+/* For the scale of a fixed-point part. NaN counts as infinite, so the part stays not finite. */
+SITE_FN double larger_size(double peak, double size)
+{
+    return size <= peak ? peak : size > peak ? size : (double)INFINITY;
 }
 
 /* The largest value among `lanes` lanes, which is 1 or a whole warp. */

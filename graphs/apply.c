@@ -2,7 +2,7 @@
 #include "graphs/apply.h"
 
 #include "graphs/dirac.h"
-#include "graphs/gather.h"
+#include "graphs/halo.h"
 
 void apply_ready(struct dirac *op, unsigned form, bool inverts)
 {
@@ -32,7 +32,7 @@ static void hop(const struct dirac *op, unsigned form, struct hop_terms terms,
                 const struct field *in, const struct field *base, const struct field *out)
 {
     terms.dagger = form & STARMG_FORM_DAGGER;
-    TEMPORARY_HALO struct halo halo = gather_halo(in, ALL_FACES, hops_reach(op->hops), false);
+    TEMPORARY_HALO struct halo halo = halo_exchange(in, ALL_FACES, hops_reach(op->hops), false);
     FOR_TILES(t, out)
         insert_hop(op, terms, &halo, base, out, t);
 }

@@ -14,7 +14,7 @@
 #include "codelets/copy.h"
 #include "graphs/copy.h"
 #include "graphs/dirac.h"
-#include "graphs/gather.h"
+#include "graphs/halo.h"
 #include "graphs/transfer.h"
 
 void coarsen_ready(struct dirac *op, const struct transfer *p, starmg_coarsening kind)
@@ -71,7 +71,7 @@ static void contract(struct pass pass, const struct field *left, const struct fi
     if (!runtime_ok(left->rt))
         return;
     TEMPORARY_HALO struct halo halo =
-        gather_halo(right, FORWARD_FACES, hops_reach(pass.form.hops), staged);
+        halo_exchange(right, FORWARD_FACES, hops_reach(pass.form.hops), staged);
     pass.left = left;
     pass.right = &halo;
     pass.form.wide_left = left->shape.columns > pass.transfer->vectors;

@@ -35,6 +35,17 @@ struct field copy_of(const struct field *field, struct layout layout, enum preci
                                          : converted(field, layout, precision, NULL);
 }
 
+static void report_unusable(const struct field *field, struct tally *faults, const char *what)
+{
+    struct fault fault;
+    if (tally_finish_fault(faults, &fault))
+        error_set(&field->rt->error, STARMG_ERROR_DATA,
+                  "row %d, column %d of %s at %s is NaN, infinite or too large for the "
+                  "precision",
+                  fault.detail / field->shape.columns, fault.detail % field->shape.columns, what,
+                  fault.site);
+}
+
 struct field checked_copy_of(const struct field *field, struct layout layout,
                              enum precision precision, const char *what)
 {
@@ -42,13 +53,7 @@ struct field checked_copy_of(const struct field *field, struct layout layout,
         return retiled(field, layout);
     struct tally faults = tally_create(field, 1);
     const struct field copy = converted(field, layout, precision, &faults);
-    struct fault fault;
-    if (tally_finish_fault(&faults, &fault))
-        error_set(&field->rt->error, STARMG_ERROR_DATA,
-                  "row %d, column %d of %s at %s is NaN, infinite or too large for the "
-                  "precision",
-                  fault.detail / field->shape.columns, fault.detail % field->shape.columns, what,
-                  fault.site);
+    report_unusable(field, &faults, what);
     return copy;
 }
 
@@ -110,13 +115,17 @@ void copy_import(struct field *field, enum parity_set parity, const void *array,
     output_deliver(field, &copy);
 }
 
-void copy_export(const struct field *field, void *array, enum precision precision)
+void copy_export(const struct field *field, enum parity_set parity, void *array,
+                 enum precision precision)
 {
     const struct field model = host_model(field, precision);
     TEMPORARY struct field in_order = copy_or_view(field, model.layout, field->precision);
     TEMPORARY struct field host = field_wrap(model, field_record(&model), array);
+    in_order.parity = parity;
+    struct tally faults = tally_create(&in_order, 1);
     FOR_TILES(t, &host)
-        insert_convert(&in_order, &host, NULL, t);
+        insert_convert(&in_order, &host, &faults, t);
+    report_unusable(field, &faults, "the field");
 }
 
 float copy_export_integers(const struct field *field, void *array)

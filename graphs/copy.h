@@ -26,7 +26,8 @@ void output_deliver(struct field *out, struct field *result);
  * wait. */
 void copy_import(struct field *field, enum parity_set parity, const void *array,
                  enum precision precision);
-void copy_export(const struct field *field, void *array, enum precision precision);
+void copy_export(const struct field *field, enum parity_set parity, void *array,
+                 enum precision precision);
 
 /* For a fixed-point field: its integers under one scale, which is returned. */
 float copy_export_integers(const struct field *field, void *array);

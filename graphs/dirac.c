@@ -2,7 +2,7 @@
 
 #include "codelets/coarsen.h"
 #include "graphs/copy.h"
-#include "graphs/gather.h"
+#include "graphs/halo.h"
 
 static void release_halos(struct dirac *op)
 {
@@ -49,7 +49,7 @@ void dirac_need_halos(struct dirac *op)
         return;
     for (int reach = 0; reach < REACHES && field_exists(&op->links[reach]); reach++)
         op->link_halo[reach] =
-            gather_halo(&op->links[reach], BACKWARD_FACES, hop_reach(AXES * reach), false);
+            halo_exchange(&op->links[reach], BACKWARD_FACES, hop_reach(AXES * reach), false);
     if (!runtime_ok(dirac_runtime(op)))
         release_halos(op);
 }
@@ -124,7 +124,7 @@ void dirac_need_yhat(struct dirac *op)
     TEMPORARY struct field adjoint = field_like(&op->inverse, op->inverse.precision);
     FOR_TILES(t, &adjoint)
         insert_reduce(NULL, &op->inverse, false, 0, &adjoint, t);
-    TEMPORARY_HALO struct halo ahead = gather_halo(&adjoint, FORWARD_FACES, 1, false);
+    TEMPORARY_HALO struct halo ahead = halo_exchange(&adjoint, FORWARD_FACES, 1, false);
     TEMPORARY struct field yhat = field_like(&op->links[0], op->inverse.precision);
     FOR_TILES(t, &yhat)
         insert_yhat(op, &ahead, &yhat, t);

@@ -1,7 +1,7 @@
 #include "graphs/faces.h"
 
 #include "codelets/copy.h"
-#include "codelets/faces.h"
+#include "codelets/pack.h"
 #include "graphs/copy.h"
 #include "graphs/parity.h"
 
@@ -14,35 +14,19 @@ struct owner {
     int mu;
 };
 
-static int face_number(enum side side, int mu)
-{
-    return (int)side * AXES + mu;
-}
-
 static struct owner owner_of(const struct faces *faces, enum side side, int mu, bool beyond)
 {
     struct owner owner = {faces->model.layout, beyond ? !side : side, mu};
     if (faces->one_parity)
         owner.layout = layout_of_both_parities(owner.layout);
-    const int ranks = owner.layout.ranks.x[mu], step = !beyond           ? 0
-                                                       : side == FORWARD ? 1
-                                                                         : ranks - 1;
-    owner.layout.place.x[mu] = (owner.layout.place.x[mu] + step) % ranks;
+    if (beyond)
+        owner.layout = layout_next_door(owner.layout, side, mu);
     return owner;
-}
-
-static int rank_of(struct owner owner)
-{
-    return (int)index_of(owner.layout.place, owner.layout.ranks);
 }
 
 static struct box whole_face(const struct faces *faces, struct owner owner)
 {
-    struct box box = layout_rank_box(&owner.layout);
-    if (owner.side == FORWARD)
-        box.origin.x[owner.mu] += box.extent.x[owner.mu] - faces->depth;
-    box.extent.x[owner.mu] = faces->depth;
-    return box;
+    return box_face(layout_rank_box(&owner.layout), owner.side, owner.mu, faces->depth);
 }
 
 /* What the owner's tile t has of the face; it may be empty. */
@@ -88,7 +72,7 @@ static starpu_data_handle_t slots_buffer(const struct faces *faces, int64_t slot
 int faces_least_extent(const struct faces *faces, int mu)
 {
     const struct layout layout = owner_of(faces, BACKWARD, mu, false).layout;
-    return layout.dims.x[mu] / layout.unit.x[mu] / layout.ranks.x[mu] * layout.unit.x[mu];
+    return layout_least_extent(&layout, mu, 1);
 }
 
 void faces_create(struct faces *faces)
@@ -126,12 +110,12 @@ void faces_release(struct faces *faces)
 static void pack_tile(const struct faces *faces, const struct field *in, int t)
 {
     const struct layout whole = owner_of(faces, BACKWARD, 0, false).layout;
-    struct faces_args args = {
+    struct pack_args args = {
         .box = layout_tile_box(&whole, t), .one_parity = faces->one_parity, .form = faces->form};
     for (int f = 0; f < FACES; f++)
         if (faces->packed[t][f])
             args.piece[f] = piece_of(faces, (struct owner){whole, f / AXES, f % AXES}, t);
-    insert_faces(args, in, faces->packed[t], t);
+    insert_pack(args, in, faces->packed[t], t);
 }
 
 /* The highest axis on which a tile has a face, or -1. */
@@ -168,12 +152,12 @@ static void send_face(const struct faces *faces, struct owner mine, int rank)
         }
     }
     starpu_data_handle_t message = slots_buffer(faces, slots);
-    struct pack_args run = {.to.within = {{(int)slots, 1, 1, 1}},
-                            .record_bytes = slot_bytes(faces)};
+    struct retile_args run = {.to.within = {{(int)slots, 1, 1, 1}},
+                              .record_bytes = slot_bytes(faces)};
     for (int t = 0; t < tiles_of(faces); t++) {
         run.extent = run.from.within = (struct point){{(int)piece_slots(faces, mine, t), 1, 1, 1}};
         if (faces->packed[t][f])
-            insert_pack(rt, run, faces->packed[t][f], message);
+            insert_retile(rt, run, faces->packed[t][f], message);
         run.to.offset.x[0] += run.extent.x[0];
     }
     runtime_send(rt, message, rank);
@@ -188,9 +172,9 @@ void faces_exchange(const struct faces *faces)
         if (!faces->received[f])
             continue;
         send_face(faces, owner_of(faces, side, mu, false),
-                  rank_of(owner_of(faces, side, mu, true)));
+                  layout_rank(layout_next_door(faces->model.layout, side, mu)));
         runtime_receive(faces->model.rt, faces->received[face_number(other, mu)],
-                        rank_of(owner_of(faces, other, mu, true)));
+                        layout_rank(layout_next_door(faces->model.layout, other, mu)));
     }
 }
 

@@ -18,7 +18,7 @@ struct gather {
 
 struct piece {
     struct point source, target; /* tiles, numbered along each axis */
-    struct pack_args box;
+    struct retile_args box;
 };
 
 struct span {
@@ -74,7 +74,7 @@ static void send_piece(const struct gather *g, struct piece piece, int rank)
 {
     starpu_data_handle_t message = buffer_create(piece_bytes(&piece));
     piece.box.to = (struct placement){.within = piece.box.extent};
-    insert_pack(g->from->rt, piece.box, source_of(g, &piece), message);
+    insert_retile(g->from->rt, piece.box, source_of(g, &piece), message);
     runtime_send(g->from->rt, message, rank);
     buffer_release(message);
 }
@@ -88,7 +88,7 @@ static void receive_piece(const struct gather *g, struct piece piece, int rank)
     starpu_data_handle_t message = buffer_create(piece_bytes(&piece));
     runtime_receive(g->from->rt, message, rank);
     piece.box.from = (struct placement){.within = piece.box.extent};
-    insert_pack(g->from->rt, piece.box, message, target_of(g, &piece));
+    insert_retile(g->from->rt, piece.box, message, target_of(g, &piece));
     buffer_release(message);
 }
 
@@ -117,7 +117,7 @@ static void move_piece(const struct gather *g, struct piece piece)
     if (source != target)
         exchange_piece(g, piece, g->sending ? target : source);
     else if (!g->sending && target_of(g, &piece))
-        insert_pack(g->from->rt, piece.box, source_of(g, &piece), target_of(g, &piece));
+        insert_retile(g->from->rt, piece.box, source_of(g, &piece), target_of(g, &piece));
 }
 
 /* Completes a piece, whose higher axes are set, in every way that concerns this rank. */
@@ -167,40 +167,14 @@ void gather_field(const struct field *from, const struct field *to)
     run_gather((struct gather){.from = from, .layout = &to->layout, .to = to});
 }
 
-static struct face face_of(const struct field *field, int t, enum side side, int mu, int depth,
-                           bool always_pack)
+void gather_faces(const struct halo *halo, enum side side, int mu, int depth)
 {
-    const int next = layout_local_neighbour(&field->layout, t, side, mu);
-    if (!always_pack && next >= 0 && (next == t || field->rt->shared_memory)) {
-        const int length = field_box(field, next).extent.x[mu];
-        if (length >= depth)
-            return (struct face){field_tile(field, next), length, false};
-    }
-    const int64_t sites = field_sites(field, t) / field_box(field, t).extent.x[mu] * depth;
-    return (struct face){buffer_create((size_t)sites * field_record(field)), depth, true};
-}
-
-struct halo gather_halo(const struct field *field, enum sides sides, int depth, bool always_pack)
-{
-    struct halo halo = {.field = field_view(field)};
-    halo.face = runtime_allocate(field->rt, field->tiles, sizeof *halo.face);
-    for (enum side side = BACKWARD; side <= FORWARD && halo.face; side++) {
-        for (int mu = 0; mu < AXES && sides >> side & 1; mu++) {
-            bool any_packed = field->layout.ranks.x[mu] > 1;
-            FOR_TILES(t, field) {
-                halo.face[t][side][mu] = face_of(field, t, side, mu, depth, always_pack);
-                any_packed |= halo.face[t][side][mu].packed;
-            }
-            if (any_packed)
-                run_gather((struct gather){.from = field,
-                                           .layout = &field->layout,
-                                           .halo = &halo,
-                                           .side = side,
-                                           .axis = mu,
-                                           .depth = depth});
-        }
-    }
-    return halo;
+    run_gather((struct gather){.from = &halo->field,
+                               .layout = &halo->field.layout,
+                               .halo = halo,
+                               .side = side,
+                               .axis = mu,
+                               .depth = depth});
 }
 
 struct field gather_padded(const struct field *field, int depth)

@@ -13,6 +13,10 @@ static struct column_norms norms2_of(const struct field *field)
 {
     struct column_norms norms2;
     vector_norms2(field, norms2.of);
+    for (int j = 0; j < field->shape.columns; j++)
+        if (!isfinite(norms2.of[j]))
+            error_set(&field->rt->error, STARMG_ERROR_DATA,
+                      "vector %d is not finite, or overflows under the operator", j);
     return norms2;
 }
 

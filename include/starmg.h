@@ -159,7 +159,8 @@ starmg_status starmg_field_local_box(const starmg_field *field, int origin[4], i
 
 /* `data` is host memory that holds the local box in C order [t][z][y][x], then the site's array, as
  * pairs of doubles or floats according to `precision`. An import with a value that is not finite,
- * or too large for the field, is refused and leaves the field as it was. */
+ * or too large for the field, is refused and leaves the field as it was. An export with one fails
+ * too. */
 starmg_status starmg_field_import(starmg_field *field, const void *data,
                                   starmg_precision precision);
 starmg_status starmg_field_export(const starmg_field *field, void *data,
@@ -257,7 +258,8 @@ typedef struct {
     const starmg_field *clover; /* the whole Hermitian term C, in place of csw */
     int inverse_on_the_fly;     /* solve for A^-1 by Cholesky at each use, rather than store it */
 
-    /* Staggered types. Fat and long links replace `gauge` and `boundary`, and are used as given. */
+    /* Staggered types. Fat and long links replace `gauge` and `boundary`, and are used as given:
+     * without long links there is no three-link term. */
     double mass;
     double u0; /* asqtad's tadpole factor; 1 by default */
     const starmg_field *fat_links;

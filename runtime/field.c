@@ -38,7 +38,8 @@ static double largest_share_bytes(const struct field *field)
 static bool check_room(const struct field *field)
 {
     struct runtime *rt = field->rt;
-    const double tile = (double)layout_largest_tile(&field->layout) * (double)field_record(field);
+    const double tile =
+        (double)volume(layout_largest_extent(&field->layout)) * (double)field_record(field);
     if (rt->held + largest_share_bytes(field) > rt->capacity)
         return error_set(&rt->error, STARMG_ERROR_MEMORY,
                          "the fields need %.1f GiB on a rank that has %.1f; use more nodes",

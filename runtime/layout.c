@@ -164,10 +164,28 @@ int layout_local_neighbour(const struct layout *layout, int t, enum side side, i
     return (int)index_of(p, layout->tiles);
 }
 
-/* Cuts round up, so the first tile and the first rank are as large as any. */
-int64_t layout_largest_tile(const struct layout *layout)
+struct layout layout_next_door(struct layout layout, enum side side, int mu)
 {
-    return volume(box_of_tiles(layout, point_all(0), point_all(1)).extent);
+    const int ranks = layout.ranks.x[mu];
+    layout.place.x[mu] = (layout.place.x[mu] + (side == FORWARD ? 1 : ranks - 1)) % ranks;
+    return layout;
+}
+
+int layout_rank(struct layout layout)
+{
+    return (int)index_of(layout.place, layout.ranks);
+}
+
+int layout_least_extent(const struct layout *layout, int mu, int parts)
+{
+    const int unit = layout->unit.x[mu];
+    return layout->dims.x[mu] / unit / (layout->ranks.x[mu] * parts) * unit;
+}
+
+/* Cuts round up, so the first tile and the first rank are as large as any. */
+struct point layout_largest_extent(const struct layout *layout)
+{
+    return box_of_tiles(layout, point_all(0), point_all(1)).extent;
 }
 
 int64_t layout_largest_share(const struct layout *layout)

@@ -58,8 +58,15 @@ struct box layout_rank_box(const struct layout *layout);
 /* The number of the next tile along an axis, or -1 if it may be another rank's. */
 int layout_local_neighbour(const struct layout *layout, int t, enum side side, int mu);
 
-/* The most sites in any tile, and on any rank. */
-int64_t layout_largest_tile(const struct layout *layout);
+/* The layout as the next rank along an axis sees it, and the number of the rank that sees one. */
+struct layout layout_next_door(struct layout layout, enum side side, int mu);
+int layout_rank(struct layout layout);
+
+/* The shortest of `parts` equal shares of any rank's box along an axis. */
+int layout_least_extent(const struct layout *layout, int mu, int parts);
+
+/* The extents of the largest tile, and the most sites on any rank. */
+struct point layout_largest_extent(const struct layout *layout);
 int64_t layout_largest_share(const struct layout *layout);
 
 #endif

@@ -57,7 +57,12 @@ static int largest_of(const struct runtime *rt, int value)
 /* What does not fit on a device is evicted to the host, so the two memories add up. */
 static void measure_memory(struct runtime *rt)
 {
-    double total = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    MPI_Comm node;
+    int sharers;
+    MPI_Comm_split_type(rt->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &sharers);
+    MPI_Comm_free(&node);
+    double total = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / sharers;
     double smallest = INFINITY;
     for (unsigned worker = 0; worker < starpu_worker_get_count(); worker++) {
         if (starpu_worker_get_type((int)worker) != STARPU_CUDA_WORKER)

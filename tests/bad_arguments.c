@@ -268,6 +268,7 @@ static void assert_context_refused(const starmg_context_options *options, const 
 {
     starmg_context *context = NULL;
     starmg_status status = starmg_context_create(MPI_COMM_WORLD, options, &context);
+    ck_assert_int_eq(starmg_context_begin(context), STARMG_ERROR_ARGUMENT);
     const char *message = test_format("%s", context ? starmg_context_message(context) : "");
     starmg_context_destroy(context);
     ck_assert_int_ne(status, STARMG_SUCCESS);
@@ -276,7 +277,7 @@ static void assert_context_refused(const starmg_context_options *options, const 
 
 START_TEST(context_settings_that_make_no_sense)
 {
-    const char *const variables[] = {"STARMG_TILE", "STARMG_ISA"};
+    const char *const variables[] = {"STARMG_TILE", "STARMG_ISA", "STARPU_NCPU", "STARPU_SCHED"};
     starmg_context_options options = {.size = sizeof options, .ranks = {5, 1, 1, test_ranks()}};
     assert_context_refused(&options, "rank");
     test_setenv(variables[_i], "4x4");
@@ -299,7 +300,7 @@ int main(int argc, char **argv)
         TEST_ONE_RANK(operator_options_out_of_range, 1),
         TEST(bad_argument_on_the_last_rank_only),
         TEST(ranks_that_disagree),
-        TEST_CASES(context_settings_that_make_no_sense, 2),
+        TEST_CASES(context_settings_that_make_no_sense, 4),
     };
     return test_main(argc, argv, tests, COUNT(tests));
 }

@@ -138,11 +138,70 @@ START_TEST(singular_kahler_dirac_block)
 }
 END_TEST
 
+/* The input needs a copy, which the failure prevents, while the output has its tiles. */
+START_TEST(failure_in_the_middle_of_a_graph)
+{
+    test_setenv("STARMG_TILE", "1x1x1x1");
+    struct model model = random_model(STARMG_STAGGERED, STARMG_SINGLE, XYZT(8, 8, 8, 4), 10);
+    model.options.mass = 0;
+    starmg_operator *op = create_operator(&model);
+    starmg_field *out = random_spinor_field(op, 1, 1);
+    const ref_field before = download(out);
+    const unsigned form = STARMG_FORM_SCHUR_EVEN | STARMG_FORM_ASYMMETRIC;
+    ASSERT_FAILS(starmg_operator_apply(op, form, upload_spinors(before, 1, STARMG_DOUBLE), out),
+                 STARMG_ERROR_DATA, "singular");
+    assert_same_bits("the output", download(out), before);
+}
+END_TEST
+
+static void assert_not_finite(starmg_field *field)
+{
+    ASSERT_FAILS(starmg_vector_compute(test_context(), STARMG_NORM2, STARMG_OPERANDS(.x = field),
+                                       &(starmg_complex_d){0}),
+                 STARMG_ERROR_DATA, "not finite");
+}
+
+/* Scaling by 1e300 overflows, and scaling that by zero leaves NaN. */
+START_TEST(nan_survives_fixed_point)
+{
+    const struct model model = random_model(STARMG_WILSON, STARMG_SINGLE, dims, 11);
+    starmg_operator *op = create_operator(&model);
+    starmg_field *bad = random_spinor_field(op, 1, 1),
+                 *fixed = upload_spinors(download(bad), 4, STARMG_HALF + _i);
+    starmg_field *other = upload_spinors(download(bad), 4, STARMG_HALF + _i);
+    ASSERT_OK(starmg_vector_compute(test_context(), STARMG_SCALE,
+                                    STARMG_OPERANDS(.x = bad, .a.re = 1e300), NULL));
+    ASSERT_OK(starmg_vector_compute(test_context(), STARMG_SCALE, STARMG_OPERANDS(.x = bad), NULL));
+
+    ASSERT_OK(starmg_field_copy(bad, fixed));
+    assert_not_finite(fixed);
+    ASSERT_OK(starmg_vector_compute(test_context(), STARMG_AXPY,
+                                    STARMG_OPERANDS(.x = fixed, .y = other), NULL));
+    assert_not_finite(other);
+    ASSERT_FAILS(starmg_operator_relax(op, NULL, bad), STARMG_ERROR_DATA, "vector 0 is not finite");
+    ASSERT_FAILS(starmg_field_export(fixed, ref_zero(dims, 12, 1).values, STARMG_DOUBLE),
+                 STARMG_ERROR_DATA, "NaN");
+}
+END_TEST
+
+START_TEST(export_refuses_what_does_not_fit)
+{
+    const ref_field values = ref_random(dims, 12, 1, 12);
+    *ref_entry(values, ref_site(dims, culprit), 0, 0) = 1e60;
+    ASSERT_FAILS(starmg_field_export(upload_spinors(values, 4, STARMG_DOUBLE),
+                                     ref_zero(dims, 12, 1).values, STARMG_SINGLE),
+                 STARMG_ERROR_DATA, culprit_text);
+}
+END_TEST
+
 int main(int argc, char **argv)
 {
     const struct test tests[] = {
         TEST_SAMPLED(import_refuses_what_is_not_finite, PRECISIONS * 2, 3),
         TEST_SAMPLED(import_refuses_what_does_not_fit, PRECISIONS - 1, 3),
+        TEST(export_refuses_what_does_not_fit),
+        TEST(failure_in_the_middle_of_a_graph),
+        TEST_CASES(nan_survives_fixed_point, 2),
         TEST_SAMPLED(repeated_vector, PRECISIONS * 3, 5),
         TEST_SAMPLED(vector_that_vanishes_on_one_aggregate, PRECISIONS * 3, 5),
         TEST_SAMPLED(singular_clover_block, GRAPHS * 2 * PRECISIONS, 7),

@@ -83,6 +83,15 @@ START_TEST(fused_graph_stores_no_uv)
 }
 END_TEST
 
+START_TEST(one_task_packs_each_tile)
+{
+    const starmg_statistics work = numbered_run(0, STARMG_GRAPH_STAGED).work;
+    const int pack = stage_index(&work, "pack"), diagonal = stage_index(&work, "diagonal");
+    ck_assert_uint_eq(work.stage[pack].cpu_tasks + work.stage[pack].cuda_tasks,
+                      work.stage[diagonal].cpu_tasks + work.stage[diagonal].cuda_tasks);
+}
+END_TEST
+
 START_TEST(reset_forgets_all_work)
 {
     numbered_run(0, STARMG_GRAPH_STAGED);
@@ -100,6 +109,7 @@ int main(int argc, char **argv)
     const struct test tests[] = {
         TEST_SAMPLED(staged_graph_runs_every_stage, EVERY_RUN, 23),
         TEST_SAMPLED(fused_graph_stores_no_uv, EVERY_RUN, 23),
+        TEST(one_task_packs_each_tile),
         TEST(reset_forgets_all_work),
     };
     return test_main(argc, argv, tests, COUNT(tests));

@@ -6,8 +6,8 @@
 
 #include "core/kernels/apply.h"
 #include "core/kernels/convert.h"
-#include "core/kernels/faces.h"
 #include "core/kernels/invert.h"
+#include "core/kernels/pack.h"
 #include "core/kernels/stages.h"
 #include "core/kernels/transfer.h"
 #include "core/kernels/vector.h"
@@ -18,10 +18,10 @@
 
 #if STORAGE == 0
 #include "core/kernels/block_axpy.h"
+#include "core/kernels/bytes.h"
 #include "core/kernels/clover.h"
 #include "core/kernels/heatbath.h"
 #include "core/kernels/links.h"
-#include "core/kernels/pack.h"
 #include "core/kernels/total.h"
 #define VARIANT_KERNELS(item, team)                                                                \
     STORAGE_KERNELS(item, team) ARITHMETIC_KERNELS(item, team) DOUBLE_KERNELS(item, team)

@@ -71,8 +71,7 @@ SITE_FN void convert_from(enum precision precision, const struct convert_args *a
     if (is_fixed_point(STORED_PRECISION)) {
         double peak = 0;
         for (int k = lane; k < 2 * entries; k += lanes) {
-            const double size = fabs(any_real(in, precision, entries, k));
-            peak = size > peak ? size : peak;
+            peak = larger_size(peak, fabs(any_real(in, precision, entries, k)));
         }
         units = store_scale_for(out, entries, lanes_max(peak, lanes), lane == 0);
     }

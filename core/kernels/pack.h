@@ -1,78 +1,271 @@
-/* Kernels that treat records as bytes: zero, pack and checkerboard. */
+/* Kernels on faces: pack copies, twists and projects them, and unpack gives them to a host. A
+ * packed piece is whole sites, or else one part for each slot and slice. */
 #ifndef CORE_KERNELS_PACK_H
 #define CORE_KERNELS_PACK_H
 
-#include "core/args.h"
+#include "core/kernels/convert.h"
+#include "core/matrix.h"
 
-SHARED_FN int64_t zero_items(const struct zero_args *a)
+/* A CPU walks from slot to slot, which spares it the divisions. */
+enum { FACE_RUN = WARP == 1 ? 4096 : 1, PREFETCH_SITES = 24, LARGEST_PREFETCH = 512 };
+
+/* The next site of a box, in storage order. */
+SITE_FN struct point point_after(struct point p, struct point extent)
 {
-    return a->words;
+    bool carry = true;
+    UNROLL
+    for (int mu = 0; mu < AXES; mu++) {
+        p.x[mu] += carry;
+        carry = mu < AXES - 1 && p.x[mu] == extent.x[mu];
+        p.x[mu] = carry ? 0 : p.x[mu];
+    }
+    return p;
 }
 
-SITE_FN void zero_item(const struct zero_args *a, int64_t word)
+/* A slot's site for one slice, from its first site. Sites 2k and 2k + 1 of any box differ in
+ * parity. The second may lie beyond the box's last time slice. */
+SITE_FN struct point slot_site(const struct face_form *form, const struct box *piece,
+                               struct point first, int slice)
 {
-    ((uint32_t *)a->out)[word] = 0;
+    const int parity = (parity_of(piece, first) + (form->five_dimensional ? slice : 0)) & 1;
+    return (unsigned)form->sites >> parity & 1 ? first : point_after(first, piece->extent);
 }
 
-/* The sites that are contiguous on both sides: along x, and on through every axis that is whole. */
-SHARED_FN int64_t pack_run(const struct pack_args *a)
+SITE_FN void load_slice(cplx *psi, struct matrix site, int slice)
 {
-    int64_t sites = a->extent.x[0];
-    for (int mu = 0; mu < AXES - 1 && a->extent.x[mu] == a->from.within.x[mu] &&
-                     a->extent.x[mu] == a->to.within.x[mu];
-         mu++)
-        sites *= a->extent.x[mu + 1];
-    return sites;
+    UNROLL
+    for (int r = 0; r < 12; r++)
+        psi[r] = matrix_entry(site, r, slice);
 }
 
-/* A CPU copies a run at once. On a GPU each warp takes a segment of it. */
-SHARED_FN size_t segment_bytes(void)
+SITE_FN void twist_slice(const struct face_form *form, cplx *psi, struct matrix site, int slice)
 {
-    return WARP == 1 ? SIZE_MAX / 2 : 6 * 16 * WARP;
+    cplx sum[12];
+    SPINOR(clear)(4, sum);
+    if (form->doublet) {
+        load_slice(sum, site, 1 - slice);
+        SPINOR(scale)(4, sum, c_make((real)(form->a * form->c), 0), sum);
+    }
+    const real twist = (real)(form->a * (form->doublet && slice ? -form->b : form->b));
+    SPINOR(gamma_add)(sum, twist, starmg_gamma_times_i(gamma_matrix(STARMG_GAMMA_5)), psi);
+    SPINOR(add_scaled)(4, psi, sum, (real)form->a, psi);
 }
 
-SHARED_FN int64_t pack_segments(const struct pack_args *a)
+/* `entries` is a constant. */
+SITE_FN void store_part(char *part, const cplx *values, int entries)
 {
-    return (int64_t)((pack_run(a) * a->record_bytes + segment_bytes() - 1) / segment_bytes());
+    double units = 1;
+    if (is_fixed_point(STORED_PRECISION)) {
+        double peak = 0;
+        UNROLL
+        for (int r = 0; r < entries; r++)
+            peak = larger_size(larger_size(peak, fabs((double)values[r].re)),
+                               fabs((double)values[r].im));
+        units = store_scale_for(part, entries, peak, true);
+    }
+    UNROLL
+    for (int r = 0; r < entries; r++) {
+        const stored z = {stored_from(values[r].re, units), stored_from(values[r].im, units)};
+        ((stored *)part)[r] = z;
+    }
+}
+
+/* Integers are copied with their scale, so nothing is rounded. */
+SITE_FN void copy_slice(char *part, struct matrix site, int rows, int slice)
+{
+    for (ptrdiff_t r = 0; r < rows; r++)
+        ((stored *)part)[r] = ((const stored *)site.entries)[r * site.row_stride + slice];
+    if (is_fixed_point(STORED_PRECISION))
+        store_scale(part, rows, (float)site.scale);
+}
+
+SITE_FN real projector_sign(const struct pack_args *a, int f)
+{
+    return (f / AXES == FORWARD) != a->form.dagger ? 1 : -1;
+}
+
+/* `axis` is a constant: that of the projector, or -1 for none. */
+SITE_FN void pack_slice(int axis, const struct pack_args *a, real sign, struct matrix site,
+                        int slice, char *part)
+{
+    if (axis < 0 && !a->form.twisted) {
+        copy_slice(part, site, a->shape.rows, slice);
+        return;
+    }
+    cplx psi[12], half[6];
+    load_slice(psi, site, slice);
+    if (a->form.twisted)
+        twist_slice(&a->form, psi, site, slice);
+    if (axis < 0) {
+        store_part(part, psi, 12);
+        return;
+    }
+    SPINOR(project)(half, gamma_matrix(axis), sign, psi);
+    store_part(part, half, 6);
+}
+
+/* Slots first .. end of face f, whatever the form. */
+SITE_FN void pack_slots(int axis, const struct pack_args *a, int f, int64_t first, int64_t end)
+{
+    const struct box piece = a->piece[f];
+    const bool pairs = a->form.sites != ALL_SITES;
+    const int slices = a->shape.columns;
+    const size_t bytes = stored_bytes(face_rows(&a->form, a->shape));
+    const struct point offset = point_subtract(piece.origin, a->box.origin);
+    struct point p = point_at(first << pairs, piece.extent);
+    for (int64_t slot = first; slot < end; slot++) {
+        for (int slice = 0; slice < slices; slice++) {
+            const struct point q = pairs ? slot_site(&a->form, &piece, p, slice) : p;
+            if (q.x[AXES - 1] == piece.extent.x[AXES - 1])
+                continue;
+            const int64_t site = index_of(point_add(q, offset), a->box.extent) >> a->one_parity;
+            pack_slice(axis, a, projector_sign(a, f),
+                       stored_matrix(a->in, site, a->shape.rows, slices), slice,
+                       (char *)a->out[f] + (size_t)(slot * slices + slice) * bytes);
+        }
+        p = point_after(pairs ? point_after(p, piece.extent) : p, piece.extent);
+    }
+}
+
+SHARED_FN bool packs_records(const struct pack_args *a)
+{
+    return a->whole_sites || (a->shape.columns == 1 && a->form.sites == ALL_SITES);
+}
+
+/* Lanes share a record that is only copied. */
+SHARED_FN int pack_lanes(const struct pack_args *a)
+{
+    return packs_records(a) && !a->form.project && !a->form.twisted ? copy_lanes(a->record_bytes)
+                                                                    : 1;
+}
+
+/* A whole record is aligned, and moves in wide words. */
+SITE_FN void pack_record(int axis, const struct pack_args *a, real sign, const char *in, char *out,
+                         int lane)
+{
+    enum { ALIGNMENT = STORAGE >= HALF ? 4 : 16 };
+    if (axis < 0 && !a->form.twisted)
+        copy_bytes(out, in, a->record_bytes, lane, pack_lanes(a));
+    else
+        pack_slice(axis, a, sign, stored_matrix(__builtin_assume_aligned(in, ALIGNMENT), 0, 12, 1),
+                   0, (char *)__builtin_assume_aligned(out, ALIGNMENT));
+}
+
+/* A piece spans its tile across the face's axis, so in storage it is runs at equal distances. */
+struct runs {
+    int length, skip; /* sites in a run, and between two */
+};
+
+struct place {
+    int site, left; /* of its run */
+};
+
+SITE_FN struct place place_of(struct runs runs, int slot)
+{
+    const struct place place = {slot + slot / runs.length * runs.skip,
+                                runs.length - slot % runs.length};
+    return place;
+}
+
+SITE_FN struct place place_after(struct runs runs, struct place place)
+{
+    const struct place next = {place.site + 1 + (place.left == 1 ? runs.skip : 0),
+                               place.left == 1 ? runs.length : place.left - 1};
+    return next;
+}
+
+SITE_FN void pack_records(int axis, const struct pack_args *a, int f, int first, int end, int lane)
+{
+    const int mu = f % AXES, depth = a->piece[f].extent.x[mu];
+    int below = 1;
+    for (int nu = 0; nu < AXES - 1; nu++)
+        below *= nu < mu ? a->box.extent.x[nu] : 1;
+    const struct runs runs = {below * depth, below * (a->box.extent.x[mu] - depth)};
+    const size_t bytes = axis < 0 ? a->record_bytes : stored_bytes(12),
+                 out_bytes = axis < 0 ? bytes : stored_bytes(6);
+    const char *in =
+        (const char *)a->in + bytes * below * (a->piece[f].origin.x[mu] - a->box.origin.x[mu]);
+    struct place here = place_of(runs, first), ahead = place_of(runs, first + PREFETCH_SITES);
+    for (int slot = first; slot < end; slot++) {
+        prefetch(in + ahead.site * bytes, bytes <= LARGEST_PREFETCH ? bytes : 0);
+        pack_record(axis, a, projector_sign(a, f), in + here.site * bytes,
+                    (char *)a->out[f] + slot * out_bytes, lane);
+        here = place_after(runs, here);
+        ahead = place_after(runs, ahead);
+    }
+}
+
+SITE_FN void pack_slots_along(int axis, const struct pack_args *a, int f, int64_t first,
+                              int64_t end, int lane)
+{
+    if (packs_records(a))
+        pack_records(axis, a, f, (int)first, (int)end, lane);
+    else
+        pack_slots(axis, a, f, first, end);
+}
+
+SHARED_FN int64_t face_runs(const struct pack_args *a, int f)
+{
+    return (a->slots[f] + FACE_RUN - 1) / FACE_RUN;
 }
 
 SHARED_FN int64_t pack_items(const struct pack_args *a)
 {
-    return volume(a->extent) / pack_run(a) * pack_segments(a) * WARP;
+    int64_t items = 0;
+    for (int f = 0; f < FACES; f++)
+        items += face_runs(a, f);
+    return items * pack_lanes(a);
 }
 
 SITE_FN void pack_item(const struct pack_args *a, int64_t item)
 {
-    const uint32_t warp = (uint32_t)(item / WARP), segments = (uint32_t)pack_segments(a);
-    const struct point p = point_at(warp / segments * pack_run(a), a->extent);
-    const size_t from = (size_t)index_of(point_add(p, a->from.offset), a->from.within);
-    const size_t to = (size_t)index_of(point_add(p, a->to.offset), a->to.within);
-    const size_t offset = warp % segments * segment_bytes(),
-                 left = pack_run(a) * a->record_bytes - offset;
-    copy_bytes((char *)a->out + to * a->record_bytes + offset,
-               (const char *)a->in + from * a->record_bytes + offset,
-               left < segment_bytes() ? left : segment_bytes(), (int)(item % WARP), WARP);
+    const uint32_t lanes = (uint32_t)pack_lanes(a);
+    const int lane = (int)((uint32_t)item % lanes);
+    item = (uint32_t)item / lanes;
+    int f = 0;
+    while (f < FACES - 1 && item >= face_runs(a, f))
+        item -= face_runs(a, f++);
+    const int64_t first = item * FACE_RUN;
+    const int64_t end =
+        FACE_RUN == 1 || first + FACE_RUN < a->slots[f] ? first + FACE_RUN : a->slots[f];
+    if (!a->form.project)
+        pack_slots_along(-1, a, f, first, end, lane);
+    UNROLL
+    for (int mu = 0; mu < AXES; mu++)
+        if (a->form.project && f % AXES == mu)
+            pack_slots_along(mu, a, f, first, end, lane);
 }
 
-SHARED_FN int checkerboard_lanes(const struct checkerboard_args *a)
+SITE_FN void store_host_real(void *array, enum precision precision, int64_t k, real value)
 {
-    return min_int(WARP, 2 * ceil_div((int)a->record_bytes, 96));
+    if (precision == DOUBLE)
+        ((double *)array)[k] = value;
+    else
+        ((float *)array)[k] = (float)value;
 }
 
-SHARED_FN int64_t checkerboard_items(const struct checkerboard_args *a)
+SHARED_FN int64_t unpack_items(const struct unpack_args *a)
 {
-    return volume(a->box.extent) / 2 * checkerboard_lanes(a);
+    return face_slots(&a->form, a->piece) * a->slices;
 }
 
-SITE_FN void checkerboard_item(const struct checkerboard_args *a, int64_t item)
+SITE_FN void unpack_item(const struct unpack_args *a, int64_t item)
 {
-    const int lanes = checkerboard_lanes(a);
-    const int64_t half = item / lanes;
-    const int parity = parity_of(&a->box, point_at(2 * half, a->box.extent));
-    const int64_t whole = 2 * half + !((unsigned)a->sites >> parity & 1);
-    copy_bytes((char *)a->out + (a->selects ? half : whole) * a->record_bytes,
-               (const char *)a->in + (a->selects ? whole : half) * a->record_bytes, a->record_bytes,
-               (int)(item % lanes), lanes);
+    const bool pairs = a->form.sites != ALL_SITES;
+    const int slice = (int)(item % a->slices);
+    const struct point p =
+        slot_site(&a->form, &a->piece, point_at(item / a->slices << pairs, a->piece.extent), slice);
+    if (p.x[AXES - 1] == a->piece.extent.x[AXES - 1])
+        return;
+    const struct point inside = point_add(p, point_subtract(a->piece.origin, a->face.origin));
+    const int64_t slot = index_of(inside, a->face.extent) >> pairs;
+    const struct matrix part = stored_matrix(a->in, a->first_slot * a->slices + item, a->rows, 1);
+    for (int r = 0; r < a->rows; r++) {
+        const cplx z = matrix_entry(part, r, 0);
+        const int64_t k = 2 * ((slot * a->rows + r) * a->slices + slice);
+        store_host_real(a->out, a->out_precision, k, z.re);
+        store_host_real(a->out, a->out_precision, k + 1, z.im);
+    }
 }
 
 #endif

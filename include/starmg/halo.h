@@ -2,7 +2,8 @@
  * next to it. Included by starmg.h.
  *
  * The vectors of a batch are the slices of a fifth dimension. Between starmg_context_begin and
- * _end, packing and exchanging return at once, and overlap with whatever is done before the export.
+ * _end, packing and exchanging wait for no task, and overlap with whatever is done before the
+ * export.
  */
 #ifndef STARMG_HALO_H
 #define STARMG_HALO_H

@@ -102,8 +102,8 @@ typedef struct {
     (&(const starmg_operands){.size = sizeof(starmg_operands), __VA_ARGS__})
 
 /* One pass over memory, and one global sum. The first waits for its results, if it has any; real
- * ones have zero imaginary parts. The second, between starmg_context_begin and _end, returns at
- * once. `results` may be NULL where there are none. */
+ * ones have zero imaginary parts. The second, between starmg_context_begin and _end, waits for no
+ * task, only for the other ranks to make the call. `results` may be NULL where there are none. */
 starmg_status starmg_vector_compute(starmg_context *context, starmg_vector_op op,
                                     const starmg_operands *operands, starmg_complex_d *results);
 starmg_status starmg_vector_submit(starmg_context *context, starmg_vector_op op,

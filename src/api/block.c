@@ -101,7 +101,7 @@ static struct field *views_of(const struct block *block)
 static starmg_status dot(starmg_context *context, starmg_block_op op,
                          const starmg_block_operands *operands, struct destination to)
 {
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     struct error *error = call_enter(context);
     struct block block = {.context = context};
@@ -149,7 +149,7 @@ static void submit_axpy(const struct block *block, double factor, starpu_data_ha
 starmg_status starmg_block_axpy(starmg_context *context, const starmg_block_operands *operands,
                                 double factor, const starmg_complex_d *a)
 {
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     struct error *error = call_enter(context);
     struct block block = {.context = context};
@@ -171,7 +171,7 @@ starmg_status starmg_block_axpy_submit(starmg_context *context,
                                        const starmg_block_operands *operands, double factor,
                                        const starmg_scalars *a)
 {
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     struct error *error = call_enter(context);
     struct block block = {.context = context};

@@ -3,6 +3,11 @@
 #include <stdlib.h>
 #include <zlib.h>
 
+bool call_is_possible(const starmg_context *context)
+{
+    return context && context->is_open;
+}
+
 struct error *call_enter(starmg_context *context)
 {
     struct error *error = &context->runtime.error;

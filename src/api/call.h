@@ -13,6 +13,9 @@
 
 #include "runtime/error.h"
 
+/* False for NULL, and for a context that could not be created. */
+bool call_is_possible(const starmg_context *context);
+
 struct error *call_enter(starmg_context *context);
 
 /* Collective. True if no rank has recorded a failure. */

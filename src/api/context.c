@@ -59,6 +59,7 @@ starmg_status starmg_context_create(MPI_Comm comm, const starmg_context_options 
         runtime_set_grid(rt, point_from(chosen.ranks));
     rt->progress = chosen.progress;
     rt->progress_user = chosen.progress_user;
+    made->is_open = runtime_ok(rt);
     return rt->error.status;
 }
 
@@ -87,7 +88,7 @@ const char *starmg_context_message(const starmg_context *context)
 
 starmg_status starmg_context_describe(starmg_context *context, starmg_context_info *info)
 {
-    if (!context || !context->runtime.started)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     const struct runtime *rt = &context->runtime;
     starmg_context_info ours = {.scheduler = starpu_sched_get_sched_policy()->policy_name,
@@ -108,7 +109,7 @@ starmg_status starmg_context_describe(starmg_context *context, starmg_context_in
 
 starmg_status starmg_context_begin(starmg_context *context)
 {
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     call_enter(context);
     context->regions++;
@@ -118,7 +119,7 @@ starmg_status starmg_context_begin(starmg_context *context)
 
 starmg_status starmg_context_end(starmg_context *context)
 {
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     struct error *error = call_enter(context);
     if (context->regions > 0) {
@@ -155,7 +156,7 @@ static starmg_statistics sum_over_ranks(const struct runtime *rt)
 
 starmg_status starmg_context_statistics(starmg_context *context, starmg_statistics *statistics)
 {
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     struct error *error = call_enter(context);
     runtime_drain(&context->runtime);
@@ -166,7 +167,7 @@ starmg_status starmg_context_statistics(starmg_context *context, starmg_statisti
 
 starmg_status starmg_context_reset_statistics(starmg_context *context)
 {
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     call_enter(context);
     runtime_drain(&context->runtime);

@@ -92,7 +92,7 @@ starmg_status starmg_field_create(starmg_context *context, const starmg_field_sp
 {
     if (field)
         *field = NULL;
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     struct error *error = call_enter(context);
     starmg_field_spec s;
@@ -174,7 +174,8 @@ starmg_status starmg_field_export(const starmg_field *field, void *data, starmg_
         return STARMG_ERROR_ARGUMENT;
     call_enter(field->object.context);
     if (agree_on_array(field, data, precision))
-        copy_export(field->data, data, (enum precision)precision);
+        copy_export(field->data, (enum parity_set)field->spec.sites, data,
+                    (enum precision)precision);
     return call_leave(field->object.context);
 }
 

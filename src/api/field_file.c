@@ -100,7 +100,7 @@ starmg_status starmg_field_read(starmg_context *context, const char *path, starm
 {
     if (field)
         *field = NULL;
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     struct error *error = call_enter(context);
     require(error, field, "field");

@@ -23,7 +23,7 @@ starmg_status starmg_gauge_generate(starmg_context *context, const starmg_genera
 {
     if (gauge)
         *gauge = NULL;
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     struct error *error = call_enter(context);
     starmg_generate_options o;

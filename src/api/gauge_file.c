@@ -134,7 +134,7 @@ starmg_status starmg_gauge_read(starmg_context *context, const char *path, const
 {
     if (gauge)
         *gauge = NULL;
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     struct error *error = call_enter(context);
     require(error, gauge, "gauge");

@@ -16,7 +16,7 @@ struct object {
 struct starmg_context {
     struct runtime runtime;
     int calls, regions; /* how deeply each is nested */
-    bool grid_is_given;
+    bool is_open, grid_is_given;
     struct object *objects;
     double serials;
 };

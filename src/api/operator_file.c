@@ -277,7 +277,7 @@ starmg_status starmg_operator_load(starmg_context *context, const char *director
 {
     if (coarse)
         *coarse = NULL;
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     struct folder folder = enter_folder(context, directory);
     starmg_load_options chosen = {0};

@@ -250,7 +250,7 @@ starmg_status starmg_operator_create(starmg_context *context,
 {
     if (op)
         *op = NULL;
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     struct error *error = call_enter(context);
     starmg_operator_options o;

@@ -10,7 +10,7 @@ static void release_scalars(struct object *object)
 
 starmg_status starmg_scalars_create(starmg_context *context, starmg_scalars **scalars)
 {
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     require(call_enter(context), scalars, "scalars");
     starmg_scalars *made = object_create(context, sizeof *made, release_scalars);

@@ -83,7 +83,7 @@ static void submit(starmg_context *context, starmg_vector_op op, const starmg_op
 static starmg_status run(starmg_context *context, starmg_vector_op op,
                          const starmg_operands *operands, struct destination to)
 {
-    if (!context)
+    if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     struct error *error = call_enter(context);
     starmg_operands o;

@@ -1,10 +1,11 @@
-#include "codelets/faces.h"
+#include "codelets/pack.h"
 
-void insert_faces(struct faces_args args, const struct field *field,
-                  const starpu_data_handle_t out[FACES], int t)
+void insert_pack(struct pack_args args, const struct field *field,
+                 const starpu_data_handle_t out[FACES], int t)
 {
-    struct task task = TASK(field->rt, STAGE_PACK_FACES, field->precision, args);
+    struct task task = TASK(field->rt, STAGE_PACK, field->precision, args);
     args.shape = field->shape;
+    args.record_bytes = field_record(field);
     double slots = 0;
     for (int f = 0; f < FACES; f++) {
         args.slots[f] = out[f] ? face_slots(&args.form, args.piece[f]) : 0;

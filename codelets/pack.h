@@ -1,0 +1,16 @@
+/* The stages on faces, for operators, coarsening and hosts alike. */
+#ifndef CODELETS_PACK_H
+#define CODELETS_PACK_H
+
+#include "codelets/task.h"
+
+/* Packs tile t's pieces of all faces. `args` has all but the pointers, the field's shape and the
+ * slots; `out` is NULL for a face that the tile has no piece of. */
+void insert_pack(struct pack_args args, const struct field *field,
+                 const starpu_data_handle_t out[FACES], int t);
+
+/* Spreads a packed piece, stored in `precision`, over a host's array of the whole face. */
+void insert_unpack(struct runtime *rt, struct unpack_args args, enum precision precision,
+                   starpu_data_handle_t packed, starpu_data_handle_t array);
+
+#endif

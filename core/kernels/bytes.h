@@ -1,0 +1,73 @@
+/* Kernels that treat records as bytes: zero, retile and checkerboard. */
+#ifndef CORE_KERNELS_BYTES_H
+#define CORE_KERNELS_BYTES_H
+
+#include "core/args.h"
+
+SHARED_FN int64_t zero_items(const struct zero_args *a)
+{
+    return a->words;
+}
+
+SITE_FN void zero_item(const struct zero_args *a, int64_t word)
+{
+    ((uint32_t *)a->out)[word] = 0;
+}
+
+/* The sites that are contiguous on both sides: along x, and on through every axis that is whole. */
+SHARED_FN int64_t retile_run(const struct retile_args *a)
+{
+    int64_t sites = a->extent.x[0];
+    for (int mu = 0; mu < AXES - 1 && a->extent.x[mu] == a->from.within.x[mu] &&
+                     a->extent.x[mu] == a->to.within.x[mu];
+         mu++)
+        sites *= a->extent.x[mu + 1];
+    return sites;
+}
+
+/* A CPU copies a run at once. On a GPU each warp takes a segment of it. */
+SHARED_FN size_t segment_bytes(void)
+{
+    return WARP == 1 ? SIZE_MAX / 2 : 6 * 16 * WARP;
+}
+
+SHARED_FN int64_t retile_segments(const struct retile_args *a)
+{
+    return (int64_t)((retile_run(a) * a->record_bytes + segment_bytes() - 1) / segment_bytes());
+}
+
+SHARED_FN int64_t retile_items(const struct retile_args *a)
+{
+    return volume(a->extent) / retile_run(a) * retile_segments(a) * WARP;
+}
+
+SITE_FN void retile_item(const struct retile_args *a, int64_t item)
+{
+    const uint32_t warp = (uint32_t)(item / WARP), segments = (uint32_t)retile_segments(a);
+    const struct point p = point_at(warp / segments * retile_run(a), a->extent);
+    const size_t from = (size_t)index_of(point_add(p, a->from.offset), a->from.within);
+    const size_t to = (size_t)index_of(point_add(p, a->to.offset), a->to.within);
+    const size_t offset = warp % segments * segment_bytes(),
+                 left = retile_run(a) * a->record_bytes - offset;
+    copy_bytes((char *)a->out + to * a->record_bytes + offset,
+               (const char *)a->in + from * a->record_bytes + offset,
+               left < segment_bytes() ? left : segment_bytes(), (int)(item % WARP), WARP);
+}
+
+SHARED_FN int64_t checkerboard_items(const struct checkerboard_args *a)
+{
+    return volume(a->box.extent) / 2 * copy_lanes(a->record_bytes);
+}
+
+SITE_FN void checkerboard_item(const struct checkerboard_args *a, int64_t item)
+{
+    const int lanes = copy_lanes(a->record_bytes);
+    const int64_t half = item / lanes;
+    const int parity = parity_of(&a->box, point_at(2 * half, a->box.extent));
+    const int64_t whole = 2 * half + !((unsigned)a->sites >> parity & 1);
+    copy_bytes((char *)a->out + (a->selects ? half : whole) * a->record_bytes,
+               (const char *)a->in + (a->selects ? whole : half) * a->record_bytes, a->record_bytes,
+               (int)(item % lanes), lanes);
+}
+
+#endif
