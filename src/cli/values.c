@@ -87,7 +87,8 @@ bool matches_name(const char *text, size_t length, const char *name)
     if (length != strlen(name))
         return false;
     for (size_t i = 0; i < length; i++)
-        if ((text[i] == '_' ? '-' : tolower((unsigned char)text[i])) != name[i])
+        if ((text[i] == '_' ? '-' : tolower((unsigned char)text[i])) !=
+            tolower((unsigned char)name[i]))
             return false;
     return true;
 }

@@ -176,15 +176,17 @@ static bool is_selected(const struct test *test, int argc, char **argv)
 
 static bool run_selected(const struct test *tests, int count, int argc, char **argv)
 {
-    bool passed = true;
+    bool passed = true, found = false;
     for (int i = 0; i < count; i++)
-        if (is_selected(&tests[i], argc, argv))
+        if (is_selected(&tests[i], argc, argv)) {
+            found = true;
             passed = run_test(&tests[i]) && passed;
+        }
     if (test_rank() == 0) {
         test_print_largest_errors();
-        printf("1..%d\n", cases_run);
+        printf("1..%d%s\n", cases_run, found && !cases_run ? " # SKIP for one rank only" : "");
     }
-    return passed && cases_run > 0;
+    return passed && found;
 }
 
 int test_main(int argc, char **argv, const struct test *tests, int count)
