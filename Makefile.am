@@ -15,8 +15,8 @@ endif
 
 include_HEADERS = include/starmg.h
 pkginclude_HEADERS = include/starmg/complex.h include/starmg/gamma.h include/starmg/halo.h \
-	include/starmg/spinor.h include/starmg/spinor_linear.h include/starmg/spinor_products.h \
-	include/starmg/vector.h
+	include/starmg/solver.h include/starmg/spinor.h include/starmg/spinor_linear.h \
+	include/starmg/spinor_products.h include/starmg/vector.h
 pkgconfig_DATA = starmg.pc
 
 lib_LTLIBRARIES = libstarmg.la

@@ -32,7 +32,8 @@ typedef enum {
     STARMG_ERROR_FILE,     /* a file that is unreadable, unwritable or damaged */
     STARMG_ERROR_MEMORY,
     STARMG_ERROR_RUNTIME, /* MPI, StarPU or CUDA failed, or is set up in a way we cannot use */
-    STARMG_ERROR_CHECK    /* a self-check ran and missed its tolerance */
+    STARMG_ERROR_CHECK,   /* a self-check ran and missed its tolerance */
+    STARMG_ERROR_NOT_CONVERGED
 } starmg_status;
 
 /* How a field is stored. Half and quarter are 16- and 8-bit fixed point with one scale per spinor,
@@ -94,7 +95,7 @@ typedef struct {
 starmg_status starmg_context_create(MPI_Comm comm, const starmg_context_options *options,
                                     starmg_context **context);
 
-/* Also destroys the fields, operators and transfers that are still alive. Like every destroy
+/* Also destroys every object made with it that is still alive. Like every destroy
  * function, it accepts NULL. */
 void starmg_context_destroy(starmg_context *context);
 
@@ -292,7 +293,8 @@ enum {
     STARMG_FORM_SCHUR_EVEN = 2, /* 1 - A^-1 H A^-1 H on even sites; odd sites become zero */
     STARMG_FORM_SCHUR_ODD = 4,
     STARMG_FORM_ASYMMETRIC = 8, /* with a Schur flag: A - H A^-1 H */
-    STARMG_FORM_KD = 16         /* K M, for staggered types */
+    STARMG_FORM_KD = 16,        /* K M, for staggered types */
+    STARMG_FORM_NORMAL = 32     /* F^+ F, for the form F that the other flags give */
 };
 
 typedef enum {
@@ -435,6 +437,7 @@ starmg_status starmg_operator_load(starmg_context *context, const char *director
                                    const starmg_load_options *options, starmg_operator **coarse);
 
 #include "starmg/halo.h"
+#include "starmg/solver.h"
 #include "starmg/vector.h"
 
 #ifdef __cplusplus

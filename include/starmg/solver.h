@@ -1,0 +1,167 @@
+/* Solvers: adaptive multigrid, and BiCGStab and CG to compare it with. Included by starmg.h.
+ *
+ * Level 0 is the operator's own lattice. In the arrays below, entry l is about level l, or about
+ * the step from it to level l + 1. */
+#ifndef STARMG_SOLVER_H
+#define STARMG_SOLVER_H
+
+typedef struct starmg_solver starmg_solver;
+
+#define STARMG_MAX_LEVELS 12
+
+typedef enum { STARMG_MULTIGRID = 0, STARMG_BICGSTAB, STARMG_CG } starmg_method;
+
+/* Of the multigrid cycle, or of the iterations of BiCGStab and CG. Solutions and the residuals that
+ * decide convergence are always double. */
+typedef enum {
+    STARMG_INNER_SINGLE = 0,
+    STARMG_INNER_HALF,
+    STARMG_INNER_QUARTER,
+    STARMG_INNER_DOUBLE
+} starmg_inner_precision;
+
+/* All but the first two members are for multigrid. */
+typedef struct {
+    size_t size;
+    starmg_method method;
+    starmg_inner_precision precision;
+
+    /* At least 2. By default one more than the blocks or N that are given, whichever are more, and
+     * without those, as many as the lattice needs. */
+    int levels;
+    int block[STARMG_MAX_LEVELS][4];
+    int vectors[STARMG_MAX_LEVELS];
+    int allow_truncation;                /* as in starmg_coarsen_options */
+    double mu_factor[STARMG_MAX_LEVELS]; /* likewise */
+
+    uint64_t seed;
+    /* Applications of a level's operator to its null vectors, in a setup and in a refresh. */
+    int setup_iterations[STARMG_MAX_LEVELS];
+    int refresh_iterations[STARMG_MAX_LEVELS];
+    /* Times that the hierarchy then improves its own vectors; none by default. */
+    int bootstrap_iterations;
+
+    /* Applications of a level's operator in one smoothing; at most STARMG_MAX_SMOOTHING. */
+    int smoothing[STARMG_MAX_LEVELS];
+    /* Iterations on a level, at most STARMG_MAX_KRYLOV: between restarts on level 0, and in one
+     * visit on the others, which ends sooner if the residual falls by `coarse_tolerance`. */
+    int krylov[STARMG_MAX_LEVELS];
+    double coarse_tolerance[STARMG_MAX_LEVELS]; /* entry 0 is not used */
+} starmg_solver_options;
+
+#define STARMG_MAX_SMOOTHING 32
+#define STARMG_MAX_KRYLOV 64
+
+typedef struct {
+    size_t size;
+    int levels; /* 1 for BiCGStab and CG */
+    int dims[STARMG_MAX_LEVELS][4];
+    /* Whether a level iterates on its even sites. One with an odd extent cannot, and level 0 of
+     * staggered multigrid uses K instead. */
+    int even_odd[STARMG_MAX_LEVELS];
+    double setup_seconds; /* of the latest creation, load or update */
+} starmg_solver_info;
+
+/* Sets up a solver for a copy of `op`, which must be in double precision. `options` may be NULL. */
+starmg_status starmg_solver_create(const starmg_operator *op, const starmg_solver_options *options,
+                                   starmg_solver **solver);
+void starmg_solver_destroy(starmg_solver *solver);
+
+/* Checks the arguments as starmg_solver_create does, and spends no time on vectors. */
+starmg_status starmg_solver_can_create(const starmg_operator *op,
+                                       const starmg_solver_options *options);
+
+/* Local. `options` gets those in use, with every default filled in. Either may be NULL. */
+starmg_status starmg_solver_describe(const starmg_solver *solver, starmg_solver_info *info,
+                                     starmg_solver_options *options);
+
+/* ---- Solving ---- */
+
+/* Told after each outer iteration, on the calling thread of every rank, the estimate of the largest
+ * relative residual that the iteration itself gives. */
+typedef void starmg_monitor_callback(void *user, int iteration, double residual);
+
+typedef struct {
+    size_t size;
+    /* The system F x = b: any form but K M. A Schur system reads its own parity of b alone. */
+    unsigned form;
+    double tolerance;   /* on |b - F x| / |b|, for each source; 1e-10 by default */
+    int max_iterations; /* 10000 by default */
+    int use_guess;      /* start from x, rather than from zero */
+    starmg_monitor_callback *monitor;
+    void *monitor_user;
+} starmg_solve_options;
+
+typedef struct {
+    size_t size;
+    int sources;
+    int iterations[STARMG_MAX_VECTORS];       /* outer ones that each source took part in */
+    double true_residual[STARMG_MAX_VECTORS]; /* recomputed from x; zero for a source of zeros */
+    double seconds;
+    /* Without the time on coarser levels. Transfers count for the finer of their two levels. */
+    double level_seconds[STARMG_MAX_LEVELS];
+    int64_t level_iterations[STARMG_MAX_LEVELS];
+} starmg_solve_result;
+
+/* `b` is a spinor or a batch, which is solved together, and `x` is like it and in double precision.
+ * If a source misses the tolerance, the status is STARMG_ERROR_NOT_CONVERGED, and `x` and `result`
+ * hold what was reached. `options` and `result` may be NULL. */
+starmg_status starmg_solver_solve(starmg_solver *solver, const starmg_solve_options *options,
+                                  const starmg_field *b, starmg_field *x,
+                                  starmg_solve_result *result);
+
+/* ---- Following an operator that changes. After a failure the solver is as it was. ---- */
+
+/* Wilson types use kappa and mu, and staggered types mass. */
+typedef struct {
+    size_t size;
+    double kappa, mu, mass;
+} starmg_mass;
+
+/* The cheapest update. It keeps links, vectors and csw, so C - 1 is scaled with kappa. */
+starmg_status starmg_solver_set_mass(starmg_solver *solver, const starmg_mass *mass);
+
+typedef enum {
+    STARMG_KEEP_VECTORS = 0, /* only coarsen again */
+    STARMG_REFRESH_VECTORS,  /* relax the vectors a little under the new operator */
+    STARMG_NEW_VECTORS       /* as starmg_solver_create */
+} starmg_update;
+
+/* `op` replaces the solver's operator, and must act on the same spinors. NULL keeps it. */
+starmg_status starmg_solver_update(starmg_solver *solver, const starmg_operator *op,
+                                   starmg_update update);
+
+/* ---- The hierarchy ---- */
+
+typedef enum {
+    STARMG_LEVEL_VECTORS = 0, /* the block-orthonormal V; on every level but the last */
+    STARMG_LEVEL_COORDINATES, /* likewise: P^+ times the null vectors, which a refresh starts from
+                               */
+    STARMG_LEVEL_X,           /* this and the next: on every level but the first */
+    STARMG_LEVEL_Y
+} starmg_level_part;
+
+/* Lends a field, until the solver is updated or destroyed. Coarsening is even-odd, or Kahler-Dirac
+ * on level 0 of a staggered type. */
+starmg_status starmg_solver_field(starmg_solver *solver, int level, starmg_level_part part,
+                                  const starmg_field **field);
+
+/* As starmg_operator_check_galerkin; *error is the largest on any level. */
+starmg_status starmg_solver_check_galerkin(starmg_solver *solver, uint64_t seed, double *error);
+
+/* Writes a multigrid solver's options and vectors into a directory, for any process grid to load.
+ * Whatever happens, the directory holds either the earlier hierarchy or the new one, whole. */
+starmg_status starmg_solver_save(starmg_solver *solver, const char *directory);
+
+typedef struct {
+    size_t size;
+    /* Use the vectors even if they were found for other links or parameters than those of `op`.
+     * Without this, that is an error that names the difference. */
+    int allow_other_operator;
+} starmg_solver_load_options;
+
+/* As starmg_solver_create, with the saved options and vectors. `options` may be NULL. */
+starmg_status starmg_solver_load(const starmg_operator *op, const char *directory,
+                                 const starmg_solver_load_options *options, starmg_solver **solver);
+
+#endif
