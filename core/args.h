@@ -199,6 +199,13 @@ struct hermitian_args {
     struct fault_log faults;
 };
 
+struct reweigh_args {
+    const void *in;
+    void *out;
+    int64_t sites;
+    double ratio;
+};
+
 struct path_weights {
     double one_link, three_staple, five_staple, seven_staple, lepage, naik;
 };
@@ -253,17 +260,23 @@ struct dirac_tile {
     double twist; /* plus i twist g5 */
 };
 
-/* out = site_weight A base + base_weight base + hop_weight H in, or the same with adjoints. */
+/* out = hop_weight H in + site_weight A base + base_weight base + extra_weight extra, or the same
+ * with adjoints. */
 struct hop_terms {
-    double site_weight, base_weight, hop_weight;
+    double hop_weight, site_weight, base_weight, extra_weight;
     bool dagger;
+    bool inverts; /* A^-1 H in place of H */
     enum parity_set sites;
+    /* The spinors have a record for every two sites: `in` for the other parity, and the rest for
+     * `sites`. The tile is even in x. */
+    bool halved;
 };
 
 struct hop_args {
     struct dirac_tile op;
+    const void *inverse; /* of a clover term */
     struct neighbourhood in;
-    const void *base;
+    const void *base, *extra;
     void *out;
     int columns;
     struct hop_terms terms;
@@ -274,6 +287,7 @@ struct av_form {
     bool dagger;
     bool wide; /* give each chirality of the input its own columns of the output */
     enum parity_set sites;
+    bool halved; /* the spinors have records for those sites only */
 };
 
 struct av_args {
@@ -345,6 +359,7 @@ struct transfer_args {
     const void *in;
     void *out;
     int columns;
+    enum parity_set sites; /* that the fine spinors have records for */
 };
 
 /* A contraction computes L^+ (site_weight A - kappa hops) R for the hops that stay in an aggregate,

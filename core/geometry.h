@@ -118,6 +118,28 @@ SHARED_FN int parity_of(const struct box *box, struct point p)
     return (p.x[0] + p.x[1] + p.x[2] + p.x[3]) & 1;
 }
 
+SHARED_FN bool is_among(enum parity_set sites, const struct box *box, struct point p)
+{
+    return (unsigned)sites >> parity_of(box, p) & 1;
+}
+
+/* A field that holds one parity has a record for each pair of sites along x. */
+SHARED_FN int64_t held_slots(const struct box *box, enum parity_set held)
+{
+    return volume(box->extent) / (held == ALL_SITES ? 1 : 2);
+}
+
+SHARED_FN int64_t held_slot(enum parity_set held, int64_t site)
+{
+    return held == ALL_SITES ? site : site >> 1;
+}
+
+SHARED_FN struct point held_point(const struct box *box, enum parity_set held, int64_t slot)
+{
+    const struct point p = point_at(held == ALL_SITES ? slot : 2 * slot, box->extent);
+    return moved(p, 0, !is_among(held, box, p));
+}
+
 SHARED_FN int64_t global_index(const struct box *box, struct point p, struct point dims)
 {
     return index_of(point_add(p, box->origin), dims);

@@ -5,14 +5,14 @@
  *   an item kernel   name_items(args) independent calls of name_item(args, i);
  *   a team kernel    args->workspace.problems calls of name_team(args, problem, team).
  *
- * Each processor has its own `contract`, and in the double variant, which serves fields of every
+ * Each processor has its own `contract` and `hop`, and in the double variant, which serves fields of every
  * precision, its own `vector` and `block_dot`. */
 #ifndef CORE_KERNEL_TABLE_H
 #define CORE_KERNEL_TABLE_H
 
 /* Kernels that read or write the variant's storage format. */
 #define STORAGE_KERNELS(item, team)                                                                \
-    item(convert) item(rescale) item(norm) item(hop) item(av) item(yhat) item(restriction)         \
+    item(convert) item(rescale) item(norm) item(av) item(yhat) item(restriction)         \
         item(prolongation) item(uv) item(pack) item(unpack) team(invert)
 
 /* In the double and single variants only. */
@@ -23,7 +23,7 @@
 #define DOUBLE_KERNELS(item, team)                                                                 \
     item(zero) item(retile) item(start) item(heatbath) item(plaquette) item(clover)                \
         item(hermitian) item(smear) item(unitarise) item(phases) item(checkerboard) item(total)    \
-            item(block_axpy)
+            item(block_axpy) item(reweigh)
 
 /* `stream` is a cudaStream_t, and NULL on a CPU. */
 typedef void kernel_function(const void *args, void *stream);
@@ -31,7 +31,7 @@ typedef void kernel_function(const void *args, void *stream);
 #define KERNEL_MEMBER(name) kernel_function *name;
 
 struct kernel_table {
-    kernel_function *contract, *vector, *block_dot;
+    kernel_function *contract, *hop, *vector, *block_dot;
     STORAGE_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
     ARITHMETIC_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
     DOUBLE_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)

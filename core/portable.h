@@ -20,6 +20,8 @@
 #define LARGE_FN static __device__ __noinline__ __attribute__((unused))
 #define UNROLL _Pragma("unroll")
 #define ALIGNED(bytes) __align__(bytes)
+/* For an address that is a multiple of 16: the loads that follow it merge into wide ones. */
+#define WIDE(address) __builtin_assume_aligned(address, 16)
 enum { WARP = 32 };
 #else
 #define SHARED_FN static inline
@@ -27,6 +29,7 @@ enum { WARP = 32 };
 #define LARGE_FN static __attribute__((noinline, unused))
 #define UNROLL _Pragma("GCC unroll 12")
 #define ALIGNED(bytes)
+#define WIDE(address) (address)
 enum { WARP = 1 };
 #endif
 

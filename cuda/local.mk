@@ -1,7 +1,7 @@
 # CUDA kernels. Each source in cuda_kernels is compiled once per storage precision. Automake has no
 # per-target rules for .cu files, so the objects and their dependency files are managed here.
 
-cuda_kernels = cuda/contract.cu cuda/table.cu
+cuda_kernels = cuda/contract.cu cuda/hop.cu cuda/table.cu
 cuda_double_kernels = cuda/block_dot.cu cuda/vector.cu
 EXTRA_DIST += $(cuda_kernels) $(cuda_double_kernels) cuda/vector.h cuda/contract.h cuda/tables.h cuda/tensor.cuh
 

@@ -1,7 +1,8 @@
 /* Coarse operators: see slice.h.
  *
- * The forward hop is Y[4 + mu](x) and the backward one Y[mu](x - mu)^+. A group is COARSE_PANEL
- * rows: of the whole site when applying, and of each chirality when coarsening. */
+ * The forward hop is Y[4 + mu](x) and the backward one Y[mu](x - mu)^+; with Yhat for Y they give
+ * A^-1 H. A group is COARSE_PANEL rows: of the whole site when applying, and of each chirality when
+ * coarsening. */
 #ifndef CORE_FAMILIES_COARSE_H
 #define CORE_FAMILIES_COARSE_H
 
@@ -44,7 +45,7 @@ SITE_FN void coarse_apply(const struct hop_args *a, const struct slice *s, strip
     }
     if (a->terms.site_weight == 0)
         return;
-    const struct matrix base = spinor_at(a->base, s->site, rows, s);
+    const struct matrix base = spinor_at(a->base, s->slot, rows, s);
     coarse_add_product(sum, s, rows, (real)a->terms.site_weight,
                        adjoint_if(a->terms.dagger, coarse_site_term(&a->op, s->site)), base, rows);
     const real twist =
@@ -65,7 +66,7 @@ SITE_FN void coarse_av(const struct av_args *a, const struct slice *s, int chira
     const struct matrix inverse = adjoint_if(
         a->form.dagger, plain_matrix((const cplx *)a->inverse + s->site * rows * rows, rows));
     coarse_add_product(sum, s, rows, 1, submatrix(inverse, 0, first),
-                       submatrix(spinor_at(a->in, s->site, rows, s), first, 0),
+                       submatrix(spinor_at(a->in, s->slot, rows, s), first, 0),
                        chirality < 0 ? rows : half);
 }
 

@@ -24,6 +24,7 @@ typedef strip panel[MAX_PANEL_ROWS];
 struct slice {
     struct point p; /* within the tile */
     int64_t site;
+    int64_t slot; /* the site's record in a spinor, which may hold one parity */
     int group;
     int column;    /* the strip's first */
     int columns;   /* of the spinors, or N */
@@ -37,22 +38,59 @@ SITE_FN void slice_move_to(struct slice *s, int column)
     s->left = s->columns - column;
 }
 
+SHARED_FN int row_groups(const struct dirac_tile *op, int group_rows)
+{
+    return ceil_div(site_rows(op->family, op->half_rows), group_rows);
+}
+
+/* For kernels whose item is one lane of one of the `groups` groups of a site. */
+SITE_FN struct slice slice_of_item(const struct dirac_tile *op, enum parity_set held, int64_t item,
+                                   int groups, int columns)
+{
+    struct slice s;
+    const int64_t block = item / lanes_for(columns);
+    s.slot = block / groups;
+    s.p = held_point(&op->box, held, s.slot);
+    s.site = held == ALL_SITES ? s.slot : 2 * s.slot + (s.p.x[0] & 1);
+    s.group = (int)(block % groups);
+    s.columns = columns;
+    s.chirality = 0;
+    slice_move_to(&s, 0);
+    return s;
+}
+
 /* The slice's columns of a spinor record. */
 SITE_FN struct matrix spinor_in(const void *record, const struct slice *s)
 {
     return plain_matrix((const cplx *)record + s->column, s->columns);
 }
 
-SITE_FN struct matrix spinor_at(const void *tile, int64_t site, int rows, const struct slice *s)
+SITE_FN const cplx *spinor_record(const void *tile, int64_t slot, int rows, const struct slice *s)
 {
-    return spinor_in((const cplx *)tile + site * rows * s->columns, s);
+    return (const cplx *)tile + slot * rows * s->columns;
+}
+
+SITE_FN struct matrix spinor_at(const void *tile, int64_t slot, int rows, const struct slice *s)
+{
+    return spinor_in(spinor_record(tile, slot, rows, s), s);
+}
+
+SITE_FN const void *record_beside(const struct hop_args *a, int rows, const struct slice *s, int mu,
+                                  int steps)
+{
+    const int shift = a->terms.halved;
+    struct point p = s->p, extent = a->op.box.extent;
+    if (mu == 0)
+        steps = ((p.x[0] + steps) >> shift) - (p.x[0] >> shift);
+    p.x[0] >>= shift;
+    extent.x[0] >>= shift;
+    return neighbour(&a->in, extent, p, mu, steps, sizeof(cplx) * (size_t)(rows * s->columns));
 }
 
 SITE_FN struct matrix spinor_beside(const struct hop_args *a, int rows, const struct slice *s,
                                     int mu, int steps)
 {
-    const size_t bytes = sizeof(cplx) * (size_t)(rows * s->columns);
-    return spinor_in(neighbour(&a->in, a->op.box.extent, s->p, mu, steps, bytes), s);
+    return spinor_in(record_beside(a, rows, s, mu, steps), s);
 }
 
 /* Link `part` of the site that lies `steps` (zero or negative) along the hop's axis. */
@@ -60,11 +98,11 @@ SITE_FN struct matrix link_of(const struct dirac_tile *op, const struct slice *s
                               int steps, int parts, int part, int rows)
 {
     const struct neighbourhood *links = &op->links[hop / AXES];
-    if (steps == 0)
-        return stored_matrix(links->tile, s->site * parts + part, rows, rows);
     const size_t bytes = (size_t)parts * stored_bytes(rows * rows);
-    return stored_matrix(neighbour(links, op->box.extent, s->p, hop % AXES, steps, bytes), part,
-                         rows, rows);
+    const void *record = steps == 0
+                             ? (const char *)links->tile + (size_t)s->site * bytes
+                             : neighbour(links, op->box.extent, s->p, hop % AXES, steps, bytes);
+    return stored_matrix(WIDE(record), part, rows, rows);
 }
 
 /* The slice's columns of the right vectors, `steps` along mu. */

@@ -21,7 +21,8 @@ SITE_FN void staggered_add_hop(strip *sum, real weight, struct matrix u, struct 
 
 SITE_FN void staggered_apply(const struct hop_args *a, const struct slice *s, strip *sum)
 {
-    const real weight = (real)(a->terms.dagger ? -a->terms.hop_weight : a->terms.hop_weight);
+    const double size = a->terms.inverts ? a->terms.hop_weight / a->op.scalar : a->terms.hop_weight;
+    const real weight = (real)(a->terms.dagger ? -size : size);
     for (int hop = 0; hop < HOPS; hop++) {
         if (!(a->op.hops >> hop & 1))
             continue;
@@ -35,7 +36,7 @@ SITE_FN void staggered_apply(const struct hop_args *a, const struct slice *s, st
     if (a->terms.site_weight == 0)
         return;
     strip v[STAGGERED_ROWS];
-    strips_load(v, STAGGERED_ROWS, spinor_at(a->base, s->site, STAGGERED_ROWS, s), s->left);
+    strips_load(v, STAGGERED_ROWS, spinor_at(a->base, s->slot, STAGGERED_ROWS, s), s->left);
     strips_add(sum, STAGGERED_ROWS, (real)(a->terms.site_weight * a->op.scalar), v);
 }
 
@@ -58,7 +59,7 @@ SITE_FN void staggered_av(const struct av_args *a, const struct slice *s, int ch
 {
     if (!a->form.kd) {
         strip v[STAGGERED_ROWS];
-        strips_load(v, STAGGERED_ROWS, spinor_at(a->in, s->site, STAGGERED_ROWS, s), s->left);
+        strips_load(v, STAGGERED_ROWS, spinor_at(a->in, s->slot, STAGGERED_ROWS, s), s->left);
         strips_add(sum, STAGGERED_ROWS, (real)(1 / a->op.scalar), v);
         return;
     }

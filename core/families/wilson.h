@@ -11,7 +11,7 @@ enum { WILSON_HALF = 6, WILSON_ROWS = 12 };
 
 SITE_FN const cplx *clover_block(const struct dirac_tile *op, int64_t site, int chirality)
 {
-    return (const cplx *)op->site + (2 * site + chirality) * PACKED_BLOCK_ENTRIES;
+    return (const cplx *)WIDE((const cplx *)op->site + (2 * site + chirality) * PACKED_BLOCK_ENTRIES);
 }
 
 SITE_FN cplx clover_entry(const cplx *block, int r, int c)
@@ -42,6 +42,41 @@ SITE_FN void wilson_add_hop(strip *sum, int mu, real sign, real weight, struct m
     strip_reconstruct_add(sum, weight, gamma_matrix(mu), sign, product);
 }
 
+/* Of one chirality of A^-1 or its adjoint, where there is no clover term. */
+SITE_FN cplx wilson_scalar_inverse(const struct dirac_tile *op, int chirality, bool dagger)
+{
+    return rounded(
+        d_inverse(d_make(op->scalar, op->twist * chiral_sign(chirality) * (dagger ? -1 : 1))));
+}
+
+SITE_FN const cplx *inverse_block(const void *inverse, int64_t site, int chirality)
+{
+    return (const cplx *)WIDE((const cplx *)inverse +
+                              (2 * site + chirality) * WILSON_HALF * WILSON_HALF);
+}
+
+/* v = A^-1 v, within one chirality. */
+SITE_FN void wilson_invert(const struct hop_args *a, int64_t site, int chirality, strip *v)
+{
+    strip product[WILSON_HALF];
+    if (a->inverse) {
+        const cplx *block = inverse_block(a->inverse, site, chirality);
+        strips_clear(product, WILSON_HALF);
+        UNROLL
+        for (int r = 0; r < WILSON_HALF; r++) {
+            UNROLL
+            for (int c = 0; c < WILSON_HALF; c++)
+                product[r] = strip_madd(product[r], block[r * WILSON_HALF + c], v[c]);
+        }
+    } else {
+        strip_scale(2, product, wilson_scalar_inverse(&a->op, chirality, false), v);
+    }
+    UNROLL
+    for (int r = 0; r < WILSON_HALF; r++)
+        v[r] = product[r];
+}
+
+/* With `inverts` there is no adjoint: that would need A^-1 on every neighbour. */
 SITE_FN void wilson_apply(const struct hop_args *a, const struct slice *s, strip *sum)
 {
     const real weight = (real)(-a->op.kappa * a->terms.hop_weight);
@@ -49,20 +84,22 @@ SITE_FN void wilson_apply(const struct hop_args *a, const struct slice *s, strip
     UNROLL
     for (int mu = 0; mu < AXES; mu++) {
         wilson_add_hop(sum, mu, -sign, weight, link_of(&a->op, s, mu, 0, AXES, mu, 3),
-                       spinor_beside(a, WILSON_ROWS, s, mu, 1), s->left);
+                       spinor_in(WIDE(record_beside(a, WILSON_ROWS, s, mu, 1)), s), s->left);
         wilson_add_hop(sum, mu, sign, weight,
                        adjoint_if(true, link_of(&a->op, s, mu, -1, AXES, mu, 3)),
-                       spinor_beside(a, WILSON_ROWS, s, mu, -1), s->left);
+                       spinor_in(WIDE(record_beside(a, WILSON_ROWS, s, mu, -1)), s), s->left);
     }
-    if (a->terms.site_weight == 0)
-        return;
     UNROLL
     for (int chirality = 0; chirality < 2; chirality++) {
-        strip v[WILSON_HALF];
-        strips_load(v, WILSON_HALF, spinor_at(a->base, 2 * s->site + chirality, WILSON_HALF, s),
-                    s->left);
-        wilson_add_site(chirality ? sum + WILSON_HALF : sum, &a->op, s->site, chirality,
-                        (real)a->terms.site_weight, sign * (real)a->op.twist, v);
+        strip *half = chirality ? sum + WILSON_HALF : sum, v[WILSON_HALF];
+        if (a->terms.inverts)
+            wilson_invert(a, s->site, chirality, half);
+        if (a->terms.site_weight == 0)
+            continue;
+        const cplx *base = spinor_record(a->base, 2 * s->slot + chirality, WILSON_HALF, s);
+        strips_load(v, WILSON_HALF, spinor_in(WIDE(base), s), s->left);
+        wilson_add_site(half, &a->op, s->site, chirality, (real)a->terms.site_weight,
+                        sign * (real)a->op.twist, v);
     }
 }
 
@@ -120,13 +157,12 @@ LARGE_FN bool invert_clover(cplx *inverse, const struct dirac_tile *op, int64_t 
 /* All of one lane's strips, for the chirality s->group, so that an inverse is solved for once. */
 SITE_FN void wilson_av(const struct av_args *a, struct slice *s, int lane)
 {
-    const int64_t half = 2 * s->site + s->group;
-    const double twist = a->op.twist * chiral_sign(s->group) * (a->form.dagger ? -1 : 1);
-    const cplx scalar = rounded(d_inverse(d_make(a->op.scalar, twist)));
+    const int64_t half = 2 * s->slot + s->group;
+    const cplx scalar = wilson_scalar_inverse(&a->op, s->group, a->form.dagger);
     cplx solved[WILSON_HALF * WILSON_HALF];
     const cplx *inverse = solved;
     if (a->inverse)
-        inverse = (const cplx *)a->inverse + half * WILSON_HALF * WILSON_HALF;
+        inverse = inverse_block(a->inverse, s->site, s->group);
     else if (a->op.site)
         invert_clover(solved, &a->op, s->site, s->group);
 

@@ -4,7 +4,7 @@
 
 #include "core/kernel_table.h"
 
-#include "core/kernels/apply.h"
+#include "core/kernels/av.h"
 #include "core/kernels/convert.h"
 #include "core/kernels/invert.h"
 #include "core/kernels/pack.h"
@@ -33,9 +33,10 @@
 
 #if STORAGE == 0
 #define OWN_KERNELS                                                                                \
-    .contract = VARIANT(contract), .vector = VARIANT(vector), .block_dot = VARIANT(block_dot)
+    .contract = VARIANT(contract), .hop = VARIANT(hop), .vector = VARIANT(vector),                 \
+    .block_dot = VARIANT(block_dot)
 #else
-#define OWN_KERNELS .contract = VARIANT(contract)
+#define OWN_KERNELS .contract = VARIANT(contract), .hop = VARIANT(hop)
 #endif
 
 #endif

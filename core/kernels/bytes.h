@@ -63,8 +63,7 @@ SITE_FN void checkerboard_item(const struct checkerboard_args *a, int64_t item)
 {
     const int lanes = copy_lanes(a->record_bytes);
     const int64_t half = item / lanes;
-    const int parity = parity_of(&a->box, point_at(2 * half, a->box.extent));
-    const int64_t whole = 2 * half + !((unsigned)a->sites >> parity & 1);
+    const int64_t whole = index_of(held_point(&a->box, a->sites, half), a->box.extent);
     copy_bytes((char *)a->out + (a->selects ? half : whole) * a->record_bytes,
                (const char *)a->in + (a->selects ? whole : half) * a->record_bytes, a->record_bytes,
                (int)(item % lanes), lanes);

@@ -1,4 +1,5 @@
-/* Kernels that make a packed clover term: clover from links, hermitian from a host's own term. */
+/* Kernels that make a packed clover term: clover from links, hermitian from a host's own term, and
+ * reweigh from the term for another kappa. */
 #ifndef CORE_KERNELS_CLOVER_H
 #define CORE_KERNELS_CLOVER_H
 
@@ -84,6 +85,19 @@ SITE_FN void hermitian_item(const struct hermitian_args *a, int64_t item)
         tally_fault(a->faults.word,
                     global_index(&a->box, point_at(item / 2, a->box.extent), a->faults.dims), 0);
     pack_hermitian((dcomplex *)a->out + item * PACKED_BLOCK_ENTRIES, block);
+}
+
+SHARED_FN int64_t reweigh_items(const struct reweigh_args *a)
+{
+    return 2 * a->sites * PACKED_BLOCK_ENTRIES;
+}
+
+/* 1 + ratio (C - 1) */
+SITE_FN void reweigh_item(const struct reweigh_args *a, int64_t item)
+{
+    const double diagonal = item % PACKED_BLOCK_ENTRIES < CLOVER_BLOCK / 2;
+    const dcomplex one = d_make(diagonal, diagonal), entry = ((const dcomplex *)a->in)[item];
+    ((dcomplex *)a->out)[item] = d_add(one, d_scale(a->ratio, d_sub(entry, one)));
 }
 
 #endif

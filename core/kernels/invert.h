@@ -2,7 +2,7 @@
 #ifndef CORE_KERNELS_INVERT_H
 #define CORE_KERNELS_INVERT_H
 
-#include "core/kernels/apply.h"
+#include "core/contraction.h"
 
 SHARED_FN int64_t clover_inverse_items(const struct clover_inverse_args *a)
 {
@@ -140,7 +140,7 @@ SHARED_FN int64_t yhat_items(const struct yhat_args *a)
 SITE_FN void yhat_item(const struct yhat_args *a, int64_t item)
 {
     const int half = a->op.half_rows, n = 2 * half, groups = row_groups(&a->op, COARSE_PANEL);
-    struct slice s = slice_of_item(&a->op, item, 2 * AXES * groups, half);
+    struct slice s = slice_of_item(&a->op, ALL_SITES, item, 2 * AXES * groups, half);
     const int part = s.group / groups, mu = part % AXES;
     s.group %= groups;
     const int row = s.group * COARSE_PANEL;

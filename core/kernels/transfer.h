@@ -52,8 +52,8 @@ SITE_FN void restriction_item(const struct transfer_args *a, int64_t item)
             const struct point p = aggregate_site(tile, half / 2, k);
             const int64_t site = index_of(p, tile->box.extent);
             const int row = first_chiral_row(tile, p, (int)(half % 2));
-            if (row >= 0) {
-                const cplx *in = (const cplx *)a->in + (site * rows + row) * a->columns + column;
+            if (row >= 0 && is_among(a->sites, &tile->box, p)) {
+                const cplx *in = (const cplx *)a->in + (held_slot(a->sites, site) * rows + row) * a->columns + column;
                 matrix_madd(&sum, 1, 1, adjoint_if(true, plain_matrix(in, a->columns)),
                             submatrix(stored_matrix(a->v, site, rows, n), row, vector),
                             tile->half_rows, n - vector);
@@ -72,16 +72,17 @@ SITE_FN void restriction_item(const struct transfer_args *a, int64_t item)
 
 SHARED_FN int64_t prolongation_items(const struct transfer_args *a)
 {
-    return volume(a->tile.box.extent) * fine_rows(&a->tile) * lanes_for(a->columns);
+    return held_slots(&a->tile.box, a->sites) * fine_rows(&a->tile) * lanes_for(a->columns);
 }
 
 SITE_FN void prolongation_item(const struct transfer_args *a, int64_t item)
 {
     const struct aggregates *tile = &a->tile;
     const int n = tile->vectors, rows = fine_rows(tile);
-    const int64_t output = item / lanes_for(a->columns), site = output / rows;
+    const int64_t output = item / lanes_for(a->columns);
     const int row = (int)(output % rows);
-    const struct point p = point_at(site, tile->box.extent);
+    const struct point p = held_point(&tile->box, a->sites, output / rows);
+    const int64_t site = index_of(p, tile->box.extent);
     const int chirality = tile->by_parity ? parity_of(&tile->box, p) : row / tile->half_rows;
     const int64_t half =
         2 * index_of(point_divide(p, tile->block), coarse_extent(tile)) + chirality;

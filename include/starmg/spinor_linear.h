@@ -1,4 +1,4 @@
-/* Lismaller maps of spinors. starmg/spinor.h includes this once for each precision.
+/* Linear maps of spinors. starmg/spinor.h includes this once for each precision.
  *
  * Nothing here looks inside a component, so the library's kernels include it once more, with SIMD
  * registers for components. The includer names the types REAL, COMPLEX and VALUE (a component) and

@@ -1,0 +1,85 @@
+/* The hop kernel: an operator on spinors. An item is one lane of one group of rows of a site.
+ *
+ * Each processor loops over the items itself, with `family` as a constant, and `columns` too if it
+ * likes. */
+#ifndef CORE_KERNELS_HOP_H
+#define CORE_KERNELS_HOP_H
+
+#include "core/contraction.h"
+
+SHARED_FN enum parity_set hop_held(const struct hop_args *a)
+{
+    return a->terms.halved ? a->terms.sites : ALL_SITES;
+}
+
+SHARED_FN int hop_group_rows(enum family family)
+{
+    return family == WILSON_FAMILY ? (int)WILSON_ROWS : panel_rows(family);
+}
+
+SHARED_FN int hop_groups(enum family family, const struct hop_args *a)
+{
+    return family == COARSE_FAMILY ? row_groups(&a->op, COARSE_PANEL) : 1;
+}
+
+SHARED_FN int hop_site_rows(enum family family, const struct hop_args *a)
+{
+    return family == COARSE_FAMILY ? 2 * a->op.half_rows : hop_group_rows(family);
+}
+
+SHARED_FN int64_t hop_items(const struct hop_args *a)
+{
+    return held_slots(&a->op.box, hop_held(a)) * hop_groups(a->op.family, a) *
+           lanes_for(a->columns);
+}
+
+/* The slice's first entry in a tile of spinors. */
+SITE_FN cplx *group_in(enum family family, const struct hop_args *a, const struct slice *s,
+                       const void *tile)
+{
+    const cplx *record = spinor_record(tile, s->slot, hop_site_rows(family, a), s);
+    return (cplx *)(family == WILSON_FAMILY ? WIDE(record) : record) +
+           (ptrdiff_t)s->group * hop_group_rows(family) * s->columns + s->column;
+}
+
+SITE_FN int valid_group_rows(enum family family, const struct hop_args *a, const struct slice *s)
+{
+    return family == COARSE_FAMILY ? hop_site_rows(family, a) - s->group * COARSE_PANEL
+                                   : hop_group_rows(family);
+}
+
+SITE_FN void add_spinor(enum family family, const struct hop_args *a, const struct slice *s,
+                        double weight, const void *tile, strip *sum)
+{
+    if (weight == 0)
+        return;
+    const struct matrix v = plain_matrix(group_in(family, a, s, tile), s->columns);
+    UNROLL
+    for (int r = 0; r < hop_group_rows(family); r++)
+        if (r < valid_group_rows(family, a, s))
+            sum[r] = strip_fma(sum[r], (real)weight, matrix_strip(v, r, s->left));
+}
+
+SITE_FN void hop_item(enum family family, int columns, const struct hop_args *a, int64_t item)
+{
+    struct slice s = slice_of_item(&a->op, hop_held(a), item, hop_groups(family, a), columns);
+    FOR_STRIPS(column, (int)(item % lanes_for(columns)), columns) {
+        slice_move_to(&s, column);
+        strip sum[WILSON_ROWS];
+        strips_clear(sum, hop_group_rows(family));
+        if (is_among(a->terms.sites, &a->op.box, s.p)) {
+            if (family == WILSON_FAMILY)
+                wilson_apply(a, &s, sum);
+            else if (family == STAGGERED_FAMILY)
+                staggered_apply(a, &s, sum);
+            else
+                coarse_apply(a, &s, sum);
+            add_spinor(family, a, &s, a->terms.base_weight, a->base, sum);
+            add_spinor(family, a, &s, a->terms.extra_weight, a->extra, sum);
+        }
+        strips_store(group_in(family, a, &s, a->out), columns, sum, hop_group_rows(family),
+                     valid_group_rows(family, a, &s), s.left);
+    }
+}
+
+#endif
