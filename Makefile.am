@@ -47,6 +47,7 @@ include cuda/local.mk
 include runtime/local.mk
 include codelets/local.mk
 include graphs/local.mk
+include src/solver/local.mk
 include src/io/local.mk
 include src/api/local.mk
 include src/cli/local.mk

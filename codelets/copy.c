@@ -10,9 +10,10 @@ void insert_retile(struct runtime *rt, struct retile_args box, starpu_data_handl
     task_submit(&task, 0);
 }
 
-void insert_checkerboard(const struct field *whole, const struct field *half, enum parity_set sites,
-                         bool selects, int t)
+void insert_checkerboard(const struct field *whole, enum starpu_data_access_mode mode,
+                         const struct field *half, enum parity_set sites, int t)
 {
+    const bool selects = mode == STARPU_R;
     struct checkerboard_args args = {.box = field_box(whole, t),
                                      .sites = sites,
                                      .selects = selects,
@@ -20,7 +21,7 @@ void insert_checkerboard(const struct field *whole, const struct field *half, en
     struct task task = TASK(half->rt, STAGE_CHECKERBOARD, DOUBLE, args);
     task_read(&task, &args.in, selects ? whole : half, t);
     task_bind(&task, &args.out, field_tile(selects ? half : whole, t),
-              selects ? STARPU_W : STARPU_RW);
+              selects ? STARPU_W : mode);
     task.bytes = 2.0 * (double)field_sites(half, t) * (double)args.record_bytes;
     task_submit(&task, 0);
 }

@@ -9,9 +9,10 @@
 void insert_retile(struct runtime *rt, struct retile_args box, starpu_data_handle_t in,
                    starpu_data_handle_t out);
 
-/* Copies the sites of one parity out of a tile of `whole` if it `selects`, or else back in. */
-void insert_checkerboard(const struct field *whole, const struct field *half, enum parity_set sites,
-                         bool selects, int t);
+/* Copies the sites of one parity out of a tile of `whole` if its mode is STARPU_R, or else in: the
+ * other sites are then kept with STARPU_RW, and undefined with STARPU_W. */
+void insert_checkerboard(const struct field *whole, enum starpu_data_access_mode mode,
+                         const struct field *half, enum parity_set sites, int t);
 
 /* Rounds a tile to the precision of `out`. With `faults`, reports values that are not finite in it;
  * the detail is the entry's index in its site. */

@@ -23,21 +23,24 @@ double dirac_site_flops(const struct dirac *op)
 }
 
 void insert_hop(const struct dirac *op, struct hop_terms terms, const struct halo *in,
-                const struct field *base, const struct field *out, int t)
+                const struct field *base, const struct field *extra, const struct field *out, int t)
 {
+    const bool by_yhat = terms.inverts && op->family == COARSE_FAMILY;
+    const bool by_inverse = terms.inverts && op->family == WILSON_FAMILY;
     struct hop_args args = {
         .op = dirac_on_tile(op, t), .columns = out->shape.columns, .terms = terms};
     struct task task = TASK(out->rt, STAGE_HOP, dirac_precision(op), args);
-    for (int reach = 0; reach < REACHES; reach++)
-        task_read_halo(&task, &args.op.links[reach], &op->link_halo[reach], t);
+    task_read_halo(&task, &args.op.links[0], by_yhat ? &op->yhat_halo : &op->link_halo[0], t);
+    task_read_halo(&task, &args.op.links[1], &op->link_halo[1], t);
     task_read(&task, &args.op.site, terms.site_weight != 0 ? &op->site : NULL, t);
+    task_read(&task, &args.inverse, by_inverse ? &op->inverse : NULL, t);
     task_read_halo(&task, &args.in, in, t);
     task_read(&task, &args.base, base, t);
+    task_read(&task, &args.extra, extra, t);
     task_write(&task, &args.out, out, t);
     const double per_site = 2 * __builtin_popcount(op->hops) * dirac_hop_flops(op) +
-                            (terms.site_weight != 0 ? dirac_site_flops(op) : 0);
-    task_submit(&task, per_site * args.columns * (double)field_sites(out, t) /
-                           (terms.sites == ALL_SITES ? 1 : 2));
+                            ((terms.site_weight != 0) + by_inverse) * dirac_site_flops(op);
+    task_submit(&task, per_site * args.columns * (double)held_slots(&args.op.box, terms.sites));
 }
 
 void insert_av(const struct dirac *op, struct av_form form, const struct field *in,
@@ -51,8 +54,7 @@ void insert_av(const struct dirac *op, struct av_form form, const struct field *
     task_read(&task, &args.rest, rest, t);
     task_write(&task, &args.out, out, t);
     const double per_site = form.kd ? 8 * 3 * CUBE_ROWS : dirac_site_flops(op);
-    task_submit(&task, per_site * args.columns * (double)field_sites(in, t) /
-                           (form.sites == ALL_SITES ? 1 : 2));
+    task_submit(&task, per_site * args.columns * (double)held_slots(&args.op.box, form.sites));
 }
 
 void insert_clover_inverse(const struct dirac *op, const struct field *out,

@@ -23,6 +23,7 @@ struct dirac {
     struct halo link_halo[REACHES]; /* backward faces */
     bool is_regular;                /* A is known to have an inverse */
     struct field inverse, kd, yhat;
+    struct halo yhat_halo;
 };
 
 static inline struct runtime *dirac_runtime(const struct dirac *op)
@@ -58,9 +59,9 @@ struct dirac_tile dirac_on_tile(const struct dirac *op, int t);
 double dirac_hop_flops(const struct dirac *op);
 double dirac_site_flops(const struct dirac *op);
 
-/* Spinors are in the operator's arithmetic. `base` and `rest` may be NULL if unused. */
+/* Spinors are in the operator's arithmetic. `base`, `extra` and `rest` may be NULL if unused. */
 void insert_hop(const struct dirac *op, struct hop_terms terms, const struct halo *in,
-                const struct field *base, const struct field *out, int t);
+                const struct field *base, const struct field *extra, const struct field *out, int t);
 void insert_av(const struct dirac *op, struct av_form form, const struct field *in,
                const struct field *rest, const struct field *out, int t);
 

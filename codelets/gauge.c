@@ -89,3 +89,12 @@ void insert_hermitian(const struct field *blocks, double tolerance, const struct
     task_log_faults(&task, &args.faults, faults, t);
     task_submit(&task, flops(blocks, t, 4));
 }
+
+void insert_reweigh(const struct field *in, double ratio, const struct field *out, int t)
+{
+    struct reweigh_args args = {.sites = field_sites(in, t), .ratio = ratio};
+    struct task task = TASK(in->rt, STAGE_REWEIGH, DOUBLE, args);
+    task_read(&task, &args.in, in, t);
+    task_write(&task, &args.out, out, t);
+    task_submit(&task, flops(in, t, 1));
+}

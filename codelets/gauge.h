@@ -36,4 +36,7 @@ void insert_clover(const struct field *padded, double space_weight, double time_
 void insert_hermitian(const struct field *blocks, double tolerance, const struct field *packed,
                       const struct tally *faults, int t);
 
+/* 1 + ratio (C - 1), for a packed term C. */
+void insert_reweigh(const struct field *in, double ratio, const struct field *out, int t);
+
 #endif

@@ -37,6 +37,8 @@
     row(RANDOM,         "random",         random,          4,  5000)      \
     row(NORM,           "norm",           norm,            2,  1000)      \
     row(AXPBY,          "axpby",          axpby,           4,  3000)      \
+    row(GRAM,           "gram",           gram,            2,  1000)      \
+    row(MIX,            "mix",            mix,            20,  5000)      \
     row(START,          "start",          start,           2,  2000)      \
     row(HEATBATH,       "heatbath",       heatbath,        3,  2000)      \
     row(PLAQUETTE,      "plaquette",      plaquette,       3,  1000)      \
@@ -45,6 +47,7 @@
     row(PHASES,         "phases",         phases,          2,  1000)      \
     row(CLOVER,         "clover",         clover,          3,  1000)      \
     row(HERMITIAN,      "hermitian",      hermitian,       2,  1000)      \
+    row(REWEIGH,        "reweigh",        reweigh,         2,  1000)      \
     row(CLOVER_INVERSE, "clover_inverse", clover_inverse,  3,  2000)
 // clang-format on
 

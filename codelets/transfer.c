@@ -23,25 +23,25 @@ void insert_orthonormalise(const struct transfer *p, const struct tally *faults,
     task_submit(&task, product_flops(p, t, p->vectors));
 }
 
-static void submit_transfer(enum stage stage, const struct transfer *p, const struct field *in,
+static void submit_transfer(enum stage stage, const struct transfer *p, enum parity_set sites, const struct field *in,
                             const struct field *out, int t)
 {
-    struct transfer_args args = {.tile = transfer_on_tile(p, t), .columns = in->shape.columns};
+    struct transfer_args args = {.tile = transfer_on_tile(p, t), .columns = in->shape.columns, .sites = sites};
     struct task task = TASK(p->v.rt, stage, p->v.precision, args);
     task_read(&task, &args.v, &p->v, t);
     task_read(&task, &args.in, in, t);
     task_write(&task, &args.out, out, t);
-    task_submit(&task, product_flops(p, t, args.columns));
+    task_submit(&task, product_flops(p, t, args.columns) / (sites == ALL_SITES ? 1 : 2));
 }
 
-void insert_restrict(const struct transfer *p, const struct field *fine, const struct field *coarse,
+void insert_restrict(const struct transfer *p, enum parity_set sites, const struct field *fine, const struct field *coarse,
                      int t)
 {
-    submit_transfer(STAGE_RESTRICT, p, fine, coarse, t);
+    submit_transfer(STAGE_RESTRICT, p, sites, fine, coarse, t);
 }
 
-void insert_prolong(const struct transfer *p, const struct field *coarse, const struct field *fine,
+void insert_prolong(const struct transfer *p, enum parity_set sites, const struct field *coarse, const struct field *fine,
                     int t)
 {
-    submit_transfer(STAGE_PROLONG, p, coarse, fine, t);
+    submit_transfer(STAGE_PROLONG, p, sites, coarse, fine, t);
 }

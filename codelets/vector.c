@@ -44,3 +44,24 @@ void insert_axpby(starpu_data_handle_t coefficients, const struct field *x, cons
     task_update(&task, &args.y, y, t);
     task_submit(&task, 6 * tile_entries(y, t));
 }
+
+void insert_gram(const struct field *in, const struct tally *sums, int t)
+{
+    struct gram_args args = {.sites = field_sites(in, t), .shape = in->shape};
+    struct task task = TASK(in->rt, STAGE_GRAM, in->precision, args);
+    task_read(&task, &args.in, in, t);
+    task_bind(&task, &args.sums, tally_tile(sums, t), STARPU_RW);
+    task_submit(&task, 8 * tile_entries(in, t) * in->shape.columns);
+}
+
+void insert_mix(const struct field *in, starpu_data_handle_t matrix, const struct field *out, int t)
+{
+    struct mix_args args = {.rows = field_sites(in, t) * in->shape.rows,
+                            .depth = in->shape.columns,
+                            .columns = out->shape.columns};
+    struct task task = TASK(in->rt, STAGE_MIX, in->precision, args);
+    task_read(&task, &args.in, in, t);
+    task_bind(&task, &args.matrix, matrix, STARPU_R);
+    task_write(&task, &args.out, out, t);
+    task_submit(&task, 8 * tile_entries(in, t) * args.columns);
+}

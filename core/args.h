@@ -96,6 +96,21 @@ struct axpby_args {
     int columns;
 };
 
+struct gram_args {
+    const void *in;
+    tally_word *sums; /* [columns][columns] */
+    int64_t sites;
+    struct shape shape;
+};
+
+struct mix_args {
+    const void *in;
+    const void *matrix; /* [depth][columns] */
+    void *out;
+    int64_t rows;
+    int depth, columns;
+};
+
 /* ---- Faces. starmg/halo.h describes their forms. ---- */
 
 struct face_form {

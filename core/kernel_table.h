@@ -17,7 +17,7 @@
 
 /* In the double and single variants only. */
 #define ARITHMETIC_KERNELS(item, team)                                                             \
-    item(random) item(axpby) item(clover_inverse) item(reverse) item(reduce) team(orthonormalise)
+    item(random) item(axpby) item(gram) item(mix) item(clover_inverse) item(reverse) item(reduce) team(orthonormalise)
 
 /* In the double variant only. */
 #define DOUBLE_KERNELS(item, team)                                                                 \

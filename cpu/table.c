@@ -1,6 +1,7 @@
 /* One variant's table of CPU kernels: a plain loop around each shared kernel. */
 #include "core/kernels/all.h"
 #include "cpu/contract.h"
+#include "cpu/hop.h"
 #include "cpu/vector.h"
 
 /* The arguments are copied so that the compiler knows that no store changes them. */

@@ -2,6 +2,7 @@
  * each team. The caller checks for launch errors. */
 #include "core/kernels/all.h"
 #include "cuda/contract.h"
+#include "cuda/hop.h"
 #include "cuda/tables.h"
 #include "cuda/vector.h"
 

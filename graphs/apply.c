@@ -18,23 +18,41 @@ static struct field spinor_like(const struct field *model)
     return field_like(model, model->precision);
 }
 
-static enum parity_set parity_p(unsigned form)
-{
-    return form & STARMG_FORM_SCHUR_EVEN ? EVEN_SITES : ODD_SITES;
-}
-
 static enum parity_set parity_q(unsigned form)
 {
-    return ALL_SITES ^ parity_p(form);
+    return ALL_SITES ^ schur_parity(form);
+}
+
+void apply_av(const struct dirac *op, struct av_form form, const struct field *in,
+              const struct field *rest, const struct field *out)
+{
+    FOR_TILES(t, out)
+        insert_av(op, form, in, rest, out, t);
+}
+
+void apply_hop(const struct dirac *op, struct hop_terms terms, const struct field *in,
+               const struct field *base, const struct field *extra, const struct field *out)
+{
+    TEMPORARY struct field scaled = {0};
+    if (terms.inverts && terms.dagger && op->family == WILSON_FAMILY) {
+        const struct av_form form = {.dagger = true,
+                                     .sites = terms.halved ? ALL_SITES ^ terms.sites : ALL_SITES,
+                                     .halved = terms.halved};
+        scaled = spinor_like(in);
+        apply_av(op, form, in, NULL, &scaled);
+        in = &scaled;
+        terms.inverts = false;
+    }
+    TEMPORARY_HALO struct halo halo = halo_exchange(in, ALL_FACES, hops_reach(op->hops), false);
+    FOR_TILES(t, out)
+        insert_hop(op, terms, &halo, base, extra, out, t);
 }
 
 static void hop(const struct dirac *op, unsigned form, struct hop_terms terms,
                 const struct field *in, const struct field *base, const struct field *out)
 {
     terms.dagger = form & STARMG_FORM_DAGGER;
-    TEMPORARY_HALO struct halo halo = halo_exchange(in, ALL_FACES, hops_reach(op->hops), false);
-    FOR_TILES(t, out)
-        insert_hop(op, terms, &halo, base, out, t);
+    apply_hop(op, terms, in, base, NULL, out);
 }
 
 static void precondition(const struct dirac *op, unsigned form, enum parity_set sites,
@@ -42,8 +60,7 @@ static void precondition(const struct dirac *op, unsigned form, enum parity_set 
 {
     const struct av_form how = {
         .kd = form & STARMG_FORM_KD, .dagger = form & STARMG_FORM_DAGGER, .sites = sites};
-    FOR_TILES(t, in)
-        insert_av(op, how, in, rest, out, t);
+    apply_av(op, how, in, rest, out);
 }
 
 /* M, or with a Schur flag A_p - H_pq A_q^-1 H_qp. */
@@ -58,12 +75,12 @@ static void apply_unscaled(const struct dirac *op, unsigned form, const struct f
     TEMPORARY struct field inner = spinor_like(in);
     hop(op, form, (struct hop_terms){.hop_weight = 1, .sites = parity_q(form)}, in, NULL, out);
     precondition(op, form, parity_q(form), out, NULL, &inner);
-    hop(op, form, (struct hop_terms){.site_weight = 1, .hop_weight = -1, .sites = parity_p(form)},
+    hop(op, form, (struct hop_terms){.site_weight = 1, .hop_weight = -1, .sites = schur_parity(form)},
         &inner, in, out);
 }
 
 /* K M and the symmetric Schur form are a preconditioner times one of the above. */
-void apply_form(const struct dirac *op, unsigned form, const struct field *in,
+static void apply_once(const struct dirac *op, unsigned form, const struct field *in,
                 const struct field *out)
 {
     const bool symmetric = form & SCHUR_FORMS && !(form & STARMG_FORM_ASYMMETRIC);
@@ -71,7 +88,7 @@ void apply_form(const struct dirac *op, unsigned form, const struct field *in,
         apply_unscaled(op, form, in, out);
         return;
     }
-    const enum parity_set sites = symmetric ? parity_p(form) : ALL_SITES;
+    const enum parity_set sites = symmetric ? schur_parity(form) : ALL_SITES;
     TEMPORARY struct field between = spinor_like(in);
     if (form & STARMG_FORM_DAGGER) {
         precondition(op, form, sites, in, NULL, &between);
@@ -80,6 +97,18 @@ void apply_form(const struct dirac *op, unsigned form, const struct field *in,
         apply_unscaled(op, form, in, &between);
         precondition(op, form, sites, &between, NULL, out);
     }
+}
+
+void apply_form(const struct dirac *op, unsigned form, const struct field *in,
+                const struct field *out)
+{
+    if (!(form & STARMG_FORM_NORMAL)) {
+        apply_once(op, form, in, out);
+        return;
+    }
+    TEMPORARY struct field between = spinor_like(in);
+    apply_once(op, form, in, &between);
+    apply_once(op, form ^ STARMG_FORM_DAGGER, &between, out);
 }
 
 void apply_preconditioner(const struct dirac *op, unsigned form, const struct field *in,
@@ -103,9 +132,9 @@ void apply_prepare(const struct dirac *op, unsigned form, const struct field *b,
     TEMPORARY struct field other = spinor_like(b);
     const struct field *first = symmetric ? source : &other, *second = symmetric ? &other : source;
     precondition(op, form, parity_q(form), b, NULL, first);
-    subtract_hops(op, parity_p(form), b, first, second);
+    subtract_hops(op, schur_parity(form), b, first, second);
     if (symmetric)
-        precondition(op, form, parity_p(form), second, NULL, source);
+        precondition(op, form, schur_parity(form), second, NULL, source);
 }
 
 /* x_p = y_p, and x_q = A_q^-1 (b_q - H_qp y_p). */

@@ -17,6 +17,14 @@
 #include "graphs/halo.h"
 #include "graphs/transfer.h"
 
+unsigned hops_within(unsigned hops, struct point block)
+{
+    for (int mu = 0; mu < AXES; mu++)
+        if (block.x[mu] < LONG_REACH)
+            hops &= ~(1U << (AXES + mu));
+    return hops;
+}
+
 void coarsen_ready(struct dirac *op, const struct transfer *p, starmg_coarsening kind)
 {
     dirac_retile(op, p->v.layout);

@@ -12,6 +12,9 @@ struct coarsening {
     double shift;  /* i shift g5 is added to X */
 };
 
+/* Those of `hops` that end in the next aggregate at the farthest. */
+unsigned hops_within(unsigned hops, struct point block);
+
 /* Moves the operator to the transfer's layout, and gives it the A^-1 or K that W needs. */
 void coarsen_ready(struct dirac *op, const struct transfer *p, starmg_coarsening kind);
 

@@ -71,6 +71,16 @@ struct field copy_or_view(const struct field *field, struct layout layout, enum 
                                            : copy_of(field, layout, precision);
 }
 
+struct field copy_or_share(const struct field *field, struct layout layout,
+                           enum precision precision)
+{
+    if (field->rt && !is_in(field, layout, precision))
+        return copy_of(field, layout, precision);
+    struct field share = field_share(field);
+    share.layout = layout;
+    return share;
+}
+
 void copy_in_place(struct field *field, struct layout layout, enum precision precision)
 {
     if (!field_exists(field) || is_in(field, layout, precision))

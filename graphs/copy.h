@@ -14,6 +14,10 @@ struct field checked_copy_of(const struct field *field, struct layout layout,
 struct field copy_or_view(const struct field *field, struct layout layout,
                           enum precision precision);
 
+/* The same, but a share of it, which is absent if the field is. */
+struct field copy_or_share(const struct field *field, struct layout layout,
+                           enum precision precision);
+
 /* Changes a field that exists. After a failure it is as it was. */
 void copy_in_place(struct field *field, struct layout layout, enum precision precision);
 

@@ -8,6 +8,7 @@ static void release_halos(struct dirac *op)
 {
     for (int reach = 0; reach < REACHES; reach++)
         halo_release(&op->link_halo[reach]);
+    halo_release(&op->yhat_halo);
 }
 
 enum { DIRAC_FIELDS = 6 };
@@ -24,6 +25,23 @@ void dirac_release(struct dirac *op)
     release_halos(op);
     for (int i = 0; i < DIRAC_FIELDS; i++)
         field_release(field_number(op, i));
+}
+
+struct dirac dirac_copy(const struct dirac *op, struct layout layout, enum precision precision)
+{
+    struct dirac copy = {.family = op->family,
+                         .half_rows = op->half_rows,
+                         .hops = op->hops,
+                         .kappa = op->kappa,
+                         .scalar = op->scalar,
+                         .twist = op->twist,
+                         .symmetric = op->symmetric,
+                         .inner_twist = op->inner_twist};
+    for (int reach = 0; reach < REACHES; reach++)
+        copy.links[reach] = copy_or_share(&op->links[reach], layout, precision);
+    copy.site = copy_or_share(&op->site, layout,
+                              op->family == COARSE_FAMILY ? precision : arithmetic_of(precision));
+    return copy;
 }
 
 void dirac_retile(struct dirac *op, struct layout layout)
@@ -131,4 +149,18 @@ void dirac_need_yhat(struct dirac *op)
     copy_in_place(&yhat, yhat.layout, dirac_precision(op));
     if (runtime_ok(dirac_runtime(op)))
         field_move(&op->yhat, &yhat);
+}
+
+void dirac_need_scaled_hops(struct dirac *op)
+{
+    dirac_need_inverse(op);
+    if (op->family != COARSE_FAMILY) {
+        dirac_need_halos(op);
+        return;
+    }
+    dirac_need_yhat(op);
+    if (!op->yhat_halo.face && field_exists(&op->yhat))
+        op->yhat_halo = halo_exchange(&op->yhat, BACKWARD_FACES, 1, false);
+    if (!runtime_ok(dirac_runtime(op)))
+        release_halos(op);
 }

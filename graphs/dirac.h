@@ -6,6 +6,9 @@
 
 void dirac_release(struct dirac *op);
 
+/* The same M, with nothing derived yet. It stores its inverse, and shares the fields that fit. */
+struct dirac dirac_copy(const struct dirac *op, struct layout layout, enum precision precision);
+
 /* Moves all of the operator's fields to another layout, or after a failure none. */
 void dirac_retile(struct dirac *op, struct layout layout);
 
@@ -15,5 +18,8 @@ void dirac_need_halos(struct dirac *op);
 void dirac_need_inverse(struct dirac *op);
 void dirac_need_kd(struct dirac *op);
 void dirac_need_yhat(struct dirac *op);
+
+/* All that hops need in order to give A^-1 H. */
+void dirac_need_scaled_hops(struct dirac *op);
 
 #endif

@@ -89,3 +89,13 @@ void hisq_links(const struct field *thin, struct field links[REACHES])
     weights.naik = -1.0 / 24;
     smear(&w, weights, &links[0], &links[1]);
 }
+
+struct field clover_reweighed(const struct field *packed, double ratio)
+{
+    if (ratio == 1)
+        return field_share(packed);
+    const struct field out = field_like(packed, DOUBLE);
+    FOR_TILES(t, &out)
+        insert_reweigh(packed, ratio, &out, t);
+    return out;
+}

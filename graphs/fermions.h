@@ -14,6 +14,9 @@ struct field clover_from_links(const struct field *thin, double kappa, double cs
                                double csw_time);
 struct field clover_from_blocks(const struct field *blocks, double tolerance);
 
+/* The term for `ratio` times the kappa of this one. */
+struct field clover_reweighed(const struct field *packed, double ratio);
+
 /* Fat and long links, before any phase. HISQ waits, and fails if it cannot unitarise a link. */
 void asqtad_links(const struct field *thin, double u0, struct field links[REACHES]);
 void hisq_links(const struct field *thin, struct field links[REACHES]);

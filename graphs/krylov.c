@@ -59,3 +59,15 @@ void krylov_block_axpy(struct field_list x, struct field_list y, double factor,
             for (int i = 0; i < x.count; i += BLOCK_SIDE)
                 insert_block_axpy(&call, i, j, factor, matrix, t);
 }
+
+void krylov_read(struct runtime *rt, starpu_data_handle_t values, int count, dcomplex *results)
+{
+    if (!runtime_ok(rt)) {
+        for (int k = 0; k < count; k++)
+            results[k] = d_make(NAN, NAN);
+    } else if (count > 0) {
+        starpu_data_acquire(values, STARPU_R);
+        memcpy(results, starpu_data_get_local_ptr(values), count * sizeof *results);
+        starpu_data_release(values);
+    }
+}

@@ -1,4 +1,4 @@
-/* Vector operations and block operations on whole fields of one layout. None of them waits.
+/* Vector operations and block operations on whole fields of one layout. Only reading waits.
  *
  * Those with results return a buffer from the pool that will hold them, the same on every rank, or
  * NULL. */
@@ -15,5 +15,8 @@ starpu_data_handle_t krylov_block_dot(starmg_block_op op, struct field_list x, s
 
 void krylov_block_axpy(struct field_list x, struct field_list y, double factor,
                        starpu_data_handle_t matrix);
+
+/* Waits for the first `count` results in a buffer. After a failure they are NaN. */
+void krylov_read(struct runtime *rt, starpu_data_handle_t values, int count, dcomplex *results);
 
 #endif

@@ -13,6 +13,11 @@ struct layout layout_of_both_parities(struct layout half)
     return half;
 }
 
+struct layout layout_of_one_parity(struct layout whole)
+{
+    return layout_coarsened(whole, pair);
+}
+
 static struct layout even_in_x(const struct field *whole)
 {
     return whole->layout.unit.x[0] % 2 == 0
@@ -24,9 +29,9 @@ struct field parity_selected(const struct field *whole, enum parity_set sites)
 {
     TEMPORARY struct field in = copy_or_view(whole, even_in_x(whole), whole->precision);
     const struct field half =
-        field_create(in.rt, layout_coarsened(in.layout, pair), in.precision, in.shape);
+        field_create(in.rt, layout_of_one_parity(in.layout), in.precision, in.shape);
     FOR_TILES(t, &in)
-        insert_checkerboard(&in, &half, sites, true, t);
+        insert_checkerboard(&in, STARPU_R, &half, sites, t);
     return half;
 }
 
@@ -34,10 +39,10 @@ void parity_put_back(const struct field *half, enum parity_set sites, struct fie
 {
     const struct layout layout = even_in_x(whole);
     TEMPORARY struct field in =
-        copy_or_view(half, layout_coarsened(layout, pair), whole->precision);
+        copy_or_view(half, layout_of_one_parity(layout), whole->precision);
     copy_in_place(whole, layout, whole->precision);
     FOR_TILES(t, &in)
-        insert_checkerboard(whole, &in, sites, false, t);
+        insert_checkerboard(whole, STARPU_RW, &in, sites, t);
 }
 
 struct field parity_extended(const struct field *half, enum parity_set sites)
@@ -46,5 +51,16 @@ struct field parity_extended(const struct field *half, enum parity_set sites)
         field_create(half->rt, layout_of_both_parities(half->layout), half->precision, half->shape);
     vector_zero(&whole);
     parity_put_back(half, sites, &whole);
+    return whole;
+}
+
+struct field parity_joined(const struct field *even, const struct field *odd)
+{
+    const struct field whole =
+        field_create(even->rt, layout_of_both_parities(even->layout), even->precision, even->shape);
+    FOR_TILES(t, &whole) {
+        insert_checkerboard(&whole, STARPU_W, even, EVEN_SITES, t);
+        insert_checkerboard(&whole, STARPU_RW, odd, ODD_SITES, t);
+    }
     return whole;
 }

@@ -4,8 +4,9 @@
 
 #include "runtime/field.h"
 
-/* The layout of the whole lattice with the same tiles as one of the half. */
+/* Layouts of the whole lattice and of the half that have the same tiles. */
 struct layout layout_of_both_parities(struct layout half);
+struct layout layout_of_one_parity(struct layout whole);
 
 /* A new field, in the precision of `whole`. */
 struct field parity_selected(const struct field *whole, enum parity_set sites);
@@ -15,5 +16,8 @@ void parity_put_back(const struct field *half, enum parity_set sites, struct fie
 
 /* A new field that is zero on the other sites. */
 struct field parity_extended(const struct field *half, enum parity_set sites);
+
+/* A new field, from two of one layout and precision. */
+struct field parity_joined(const struct field *even, const struct field *odd);
 
 #endif

@@ -8,12 +8,24 @@
 void transfer_set_vectors(struct transfer *p, const struct field *vectors,
                           enum precision precision);
 
+/* The same, but false rather than a failure. It takes over `vectors`, which are in the arithmetic
+ * of `precision` and in tiles of whole aggregates. */
+bool transfer_try_vectors(struct transfer *p, struct field *vectors, enum precision precision,
+                          struct fault *fault);
+
 struct layout transfer_coarse_layout(const struct transfer *p);
 
-/* Spinors are in the transfer's arithmetic, and in its fine or coarse layout. */
+/* Spinors are in the transfer's arithmetic, and in its fine or coarse layout. Fine ones may hold
+ * the even sites alone, as in graphs/parity.h. */
 void transfer_restrict(const struct transfer *p, const struct field *fine,
                        const struct field *coarse);
 void transfer_prolong(const struct transfer *p, const struct field *coarse,
                       const struct field *fine);
+
+/* The same into a new field of a given layout. Coarse spinors may be in any. */
+struct field transfer_restricted(const struct transfer *p, const struct field *fine,
+                                 struct layout layout);
+struct field transfer_prolonged(const struct transfer *p, const struct field *coarse,
+                                struct layout layout);
 
 #endif

@@ -2,6 +2,8 @@
 
 #include "codelets/vector.h"
 
+#include <stdlib.h>
+
 void vector_zero(const struct field *field)
 {
     FOR_TILES(t, field)
@@ -38,4 +40,47 @@ void vector_axpby(const struct axpby *coefficients, const struct field *x, const
     FOR_TILES(t, y)
         insert_axpby(buffer, x, y, t);
     buffer_release(buffer);
+}
+
+void vector_gram(const struct field *field, dcomplex *gram)
+{
+    const int n = field->shape.columns;
+    double *parts = runtime_allocate(field->rt, (size_t)n * n, sizeof *parts);
+    if (!error_agree(&field->rt->error, field->rt->comm) || !parts) {
+        free(parts);
+        return;
+    }
+    struct tally sums = tally_create(field, n * n * SUM_WORDS);
+    FOR_TILES(t, field)
+        insert_gram(field, &sums, t);
+    tally_finish_sums(&sums, parts);
+    for (int i = 0; i < n; i++)
+        for (int j = 0; j <= i; j++)
+            gram[i * n + j] = d_make(parts[i * n + j], j < i ? parts[j * n + i] : 0);
+    free(parts);
+}
+
+static starpu_data_handle_t matrix_buffer(const dcomplex *matrix, int entries,
+                                          enum precision precision)
+{
+    if (precision == DOUBLE)
+        return buffer_with(matrix, entries * sizeof *matrix);
+    starpu_data_handle_t buffer = buffer_create(entries * sizeof(starmg_complex_f));
+    starpu_data_acquire(buffer, STARPU_W);
+    starmg_complex_f *rounded = starpu_data_get_local_ptr(buffer);
+    for (int k = 0; k < entries; k++)
+        rounded[k] = (starmg_complex_f){(float)matrix[k].re, (float)matrix[k].im};
+    starpu_data_release(buffer);
+    return buffer;
+}
+
+struct field vector_mixed(const struct field *in, const dcomplex *matrix, int columns)
+{
+    const struct field out =
+        field_create(in->rt, in->layout, in->precision, (struct shape){1, in->shape.rows, columns});
+    starpu_data_handle_t buffer = matrix_buffer(matrix, in->shape.columns * columns, in->precision);
+    FOR_TILES(t, &out)
+        insert_mix(in, buffer, &out, t);
+    buffer_release(buffer);
+    return out;
 }

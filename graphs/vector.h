@@ -2,6 +2,7 @@
 #ifndef GRAPHS_VECTOR_H
 #define GRAPHS_VECTOR_H
 
+#include "core/complex.h"
 #include "runtime/field.h"
 
 /* A coarse matrix has the most. */
@@ -13,7 +14,7 @@ void vector_zero(const struct field *field);
 void vector_norms2(const struct field *field, double *norms2);
 double vector_norm2(const struct field *field);
 
-/* These two are for double and single precision. */
+/* The rest are for double and single precision. */
 void vector_randomise(const struct field *field, uint64_t seed);
 
 struct axpby {
@@ -22,5 +23,11 @@ struct axpby {
 
 /* y = alpha x + beta y, with a pair of coefficients for each column. */
 void vector_axpby(const struct axpby *coefficients, const struct field *x, const struct field *y);
+
+/* gram[i][j] = (v_i, v_j) for the columns v and j <= i. Waits. */
+void vector_gram(const struct field *field, dcomplex *gram);
+
+/* A new field of so many columns: each row of `in` times the matrix. */
+struct field vector_mixed(const struct field *in, const dcomplex *matrix, int columns);
 
 #endif

@@ -66,20 +66,76 @@ static void make_handles(struct field *field, enum ownership ownership)
 
 static struct field with_new_tiles(struct field field)
 {
+        field.owners = runtime_allocate(field.rt, 1, sizeof *field.owners);
     make_handles(&field, OWNED);
-    if (field.tile)
-        field.rt->held += largest_share_bytes(&field);
+    if (!field.tile || !field.owners) {
+        free(field.owners);
+        field.owners = NULL;
+        return field;
+    }
+    *field.owners = 1;
+    field.rt->held += largest_share_bytes(&field);
     FOR_TILES(t, &field)
         field.tile[t] =
             buffer_create((size_t)volume(field_stored_extent(&field, t)) * field_record(&field));
     return field;
 }
 
+struct spare {
+    struct field field;
+    struct spare *next;
+};
+
+static bool take_spare(struct field *field)
+{
+    for (struct spare **link = &field->rt->spares; *link; link = &(*link)->next) {
+        struct spare *spare = *link;
+        if (field_record(&spare->field) != field_record(field) ||
+            memcmp(&spare->field.layout, &field->layout, sizeof field->layout) != 0)
+            continue;
+        field->tiles = spare->field.tiles;
+        field->tile = spare->field.tile;
+        field->owners = spare->field.owners;
+        *link = spare->next;
+        free(spare);
+        return true;
+    }
+    return false;
+}
+
+static bool keep_as_spare(const struct field *field)
+{
+    struct runtime *rt = field->rt;
+    const bool is_plain = !memcmp(&field->margin, &(struct point){0}, sizeof field->margin);
+    struct spare *spare = rt->recycles && is_plain ? malloc(sizeof *spare) : NULL;
+    if (spare) {
+        *spare = (struct spare){*field, rt->spares};
+        rt->spares = spare;
+    }
+    return spare;
+}
+
+void fields_start_recycling(struct runtime *rt)
+{
+    rt->recycles = true;
+}
+
+void fields_stop_recycling(struct runtime *rt)
+{
+    rt->recycles = false;
+    while (rt->spares) {
+        struct spare *spare = rt->spares;
+        rt->spares = spare->next;
+        field_release(&spare->field);
+        free(spare);
+    }
+}
+
 struct field field_create(struct runtime *rt, struct layout layout, enum precision precision,
                           struct shape shape)
 {
-    return with_new_tiles(
-        (struct field){.rt = rt, .layout = layout, .precision = precision, .shape = shape});
+    struct field field = {.rt = rt, .layout = layout, .precision = precision, .shape = shape};
+    return runtime_ok(rt) && take_spare(&field) ? field : with_new_tiles(field);
 }
 
 struct field field_like(const struct field *model, enum precision precision)
@@ -113,17 +169,35 @@ struct field field_view(const struct field *field)
     return view;
 }
 
+struct field field_share(const struct field *field)
+{
+    if (field->tile)
+        ++*field->owners;
+    struct field share = *field;
+    share.ownership = OWNED;
+    return share;
+}
+
+static void give_up_tiles(const struct field *field)
+{
+    if (*field->owners > 1) {
+        --*field->owners;
+    } else if (!keep_as_spare(field)) {
+        FOR_TILES(t, field)
+            buffer_release(field->tile[t]);
+        field->rt->held -= largest_share_bytes(field);
+        free(field->tile);
+        free(field->owners);
+    }
+}
+
 void field_release(struct field *field)
 {
-    if (field->tile && field->ownership != VIEW) {
-        FOR_TILES(t, field) {
-            if (field->ownership == WRAPPED)
-                starpu_data_unregister(field->tile[t]);
-            else
-                buffer_release(field->tile[t]);
-        }
-        if (field->ownership == OWNED)
-            field->rt->held -= largest_share_bytes(field);
+    if (field->tile && field->ownership == OWNED)
+        give_up_tiles(field);
+    if (field->tile && field->ownership == WRAPPED) {
+        FOR_TILES(t, field)
+            starpu_data_unregister(field->tile[t]);
         free(field->tile);
     }
     *field = (struct field){0};

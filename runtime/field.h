@@ -25,6 +25,7 @@ struct field {
     enum ownership ownership;
     int tiles;
     starpu_data_handle_t *tile;
+    int *owners; /* of the tiles, if they are OWNED */
 };
 
 /* Marks a local field that is released when it goes out of scope. */
@@ -45,6 +46,16 @@ struct field field_with_margin(const struct field *model, struct point margin);
 struct field field_wrap(struct field model, size_t record, const void *array);
 
 struct field field_view(const struct field *field);
+
+/* One more owner of a field's tiles. They last until the last is released, and no owner may write
+ * them. */
+struct field field_share(const struct field *field);
+
+/* Between these two, which do not nest, a released field is kept for the next one of its layout and
+ * size. Iterations then register no handles, and take no more memory when they are submitted far
+ * ahead. */
+void fields_start_recycling(struct runtime *rt);
+void fields_stop_recycling(struct runtime *rt);
 
 /* Releases `to`, and leaves `from` absent. */
 void field_move(struct field *to, struct field *from);

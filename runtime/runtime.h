@@ -51,6 +51,8 @@ struct runtime {
     double held, capacity, device_capacity;
 
     struct pool pool;
+    bool recycles;
+    struct spare *spares; /* see runtime/field.h */
     struct counters counters;
     starmg_progress_callback *progress;
     void *progress_user;

@@ -1,4 +1,4 @@
-/* Kernels on fields as plain vectors: random, norm and axpby. */
+/* Kernels on fields as plain vectors, one in each column: random, norm, gram, axpby and mix. */
 #ifndef CORE_KERNELS_VECTOR_H
 #define CORE_KERNELS_VECTOR_H
 
@@ -53,6 +53,46 @@ SITE_FN void norm_item(const struct norm_args *a, int64_t item)
         window_add(&sum, words, share);
     }
     window_flush(sum, words);
+}
+
+SHARED_FN int64_t gram_items(const struct gram_args *a)
+{
+    return (a->sites + NORM_RUN - 1) / NORM_RUN * a->shape.columns * a->shape.columns;
+}
+
+/* As norm_item, for Re (v_i, v_j) in sum [i][j] with i >= j, and Im (v_j, v_i) in the others. */
+SITE_FN void gram_item(const struct gram_args *a, int64_t item)
+{
+    const int n = a->shape.columns, i = (int)(item / n % n), j = (int)(item % n);
+    const int64_t first = item / n / n * NORM_RUN;
+    tally_word *words = a->sums + (ptrdiff_t)(i * n + j) * SUM_WORDS;
+    struct window sum = window_empty();
+    for (int64_t site = first; site < first + NORM_RUN && site < a->sites; site++) {
+        const struct matrix m = stored_matrix(a->in, site, a->shape.rows, n);
+        dcomplex share = d_make(0, 0);
+        for (int row = 0; row < a->shape.rows; row++)
+            share = d_madd(share, d_conj(widened(matrix_entry(m, row, j))),
+                           widened(matrix_entry(m, row, i)));
+        window_add(&sum, words, i >= j ? share.re : share.im);
+    }
+    window_flush(sum, words);
+}
+
+SHARED_FN int64_t mix_items(const struct mix_args *a)
+{
+    return a->rows * lanes_for(a->columns);
+}
+
+SITE_FN void mix_item(const struct mix_args *a, int64_t item)
+{
+    const int64_t row = item / lanes_for(a->columns);
+    FOR_STRIPS(column, (int)(item % lanes_for(a->columns)), a->columns) {
+        strip sum = strip_zero();
+        matrix_madd(&sum, 1, 1, plain_matrix((const cplx *)a->in + row * a->depth, a->depth),
+                    plain_matrix((const cplx *)a->matrix + column, a->columns), a->depth,
+                    a->columns - column);
+        strip_store((cplx *)a->out + row * a->columns + column, a->columns - column, sum);
+    }
 }
 
 SHARED_FN int64_t axpby_items(const struct axpby_args *a)

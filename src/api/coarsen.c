@@ -1,9 +1,6 @@
 /* starmg_operator_coarsen, and the checks before and after it. */
 #include "src/api/objects.h"
 
-/* Ten times the error that X and Y may have. */
-static const double galerkin_tolerance[PRECISIONS] = {1e-12, 2e-5, 5e-3, 0.5};
-
 static bool same_level(starmg_field_spec a, starmg_field_spec b)
 {
     return a.precision == b.precision && a.spins == b.spins && a.colours == b.colours &&
@@ -34,20 +31,29 @@ static bool check_kind(struct error *error, const struct dirac *op, struct point
            require_even_extents(error, block, "a Kahler-Dirac aggregate");
 }
 
-/* A long link must end in the next aggregate at the farthest. */
-static bool choose_hops(struct error *error, struct point block, bool may_truncate, unsigned *hops)
+bool require_coarsening(struct error *error, const struct dirac *op, struct point block,
+                        starmg_coarsening kind, bool may_truncate)
 {
-    for (int mu = 0; mu < AXES; mu++) {
-        if (!(*hops >> (AXES + mu) & 1) || block.x[mu] >= LONG_REACH)
-            continue;
-        if (!may_truncate)
-            return error_set(error, STARMG_ERROR_ARGUMENT,
-                             "long links need aggregates of 3 or more, not %d along %c; use larger "
-                             "ones, or allow truncation (--allow-truncation) to drop those links",
-                             block.x[mu], "xyzt"[mu]);
-        *hops &= ~(1U << (AXES + mu));
-    }
-    return true;
+    const unsigned dropped = op->hops & ~hops_within(op->hops, block);
+    if (!check_kind(error, op, block, kind))
+        return false;
+    if (!dropped || may_truncate)
+        return true;
+    const int mu = __builtin_ctz(dropped) - AXES;
+    return error_set(error, STARMG_ERROR_ARGUMENT,
+                     "long links need aggregates of 3 or more, not %d along %c; use larger ones, "
+                     "or allow truncation (--allow-truncation) to drop those links",
+                     block.x[mu], "xyzt"[mu]);
+}
+
+/* The limits are ten times the error that X and Y may have. */
+void require_galerkin(struct error *error, double found, enum precision precision)
+{
+    static const double tolerance[PRECISIONS] = {1e-12, 2e-5, 5e-3, 0.5};
+    if (!(found <= tolerance[precision]))
+        error_set(error, STARMG_ERROR_CHECK,
+                  "the Galerkin check failed: the error is %.2e, and the limit %.0e", found,
+                  tolerance[precision]);
 }
 
 /* Collective. */
@@ -60,15 +66,15 @@ static bool plan(const starmg_operator *op, const starmg_transfer *transfer,
     struct_read(error, &o, sizeof o, options);
     *how = (struct coarsening){.kind = o.coarsening,
                                .staged = o.graph == STARMG_GRAPH_STAGED,
-                               .hops = op->dirac.hops,
+                               
                                .shift = 2 * op->dirac.kappa * op->mu * o.mu_factor};
     const bool valid =
         check_transfer(op, transfer) &&
         require_within(error, (int)o.coarsening, 0, STARMG_COARSEN_KD, "coarsening") &&
         require_within(error, (int)o.graph, 0, STARMG_GRAPH_STAGED, "graph") &&
         require_finite(error, o.mu_factor, "mu_factor") &&
-        check_kind(error, &op->dirac, transfer->p.block, o.coarsening) &&
-        choose_hops(error, transfer->p.block, o.allow_truncation, &how->hops);
+        require_coarsening(error, &op->dirac, transfer->p.block, o.coarsening, o.allow_truncation);
+    how->hops = valid ? hops_within(op->dirac.hops, transfer->p.block) : 0;
     return CALL_AGREE_ON(context, "the operator, the transfer or the options", serial_of(op),
                          serial_of(transfer), o.coarsening, o.graph, o.mu_factor, how->hops) &&
            valid;
@@ -134,12 +140,8 @@ starmg_status starmg_operator_check_galerkin(starmg_operator *op, starmg_transfe
         /* An operator that was given rather than coarsened here counts as a plain coarsening. */
         struct coarsening how = coarse->origin;
         how.hops = how.hops ? how.hops & op->dirac.hops : op->dirac.hops;
-        const double tolerance = galerkin_tolerance[transfer->spec.precision];
         *error = galerkin_error(&op->dirac, &transfer->p, &coarse->dirac, how, seed);
-        if (!(*error <= tolerance))
-            error_set(failure, STARMG_ERROR_CHECK,
-                      "the Galerkin check failed: the error is %.2e, and the limit %.0e", *error,
-                      tolerance);
+        require_galerkin(failure, *error, (enum precision)transfer->spec.precision);
     }
     return call_leave(context);
 }

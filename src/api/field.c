@@ -81,7 +81,7 @@ const starmg_field *field_lend(starmg_field *loan, const struct object *owner, i
 {
     spec.precision = (starmg_precision)data->precision;
     *loan = (starmg_field){
-        .object = {.context = owner->context, .serial = -(owner->serial * OPERATOR_PARTS + part)},
+        .object = {.context = owner->context, .serial = -(owner->serial * MAX_LOANS + part)},
         .spec = spec,
         .data = data};
     return loan;

@@ -28,7 +28,7 @@ struct starmg_field {
     struct field own;
 };
 
-enum { OPERATOR_PARTS = STARMG_PART_YHAT + 1 };
+enum { OPERATOR_PARTS = STARMG_PART_YHAT + 1, MAX_LOANS = 64 };
 
 struct starmg_operator {
     struct object object;
@@ -120,7 +120,11 @@ void spinors_deliver(starmg_field *field, struct field *result);
 /* ---- Operators ---- */
 
 /* Vectors of any width that the operator acts on. */
+starmg_field_spec dirac_spinors(const struct dirac *dirac);
 starmg_field_spec operator_spinors(const starmg_operator *op);
+
+/* That `form` is one of the operator's, and has no flags but these. */
+bool require_form(struct error *error, const struct dirac *op, unsigned form, unsigned flags);
 
 /* Collective. Takes over `dirac`; NULL after any failure. */
 starmg_operator *operator_adopt(starmg_context *context, starmg_operator_type type, double mu,
@@ -132,5 +136,14 @@ starmg_operator *operator_adopt(starmg_context *context, starmg_operator_type ty
 starmg_field_spec transfer_coarse_spinors(const starmg_transfer *transfer);
 
 bool require_vectors_set(struct error *error, const starmg_transfer *transfer);
+
+/* That the blocks divide the lattice, and have room for the vectors. */
+bool require_aggregates(struct error *error, const int dims[AXES], const struct transfer *p);
+
+/* ---- Coarsening ---- */
+
+bool require_coarsening(struct error *error, const struct dirac *op, struct point block,
+                        starmg_coarsening kind, bool may_truncate);
+void require_galerkin(struct error *error, double found, enum precision precision);
 
 #endif

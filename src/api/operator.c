@@ -32,16 +32,20 @@ void starmg_operator_destroy(starmg_operator *op)
     object_destroy(op);
 }
 
-starmg_field_spec operator_spinors(const starmg_operator *op)
+starmg_field_spec dirac_spinors(const struct dirac *dirac)
 {
     static const int spins[] = {[WILSON_FAMILY] = 4, [STAGGERED_FAMILY] = 1, [COARSE_FAMILY] = 2};
-    const struct dirac *dirac = &op->dirac;
     starmg_field_spec spec = {.kind = STARMG_FIELD_VECTORS,
                               .precision = (starmg_precision)dirac_precision(dirac),
                               .spins = spins[dirac->family],
                               .colours = dirac_rows(dirac) / spins[dirac->family]};
     memcpy(spec.dims, dirac->links[0].layout.dims.x, sizeof spec.dims);
     return spec;
+}
+
+starmg_field_spec operator_spinors(const starmg_operator *op)
+{
+    return dirac_spinors(&op->dirac);
 }
 
 starmg_status starmg_operator_describe(const starmg_operator *op, starmg_operator_info *info)
@@ -117,22 +121,21 @@ struct action {
     void (*of_one)(const struct dirac *, unsigned, const struct field *, const struct field *);
 };
 
-static bool check_form(struct error *error, const starmg_operator *op, struct action action,
-                       unsigned form)
+bool require_form(struct error *error, const struct dirac *op, unsigned form, unsigned flags)
 {
     const unsigned schur = form & SCHUR_FORMS;
     const char *fault = NULL;
-    if (form & ~action.flags)
+    if (form & ~flags)
         fault = "has a flag that this function does not take";
     else if (schur == SCHUR_FORMS)
         fault = "names both parities";
-    else if (!schur && (action.needs_schur || form & STARMG_FORM_ASYMMETRIC))
+    else if (!schur && form & STARMG_FORM_ASYMMETRIC)
         fault = "needs a Schur parity";
-    else if (form & STARMG_FORM_KD && (schur || op->dirac.family != STAGGERED_FAMILY))
+    else if (form & STARMG_FORM_KD && (schur || op->family != STAGGERED_FAMILY))
         fault = "asks for K, which is for staggered types and has no Schur form";
     if (fault)
         return error_set(error, STARMG_ERROR_ARGUMENT, "the form %s", fault);
-    return !schur || require_even_extents(error, dirac_layout(&op->dirac).dims, "a Schur form");
+    return !schur || require_even_extents(error, dirac_layout(op).dims, "a Schur form");
 }
 
 static struct field as_spinor_of(const struct dirac *op, const starmg_field *field)
@@ -163,7 +166,8 @@ static starmg_status act(starmg_operator *op, struct action action, unsigned for
     starmg_context *context = op->object.context;
     struct error *error = call_enter(context);
     const bool valid =
-        check_form(error, op, action, form) &&
+        require_form(error, &op->dirac, form, action.flags) &&
+ refuse_if(error, action.needs_schur && !(form & SCHUR_FORMS), "the form needs a Schur parity") &&
         require_field(context, in, on_any_sites(operator_spinors(op)), "the input") &&
         require_output(context, out, on_any_sites(in->spec), in, "the output") &&
         (!action.two_inputs || (require_field(context, second, on_any_sites(in->spec), "y") &&
@@ -185,7 +189,7 @@ enum {
 starmg_status starmg_operator_apply(starmg_operator *op, unsigned form, const starmg_field *in,
                                     starmg_field *out)
 {
-    const struct action action = {.flags = SCHUR_FLAGS | PRECONDITIONER_FLAGS,
+    const struct action action = {.flags = SCHUR_FLAGS | PRECONDITIONER_FLAGS | STARMG_FORM_NORMAL,
                                   .of_one = apply_form};
     return act(op, action, form, in, NULL, out);
 }

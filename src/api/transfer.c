@@ -37,6 +37,11 @@ static bool check_vectors(struct error *error, const struct transfer *p)
     return require_within(error, p->vectors, 1, STARMG_MAX_VECTORS, "the number of vectors");
 }
 
+bool require_aggregates(struct error *error, const int dims[AXES], const struct transfer *p)
+{
+    return check_block(error, dims, p->block.x) && check_vectors(error, p);
+}
+
 static void release_transfer(struct object *object)
 {
     field_release(&((starmg_transfer *)object)->p.v);
@@ -60,8 +65,8 @@ starmg_status starmg_transfer_create(const starmg_operator *op,
                                .vectors = o.vectors,
                                .half_rows = op->dirac.half_rows,
                                .by_parity = op->dirac.family == STAGGERED_FAMILY};
-    if (require(error, transfer, "transfer") && check_block(error, spec.dims, o.block))
-        check_vectors(error, &p);
+    if (require(error, transfer, "transfer"))
+        require_aggregates(error, spec.dims, &p);
     if (CALL_AGREE_ON(context, "the operator or the options", serial_of(op), o.block[0], o.block[1],
                       o.block[2], o.block[3], o.vectors) &&
         transfer && (*transfer = object_create(context, sizeof **transfer, release_transfer))) {

@@ -1,0 +1,132 @@
+#include "src/solver/baselines.h"
+
+#include "graphs/copy.h"
+#include "graphs/vector.h"
+#include "src/solver/algebra.h"
+
+static const double fall_between_updates = 0.1;
+
+/* A recurrence that has drifted from the truth this often in a row has reached its floor. */
+enum { MAX_DRIFTS = 3 };
+
+struct iterate {
+    const struct system *exact;
+    bool squared; /* the matrix is S S^+ */
+    const struct field *source;
+    struct field y;
+    struct field change, r; /* in the inner precision: what is not yet in y, and the residual */
+    double norm, peak;      /* of r: now, and the largest since it was replaced */
+    int drifts;
+};
+
+static struct field adjoint_times(struct system s, const struct field *in)
+{
+    s.dagger = !s.dagger;
+    return system_apply(&s, in);
+}
+
+static struct field matrix_times(const struct iterate *it, const struct system *s,
+                                 const struct field *in)
+{
+    TEMPORARY struct field between = it->squared ? adjoint_times(*s, in) : field_view(in);
+    return system_apply(s, &between);
+}
+
+static struct iterate start(const struct system *exact, const struct system *inner, bool squared,
+                            const struct field *source)
+{
+    const enum precision precision = arithmetic_of(dirac_precision(inner->op));
+    const double norm = algebra_norm(source);
+    return (struct iterate){.exact = exact,
+                            .squared = squared,
+                            .source = source,
+                            .y = algebra_zeros(source, DOUBLE),
+                            .change = algebra_zeros(source, precision),
+                            .r = copy_of(source, source->layout, precision),
+                            .norm = norm,
+                            .peak = norm};
+}
+
+static void replace_residual(struct iterate *it)
+{
+    ALGEBRA(AXPY, .x = &it->change, .y = &it->y, .a.re = 1);
+    vector_zero(&it->change);
+    TEMPORARY struct field r = matrix_times(it, it->exact, &it->y);
+    const double norm = sqrt(
+        ALGEBRA(AXPBY_NORM, .x = it->source, .y = &r, .z = &r, .a.re = 1, .b.re = -1).of[0].re);
+    struct field rounded = copy_or_share(&r, r.layout, it->r.precision);
+    field_move(&it->r, &rounded);
+    it->drifts = norm > 2 * it->norm ? it->drifts + 1 : 0;
+    it->norm = it->peak = norm;
+}
+
+/* Ends an iteration that left a residual of this square, and tells whether to do another. */
+static bool advance(struct iterate *it, double norm2, struct progress *progress)
+{
+    it->norm = sqrt(norm2);
+    it->peak = fmax(it->peak, it->norm);
+    if (it->norm < fall_between_updates * it->peak || it->norm <= progress->target)
+        replace_residual(it);
+    return isfinite(it->norm) && progress_step(progress, it->norm) && it->drifts < MAX_DRIFTS;
+}
+
+/* After a breakdown, what came since the last update is lost. */
+static struct field finish(struct iterate *it)
+{
+    if (isfinite(it->norm))
+        ALGEBRA(AXPY, .x = &it->change, .y = &it->y, .a.re = 1);
+    field_release(&it->change);
+    field_release(&it->r);
+    return it->y;
+}
+
+static dcomplex quotient(dcomplex a, dcomplex b)
+{
+    return d_mul(a, d_inverse(b));
+}
+
+/* The shadow residual is random, because a point source for one breaks down at once. */
+struct field bicgstab(const struct system *exact, const struct system *inner,
+                      const struct field *source, struct progress *progress)
+{
+    struct iterate it = start(exact, inner, false, source);
+    TEMPORARY struct field p = copy_of(&it.r, it.r.layout, it.r.precision);
+    TEMPORARY struct field shadow = field_like(&p, p.precision);
+    vector_randomise(&shadow, UINT64_MAX);
+    dcomplex rho = ALGEBRA(DOT, .x = &shadow, .y = &it.r).of[0];
+    for (bool goes_on = progress_wants_more(progress, it.norm); goes_on;) {
+        TEMPORARY struct field v = system_apply(inner, &p);
+        const dcomplex alpha = quotient(rho, ALGEBRA(DOT, .x = &shadow, .y = &v).of[0]);
+        ALGEBRA(AXPY, .x = &v, .y = &it.r, .a = d_scale(-1, alpha));
+        TEMPORARY struct field t = system_apply(inner, &it.r);
+        const struct outcome fit = ALGEBRA(DOT_NORM, .x = &t, .y = &it.r);
+        const dcomplex omega = fit.of[1].re > 0 ? quotient(fit.of[0], fit.of[1]) : d_make(0, 0);
+        const struct outcome next = ALGEBRA(BICGSTAB_STEP, .x = &p, .y = &it.r, .z = &it.change,
+                                            .w = &t, .u = &shadow, .a = alpha, .b = omega);
+        goes_on = advance(&it, next.of[1].re, progress);
+        const dcomplex beta = d_mul(quotient(next.of[0], rho), quotient(alpha, omega));
+        ALGEBRA(AXPY, .x = &v, .y = &p, .a = d_scale(-1, omega));
+        ALGEBRA(XPAY, .x = &it.r, .y = &p, .a = beta);
+        rho = next.of[0];
+    }
+    return finish(&it);
+}
+
+struct field conjugate_gradients(const struct system *exact, const struct system *inner,
+                                 const struct field *source, struct progress *progress)
+{
+    const bool hermitian = exact->op->family == STAGGERED_FAMILY && exact->splitting == EVEN_ODD;
+    struct iterate it = start(exact, inner, !hermitian, source);
+    TEMPORARY struct field p = copy_of(&it.r, it.r.layout, it.r.precision);
+    for (bool goes_on = progress_wants_more(progress, it.norm); goes_on;) {
+        TEMPORARY struct field v = matrix_times(&it, inner, &p);
+        const double before = it.norm * it.norm;
+        const double alpha = before / ALGEBRA(REAL_DOT, .x = &p, .y = &v).of[0].re;
+        ALGEBRA(AXPY, .x = &p, .y = &it.change, .a.re = alpha);
+        const double after = ALGEBRA(AXPY_NORM, .x = &v, .y = &it.r, .a.re = -alpha).of[0].re;
+        goes_on = advance(&it, after, progress);
+        ALGEBRA(XPAY, .x = &it.r, .y = &p, .a.re = it.norm * it.norm / before);
+    }
+    TEMPORARY struct field y = finish(&it);
+    return hermitian ? field_share(&y) : adjoint_times(*exact, &y);
+}

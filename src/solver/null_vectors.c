@@ -1,0 +1,108 @@
+#include "src/solver/null_vectors.h"
+
+#include "graphs/copy.h"
+#include "graphs/transfer.h"
+#include "graphs/vector.h"
+#include "src/solver/algebra.h"
+#include "src/solver/cholesky.h"
+
+#include <stdlib.h>
+
+enum { FILTER_DEGREE = 16 };
+
+/* The vectors' sum, with phases that differ from round to round. */
+static struct field blend(const struct field *v, int round)
+{
+    dcomplex phases[STARMG_MAX_VECTORS];
+    for (int j = 0; j < v->shape.columns; j++)
+        phases[j] = d_rotate(d_make(1, 0), (int)(2654435761U * (j + 1) * (j + round + 1) >> 30));
+    return vector_mixed(v, phases, 1);
+}
+
+/* Restarted GMRES on S v = 0. Each round finds its polynomial from a blend of the vectors, which
+ * holds every mode that any of them has, and so the batch itself needs no global sum. */
+void null_vectors_filter(const struct system *s, int applications, const char *what,
+                         struct field *v)
+{
+    struct runtime *rt = v->rt;
+    for (int done = 0; done < applications && runtime_ok(rt);) {
+        const int degree = min_int(FILTER_DEGREE, applications - done);
+        TEMPORARY struct field sample = blend(v, done);
+        TEMPORARY struct field probe = system_apply(s, &sample);
+        struct polynomial p = polynomial_fit(s, &probe, degree);
+        const double size = algebra_norm(&sample);
+        for (int k = 0; k <= p.degree && size > 0; k++)
+            p.a[k] /= size;
+        struct field filtered = polynomial_apply(&p, s, v);
+        field_move(v, &filtered);
+        done += degree;
+        runtime_report(rt, what, done, applications);
+    }
+}
+
+static void add_noise(const struct field *v, double share, uint64_t seed)
+{
+    TEMPORARY struct field noise = field_like(v, v->precision);
+    vector_randomise(&noise, seed);
+    const double size = algebra_norm(v);
+    ALGEBRA(AXPY, .x = &noise, .y = v, .a.re = share * (size > 0 ? size : 1) / algebra_norm(&noise));
+}
+
+/* Smooth vectors may depend on each other within an aggregate, as on a free field or at an open
+ * boundary. Noise then supplies the directions that they lack. */
+void null_vectors_adopt(struct level *level, const struct field *v, uint64_t seed)
+{
+    static const double noise[] = {0, 1e-5, 1e-3, 1e-1};
+    struct runtime *rt = v->rt;
+    const struct system s = level_system(level, false);
+    TEMPORARY struct field whole = system_expand(&s, &(struct reduction){0}, v);
+    struct fault fault = {0};
+    for (size_t k = 0; k < sizeof noise / sizeof *noise && runtime_ok(rt); k++) {
+        struct field trial = copy_of(&whole, whole.layout, whole.precision);
+        if (noise[k] > 0)
+            add_noise(&trial, noise[k], seed);
+        if (transfer_try_vectors(&level->p, &trial, dirac_precision(&level->op), &fault) &&
+            runtime_ok(rt)) {
+            level->coordinates =
+                transfer_restricted(&level->p, &whole, transfer_coarse_layout(&level->p));
+            return;
+        }
+    }
+    error_set(&rt->error, STARMG_ERROR_DATA,
+              "null vector %d is not finite, or depends on the others, in the aggregate at %s; "
+              "check the operator's parameters, or use fewer vectors",
+              fault.detail, fault.site);
+}
+
+/* Overwrites a Gram matrix L L^+ with L, and gives L^-+. The ridge lets a vector that depends on
+ * the others stay small, rather than turn its rounding errors into a direction. */
+static void orthonormalising_matrix(dcomplex *gram, int n, dcomplex *matrix)
+{
+    struct cholesky l = {gram, n, 0};
+    do
+        cholesky_next_row(&l)[l.rows].re *= 1 + 1e-11;
+    while (cholesky_add_row(&l, 0) && l.rows < n);
+    for (int j = 0; j < n; j++) {
+        dcomplex column[STARMG_MAX_VECTORS] = {0};
+        column[j].re = 1;
+        cholesky_backward(&l, column);
+        for (int i = 0; i < n; i++)
+            matrix[i * n + j] = column[i];
+    }
+}
+
+/* Vectors that are filtered again and again would all become the lowest mode. P is orthonormal, so
+ * it is enough to orthonormalise their coordinates. */
+struct field null_vectors_recall(const struct level *level)
+{
+    const struct field *coordinates = &level->coordinates;
+    const size_t n = coordinates->shape.columns;
+    dcomplex *gram = runtime_allocate(coordinates->rt, 2 * n * n, sizeof *gram);
+    vector_gram(coordinates, gram);
+    if (gram)
+        orthonormalising_matrix(gram, (int)n, gram + n * n);
+    TEMPORARY struct field basis =
+        gram ? vector_mixed(coordinates, gram + n * n, (int)n) : field_view(coordinates);
+    free(gram);
+    return transfer_prolonged(&level->p, &basis, level->p.v.layout);
+}

@@ -1,0 +1,18 @@
+/* Near-null vectors of a level: one batch, so that links are read once for all of them. All of
+ * these wait. */
+#ifndef SOLVER_NULL_VECTORS_H
+#define SOLVER_NULL_VECTORS_H
+
+#include "src/solver/levels.h"
+
+/* Damps the high modes of a batch of the system, with so many applications of it. */
+void null_vectors_filter(const struct system *s, int applications, const char *what,
+                         struct field *v);
+
+/* Makes the level's transfer and coordinates from such a batch. */
+void null_vectors_adopt(struct level *level, const struct field *v, uint64_t seed);
+
+/* A new field on all sites: an orthonormal basis of the vectors that the level adopted. */
+struct field null_vectors_recall(const struct level *level);
+
+#endif

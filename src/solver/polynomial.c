@@ -1,0 +1,85 @@
+#include "src/solver/polynomial.h"
+
+#include "src/solver/algebra.h"
+#include "src/solver/cholesky.h"
+
+enum { MAX_TERMS = STARMG_MAX_SMOOTHING + 1 };
+
+/* Keeps the coefficients small enough for sums in single precision. */
+static const double ridge = 1e-9;
+
+static void gram_of_powers(const struct system *s, const struct field *probe, int terms,
+                           dcomplex *gram)
+{
+    struct field powers[MAX_TERMS] = {field_view(probe)};
+    for (int k = 1; k < terms; k++)
+        powers[k] = system_combine(s, 1, &powers[k - 1], (struct term){0}, (struct term){0});
+    const struct field_list list = {powers, terms};
+    algebra_dots(STARMG_BLOCK_HERMITIAN_DOT, list, list, gram);
+    for (int k = 1; k < terms; k++)
+        field_release(&powers[k]);
+}
+
+/* a is G^-1 (1, ..., 1), scaled, for the real part G of the powers' Gram matrix. */
+struct polynomial polynomial_fit(const struct system *s, const struct field *probe, int degree)
+{
+    dcomplex gram[MAX_TERMS * MAX_TERMS], a[MAX_TERMS];
+    struct cholesky l = {gram, degree + 1, 0};
+    gram_of_powers(s, probe, degree + 1, gram);
+    const double first = gram[0].re;
+    do {
+        dcomplex *row = cholesky_next_row(&l);
+        for (int k = 0; k <= l.rows; k++)
+            row[k].im = 0;
+        row[l.rows].re += ridge * (row[l.rows].re + first);
+        a[l.rows] = d_make(1, 0);
+    } while (cholesky_add_row(&l, 0) && l.rows <= degree);
+    if (l.rows < 2)
+        return (struct polynomial){1, {0, 1}};
+
+    cholesky_forward(&l, a);
+    cholesky_backward(&l, a);
+    struct polynomial p = {.degree = l.rows - 1};
+    double sum = 0;
+    for (int k = 0; k <= p.degree; k++)
+        sum += a[k].re;
+    for (int k = 0; k <= p.degree; k++)
+        p.a[k] = a[k].re / sum;
+    return p;
+}
+
+/* sum_k a_k T^k in + extra, by Horner's rule. */
+static struct field evaluate(const struct polynomial *p, const struct system *s,
+                             const struct field *in, const struct field *extra)
+{
+    struct field sum = p->degree == 0 ? field_like(in, in->precision) : field_view(in);
+    if (p->degree == 0)
+        ALGEBRA(AXPBY, .x = in, .y = extra ? extra : in, .z = &sum, .a.re = p->a[0],
+                .b.re = extra != NULL);
+    for (int k = p->degree - 1; k >= 0; k--) {
+        struct field next =
+            system_combine(s, k == p->degree - 1 ? p->a[k + 1] : 1, &sum,
+                           (struct term){p->a[k], in}, (struct term){1, k == 0 ? extra : NULL});
+        field_move(&sum, &next);
+    }
+    return sum;
+}
+
+struct field polynomial_apply(const struct polynomial *p, const struct system *s,
+                              const struct field *in)
+{
+    return evaluate(p, s, in, NULL);
+}
+
+/* The correction is q(S) (r - S guess), where S q(S) = 1 - p(S). */
+struct field polynomial_smooth(const struct polynomial *p, const struct system *s,
+                               const struct field *r, const struct field *guess)
+{
+    struct polynomial q = {.degree = p->degree - 1};
+    for (int k = 0; k <= q.degree; k++)
+        q.a[k] = (k == 0 ? 1 : q.a[k - 1]) - p->a[k];
+    TEMPORARY struct field residual =
+        guess ? system_combine(s, 1, guess, (struct term){-1, guess}, (struct term){1, r})
+              : field_view(r);
+    return evaluate(&q, s, &residual, guess);
+}

@@ -1,0 +1,33 @@
+/* How far an iteration is to go, and how far it has come. */
+#ifndef SOLVER_PROGRESS_H
+#define SOLVER_PROGRESS_H
+
+#include "starmg.h"
+
+#include <stdbool.h>
+
+struct progress {
+    double target; /* for the norm of the residual */
+    int limit, iterations;
+
+    starmg_monitor_callback *monitor; /* optional */
+    void *monitor_user;
+    double scale; /* from that norm to what the monitor is told */
+};
+
+/* False for NaN. */
+static inline bool progress_wants_more(const struct progress *p, double residual)
+{
+    return residual > p->target && p->iterations < p->limit;
+}
+
+/* Counts an iteration, and tells whether to do another. */
+static inline bool progress_step(struct progress *p, double residual)
+{
+    p->iterations++;
+    if (p->monitor)
+        p->monitor(p->monitor_user, p->iterations, p->scale * residual);
+    return progress_wants_more(p, residual);
+}
+
+#endif

@@ -1,0 +1,13 @@
+/* F x = b for any form F, by passes that each correct x from its true residual. */
+#ifndef SOLVER_SOLVE_H
+#define SOLVER_SOLVE_H
+
+#include "src/solver/levels.h"
+
+/* `b` and `guess`, which may be NULL, hold all sites, in the layout and precision of the exact
+ * operator. That is ready for the form, and `options` has every default filled in. Returns x as a
+ * new field, converged or not. */
+struct field solve(const struct hierarchy *h, const starmg_solve_options *options,
+                   const struct field *b, const struct field *guess, starmg_solve_result *result);
+
+#endif
