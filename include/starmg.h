@@ -190,6 +190,12 @@ starmg_status starmg_field_read(starmg_context *context, const char *path, starm
  * all. */
 starmg_status starmg_field_write(const starmg_field *field, const char *path);
 
+/* The same two for files that hold a spinor, or a batch of them on one leading axis:
+ * [vectors][t][z][y][x][spins][colours]. In memory a batch is a field of STARMG_FIELD_VECTORS. */
+starmg_status starmg_field_read_spinors(starmg_context *context, const char *path,
+                                        starmg_precision precision, starmg_field **field);
+starmg_status starmg_field_write_spinors(const starmg_field *field, const char *path);
+
 /* ---- Gauge fields ---------------------------------------------------------------------------- */
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Fields as .npy files: starmg_field_read and starmg_field_write, and the steps of field_file.h. */
+/* Fields as .npy files: starmg_field_read*, starmg_field_write*, and the steps of field_file.h. */
 #include "src/api/field_file.h"
 
 #include "src/api/call.h"
@@ -7,6 +7,17 @@
 #include "src/io/npy_data.h"
 
 #include <stdlib.h>
+
+struct folder file_enter_folder(starmg_context *context, const char *path)
+{
+    return (struct folder){context, call_comm(context), call_enter(context), path};
+}
+
+bool file_check_folder(const struct folder *folder)
+{
+    directory_check(folder->path, folder->comm, folder->error);
+    return message_name_file(folder->error, folder->path);
+}
 
 bool file_agree_on_path(starmg_context *context, const char *path, struct error *error)
 {
@@ -78,15 +89,17 @@ static bool fill_field(starmg_field *field, struct source *source, const struct 
     return filled;
 }
 
+typedef bool field_parser(struct source *, struct npy_header *, starmg_field_spec *, struct error *);
+
 /* The field that it returns may be incomplete, if there is an error. */
-static starmg_field *read_field(starmg_context *context, const char *path, starmg_field_spec spec,
-                                struct error *error)
+static starmg_field *read_field(starmg_context *context, const char *path, field_parser *parse,
+                                starmg_field_spec spec, struct error *error)
 {
     starmg_field *field = NULL;
     struct source source;
     struct npy_header header = {0};
     bool parsed = file_open_input(context, path, &source, error) &&
-                  npy_parse_field(&source, &header, &spec, error);
+                  parse(&source, &header, &spec, error);
     if (call_agree(context) && parsed &&
         starmg_field_create(context, &spec, &field) == STARMG_SUCCESS)
         fill_field(field, &source, &header, error);
@@ -95,7 +108,7 @@ static starmg_field *read_field(starmg_context *context, const char *path, starm
     return field;
 }
 
-starmg_status starmg_field_read(starmg_context *context, const char *path, starmg_field_kind kind,
+static starmg_status read_call(starmg_context *context, const char *path, field_parser *parse, starmg_field_kind kind,
                                 starmg_precision precision, starmg_field **field)
 {
     if (field)
@@ -108,7 +121,7 @@ starmg_status starmg_field_read(starmg_context *context, const char *path, starm
         error_set(error, STARMG_ERROR_ARGUMENT, "%d is not a starmg_field_kind", (int)kind);
     if (file_agree_on_path(context, path, error) && field) {
         starmg_field_spec spec = {.size = sizeof spec, .kind = kind, .precision = precision};
-        starmg_field *made = read_field(context, path, spec, error);
+        starmg_field *made = read_field(context, path, parse, spec, error);
         if (call_agree(context))
             *field = made;
         else
@@ -117,10 +130,34 @@ starmg_status starmg_field_read(starmg_context *context, const char *path, starm
     return call_leave(context);
 }
 
+starmg_status starmg_field_read(starmg_context *context, const char *path, starmg_field_kind kind,
+                                starmg_precision precision, starmg_field **field)
+{
+    return read_call(context, path, npy_parse_field, kind, precision, field);
+}
+
+starmg_status starmg_field_read_spinors(starmg_context *context, const char *path,
+                                        starmg_precision precision, starmg_field **field)
+{
+    return read_call(context, path, npy_parse_spinors, STARMG_FIELD_SPINOR, precision, field);
+}
+
+static size_t real_bytes_in_file(const starmg_field *field)
+{
+    return spec_of(field).precision == STARMG_DOUBLE ? sizeof(double) : sizeof(float);
+}
+
+struct npy_shape file_shape_of(const starmg_field *field)
+{
+    starmg_field_spec spec = spec_of(field);
+    return npy_shape_of_field(&spec);
+}
+
 static bool write_field(const starmg_field *field, const char *path, const struct npy_shape *shape,
-                        size_t real_bytes, uint32_t *crc, struct error *error)
+                        uint32_t *crc, struct error *error)
 {
     starmg_context *context = call_context_of_field(field);
+    size_t real_bytes = real_bytes_in_file(field);
     struct portion portion;
     uint32_t crc_terms = 0;
     void *data = file_allocate_portion(field, real_bytes, &portion, error);
@@ -131,31 +168,56 @@ static bool write_field(const starmg_field *field, const char *path, const struc
     return call_agree(context);
 }
 
-bool file_stage_field(struct staging *staging, const starmg_field *field, const char *path,
-                      uint32_t *crc, struct error *error)
+static bool stage_field(struct staging *staging, const starmg_field *field, struct npy_shape shape,
+                        const char *path, uint32_t *crc, struct error *error)
 {
-    starmg_field_spec spec = spec_of(field);
-    struct npy_shape shape = npy_shape_of_field(&spec);
-    size_t real_bytes = spec.precision == STARMG_DOUBLE ? sizeof(double) : sizeof(float);
     struct path temporary;
-    if (staging_add(staging, path, npy_file_bytes(&shape, real_bytes), &temporary, error))
-        write_field(field, temporary.text, &shape, real_bytes, crc, error);
+    if (staging_add(staging, path, npy_file_bytes(&shape, real_bytes_in_file(field)), &temporary, error))
+        write_field(field, temporary.text, &shape, crc, error);
     return message_name_file(error, path);
 }
 
-starmg_status starmg_field_write(const starmg_field *field, const char *path)
+bool file_stage_field(struct staging *staging, const starmg_field *field, const char *path,
+                      uint32_t *crc, struct error *error)
+{
+    return stage_field(staging, field, file_shape_of(field), path, crc, error);
+}
+
+bool file_create_field(const starmg_field *field, const char *path, uint32_t *crc, struct error *error)
+{
+    struct npy_shape shape = file_shape_of(field);
+    MPI_Comm comm = call_comm(call_context_of_field(field));
+    if (staging_create(path, npy_file_bytes(&shape, real_bytes_in_file(field)), comm, error))
+        write_field(field, path, &shape, crc, error);
+    return message_name_file(error, path);
+}
+
+static starmg_status write_call(const starmg_field *field, const char *path, bool as_spinors)
 {
     if (!field)
         return STARMG_ERROR_ARGUMENT;
     starmg_context *context = call_context_of_field(field);
     struct error *error = call_enter(context);
-    refuse_if(error, spec_of(field).sites,
-              "a file holds both parities; copy the field into one that does");
+    starmg_field_spec spec = spec_of(field);
+    refuse_if(error, spec.sites, "a file holds both parities; copy the field into one that does");
+    refuse_if(error, as_spinors && spec.kind > STARMG_FIELD_VECTORS,
+              "the field holds no spinors; write it with starmg_field_write");
     if (file_agree_on_path(context, path, error)) {
         struct staging staging = {.comm = call_comm(context)};
+        struct npy_shape shape = as_spinors ? npy_shape_of_spinors(&spec) : npy_shape_of_field(&spec);
         uint32_t crc;
-        file_stage_field(&staging, field, path, &crc, error);
+        stage_field(&staging, field, shape, path, &crc, error);
         staging_finish(&staging, error);
     }
     return call_leave(context);
+}
+
+starmg_status starmg_field_write(const starmg_field *field, const char *path)
+{
+    return write_call(field, path, false);
+}
+
+starmg_status starmg_field_write_spinors(const starmg_field *field, const char *path)
+{
+    return write_call(field, path, true);
 }

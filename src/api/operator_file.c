@@ -9,19 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* A directory, in the course of one call. */
-struct folder {
-    starmg_context *context;
-    MPI_Comm comm;
-    struct error *error;
-    const char *path;
-};
-
-static struct folder enter_folder(starmg_context *context, const char *path)
-{
-    return (struct folder){context, call_comm(context), call_enter(context), path};
-}
-
 static struct path path_of(const struct folder *folder, enum saved_file file)
 {
     return directory_join(folder->path, manifest_file_names[file]);
@@ -124,28 +111,13 @@ static bool stage_stale_files(const struct folder *folder, struct staging *stagi
     return true;
 }
 
-static void write_text(const char *path, const char *text, struct error *error)
-{
-    struct handle handle;
-    if (handle_open(&handle, path, HANDLE_WRITE, error) &&
-        handle_write(&handle, 0, text, (int)strlen(text), error))
-        handle_flush(&handle, error);
-    handle_close(&handle);
-}
-
-static bool stage_manifest(const struct folder *folder, struct staging *staging,
+static void stage_manifest(const struct folder *folder, struct staging *staging,
                            const struct manifest *manifest)
 {
-    struct path path = directory_join(folder->path, MANIFEST_NAME), temporary;
     char *text = manifest_format(manifest);
-    if (!text)
-        error_set(folder->error, STARMG_ERROR_MEMORY, "out of memory for its text");
-    if (call_agree(folder->context) && text &&
-        staging_add(staging, path.text, strlen(text), &temporary, folder->error) &&
-        directory_is_leader(folder->comm))
-        write_text(temporary.text, text, folder->error);
+    staging_add_text(staging, directory_join(folder->path, MANIFEST_NAME).text, text,
+                     folder->error);
     free(text);
-    return message_name_file(folder->error, path.text);
 }
 
 /* The manifest goes last, so that it never vouches for files that are not yet in place. */
@@ -168,7 +140,7 @@ starmg_status starmg_operator_save(starmg_operator *coarse, const char *director
 {
     if (!coarse)
         return STARMG_ERROR_ARGUMENT;
-    struct folder folder = enter_folder(call_context_of_operator(coarse), directory);
+    struct folder folder = file_enter_folder(call_context_of_operator(coarse), directory);
     starmg_save_options chosen = {0};
     struct manifest manifest;
     if (struct_read(folder.error, &chosen, sizeof chosen, options) &&
@@ -208,8 +180,8 @@ static bool verify_checksums(const struct folder *folder, const struct manifest 
 static bool read_manifest(const struct folder *folder, bool kappa_given, struct manifest *manifest)
 {
     *manifest = (struct manifest){0};
-    if (!directory_check(folder->path, folder->comm, folder->error))
-        return message_name_file(folder->error, folder->path);
+    if (!file_check_folder(folder))
+        return false;
     if (!directory_has(folder->path, MANIFEST_NAME, folder->comm)) {
         if (!kappa_given)
             error_set(folder->error, STARMG_ERROR_FILE,
@@ -279,7 +251,7 @@ starmg_status starmg_operator_load(starmg_context *context, const char *director
         *coarse = NULL;
     if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
-    struct folder folder = enter_folder(context, directory);
+    struct folder folder = file_enter_folder(context, directory);
     starmg_load_options chosen = {0};
     struct manifest manifest;
     require(folder.error, coarse, "coarse");

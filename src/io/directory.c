@@ -4,8 +4,10 @@
 #include "src/io/message.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -83,4 +85,28 @@ bool directory_has(const char *directory, const char *name, MPI_Comm comm)
                 (lstat(directory_join(directory, name).text, &status) == 0 || errno != ENOENT);
     MPI_Bcast(&found, 1, MPI_INT, 0, comm);
     return found;
+}
+
+void directory_flush(const char *directory)
+{
+    int descriptor = open(directory, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return;
+    fsync(descriptor);
+    close(descriptor);
+}
+
+int directory_lock(const char *directory, enum directory_use use, MPI_Comm comm)
+{
+    int lock = directory_is_leader(comm) ? open(directory, O_RDONLY | O_CLOEXEC) : -1;
+    bool waiting = lock >= 0;
+    while (waiting)
+        waiting = flock(lock, use == DIRECTORY_WRITE ? LOCK_EX : LOCK_SH) != 0 && errno == EINTR;
+    return lock;
+}
+
+void directory_unlock(int lock)
+{
+    if (lock >= 0)
+        close(lock);
 }

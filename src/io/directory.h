@@ -34,4 +34,13 @@ struct path directory_join(const char *directory, const char *name);
 
 bool directory_has(const char *directory, const char *name, MPI_Comm comm);
 
+/* Local. Makes new names survive a crash, on file systems that can flush a directory. */
+void directory_flush(const char *directory);
+
+/* Waits until no other process holds the directory in a way that conflicts, on file systems that
+ * have locks. Returns what directory_unlock needs. A process that ends holds nothing. */
+enum directory_use { DIRECTORY_READ, DIRECTORY_WRITE };
+int directory_lock(const char *directory, enum directory_use use, MPI_Comm comm);
+void directory_unlock(int lock);
+
 #endif

@@ -4,6 +4,7 @@ libstarmg_la_SOURCES += \
 	src/io/bytes.h \
 	src/io/crc.c src/io/crc.h \
 	src/io/directory.c src/io/directory.h \
+	src/io/document.c src/io/document.h \
 	src/io/foreign.c src/io/foreign.h \
 	src/io/gauge.c src/io/gauge.h \
 	src/io/gauge_ddalphaamg.c \
@@ -14,6 +15,7 @@ libstarmg_la_SOURCES += \
 	src/io/gauge_openqcd.c \
 	src/io/gauge_parts.c src/io/gauge_parts.h \
 	src/io/gauge_plain.c src/io/gauge_plain.h \
+	src/io/generation.c src/io/generation.h \
 	src/io/handle.c src/io/handle.h \
 	src/io/lime.c src/io/lime.h \
 	src/io/manifest.c src/io/manifest.h \

@@ -2,7 +2,7 @@
 #ifndef IO_MANIFEST_H
 #define IO_MANIFEST_H
 
-#include "src/io/source.h"
+#include "runtime/error.h"
 
 #define MANIFEST_NAME "manifest.json"
 
@@ -25,8 +25,6 @@ struct manifest {
         uint32_t crc;
     } file[SAVED_FILES];
 };
-
-bool manifest_parse(struct source *source, struct manifest *manifest, struct error *error);
 
 /* Collective. Rank 0 reads for all. */
 bool manifest_read(const char *path, MPI_Comm comm, struct manifest *manifest, struct error *error);

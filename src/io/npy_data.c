@@ -4,6 +4,7 @@
 #include "src/io/crc.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 /* Well below the 2 GiB that one MPI call can move. */
 enum { WRITE_BYTES = 64 << 20 };
@@ -12,7 +13,7 @@ struct reader {
     struct source *source;
     const struct npy_header *header;
     const struct portion *portion;
-    size_t site_elements;
+    size_t layers, site_elements;
     size_t real_bytes;
     void *data;
     struct error *error;
@@ -48,13 +49,15 @@ static bool read_elements(const struct reader *reader, uint64_t from, uint64_t c
     return true;
 }
 
-static bool read_c_order(const struct reader *reader)
+static bool read_c_layer(const struct reader *reader, uint64_t layer)
 {
-    uint64_t sites = portion_count(reader->portion->extent), run = portion_run(reader->portion);
-    uint64_t elements = reader->site_elements;
+    const struct portion *portion = reader->portion;
+    uint64_t sites = portion_count(portion->extent), run = portion_run(portion);
+    uint64_t elements = reader->site_elements, first = layer * portion_count(portion->dims);
     for (uint64_t local = 0; local < sites; local += run)
-        if (!read_elements(reader, portion_position(reader->portion, local) * elements,
-                           run * elements, local * elements, 1))
+        if (!read_elements(reader, (first + portion_position(portion, local)) * elements,
+                           run * elements, local * elements * reader->layers + layer,
+                           reader->layers))
             return false;
     return true;
 }
@@ -63,7 +66,7 @@ static bool read_c_order(const struct reader *reader)
 static uint64_t place_in_site(const struct npy_shape *shape, uint64_t element)
 {
     uint64_t place = 0;
-    for (int axis = 4; axis < shape->axes; axis++) {
+    for (int axis = 4 + shape->stacked; axis < shape->axes; axis++) {
         uint64_t extent = (uint64_t)shape->extent[axis];
         place = place * extent + element % extent;
         element /= extent;
@@ -71,21 +74,33 @@ static uint64_t place_in_site(const struct npy_shape *shape, uint64_t element)
     return place;
 }
 
-/* In Fortran order the file is a whole lattice, [x][y][z][t], for each element of the site. */
+/* Reads the sites along t that start at the file's site `from`, into the element `to` of each. */
+static bool read_fortran_line(const struct reader *reader, uint64_t from, uint64_t to)
+{
+    const int *extent = reader->portion->extent;
+    uint64_t layers = reader->layers;
+    uint64_t slice = portion_index(extent, (int[]){0, 0, 0, 1}) * reader->site_elements;
+    for (int t = 0; t < extent[3]; t++, from++, to += slice)
+        if (!read_elements(reader, from * layers, layers, to * layers, 1))
+            return false;
+    return true;
+}
+
+/* In Fortran order the file is a whole lattice, [x][y][z][t][layer], for each element of the site.
+ */
 static bool read_fortran_element(const struct reader *reader, uint64_t element)
 {
     const int *dims = reader->portion->dims, *origin = reader->portion->origin;
     const int *extent = reader->portion->extent;
     const int reversed[4] = {dims[3], dims[2], dims[1], dims[0]};
     uint64_t place = place_in_site(&reader->header->shape, element);
-    uint64_t slice = portion_index(extent, (int[]){0, 0, 0, 1}) * reader->site_elements;
     for (int x = 0; x < extent[0]; x++)
         for (int y = 0; y < extent[1]; y++)
             for (int z = 0; z < extent[2]; z++) {
                 const int line[4] = {origin[3], origin[2] + z, origin[1] + y, origin[0] + x};
                 uint64_t from = element * portion_count(dims) + portion_index(reversed, line);
                 uint64_t to = portion_index(extent, (int[]){x, y, z, 0}) * reader->site_elements;
-                if (!read_elements(reader, from, (uint64_t)extent[3], to + place, slice))
+                if (!read_fortran_line(reader, from, to + place))
                     return false;
             }
     return true;
@@ -94,12 +109,12 @@ static bool read_fortran_element(const struct reader *reader, uint64_t element)
 bool npy_read(struct source *source, const struct npy_header *header, const struct portion *portion,
               size_t real_bytes, void *data, struct error *error)
 {
-    struct reader reader = {source,     header, portion, npy_site_elements(&header->shape),
-                            real_bytes, data,   error};
-    if (!header->fortran_order)
-        return read_c_order(&reader);
-    for (uint64_t element = 0; element < reader.site_elements; element++)
-        if (!read_fortran_element(&reader, element))
+    const struct npy_shape *shape = &header->shape;
+    struct reader reader = {source, header, portion, npy_layers(shape), npy_site_elements(shape),
+                            real_bytes, data, error};
+    uint64_t pieces = header->fortran_order ? reader.site_elements : reader.layers;
+    for (uint64_t piece = 0; piece < pieces; piece++)
+        if (!(header->fortran_order ? read_fortran_element : read_c_layer)(&reader, piece))
             return false;
     return true;
 }
@@ -133,7 +148,9 @@ static bool check_finite(const struct portion *portion, size_t site_reals, size_
 
 struct writer {
     struct handle handle;
-    uint64_t file_bytes;
+    const struct portion *portion;
+    size_t real_bytes, site_bytes; /* the latter in one layer */
+    uint64_t header_bytes, file_bytes;
     uint32_t crc_terms;
     struct error *error;
 };
@@ -149,31 +166,61 @@ static bool write_bytes(struct writer *writer, uint64_t offset, const char *byte
     return true;
 }
 
-static bool write_portion(struct writer *writer, const struct npy_shape *shape,
-                          const struct portion *portion, size_t real_bytes, const char *data)
+static bool write_header(struct writer *writer, const struct npy_shape *shape)
 {
+    const struct portion *portion = writer->portion;
     char header[NPY_WRITTEN_HEADER_BYTES];
-    size_t header_bytes = npy_format_header(shape, real_bytes, header);
-    size_t site_bytes = 2 * real_bytes * npy_site_elements(shape);
+    writer->header_bytes = npy_format_header(shape, writer->real_bytes, header);
+    bool has_origin = portion_count(portion->extent) > 0 && portion_position(portion, 0) == 0;
+    return !has_origin || write_bytes(writer, 0, header, writer->header_bytes);
+}
+
+static bool write_layer(struct writer *writer, uint64_t layer, const char *data)
+{
+    const struct portion *portion = writer->portion;
     uint64_t sites = portion_count(portion->extent), run = portion_run(portion);
+    uint64_t first = layer * portion_count(portion->dims), site_bytes = writer->site_bytes;
     for (uint64_t local = 0; local < sites; local += run) {
-        uint64_t position = portion_position(portion, local);
-        if (position == 0 && !write_bytes(writer, 0, header, header_bytes))
-            return false;
-        if (!write_bytes(writer, header_bytes + position * site_bytes, data + local * site_bytes,
-                         run * site_bytes))
+        uint64_t position = first + portion_position(portion, local);
+        if (!write_bytes(writer, writer->header_bytes + position * site_bytes,
+                         data + local * site_bytes, run * site_bytes))
             return false;
     }
     return true;
 }
 
+static bool write_layers(struct writer *writer, size_t layers, const char *data)
+{
+    size_t bytes = portion_count(writer->portion->extent) * writer->site_bytes;
+    size_t element_bytes = 2 * writer->real_bytes;
+    if (layers == 1 || bytes == 0)
+        return write_layer(writer, 0, data);
+    char *gathered = malloc(bytes);
+    if (!gathered)
+        return error_set(writer->error, STARMG_ERROR_MEMORY,
+                         "out of host memory for one spinor of the batch; use more nodes");
+    bool written = true;
+    for (size_t layer = 0; written && layer < layers; layer++) {
+        for (size_t at = 0; at < bytes; at += element_bytes)
+            memcpy(gathered + at, data + at * layers + layer * element_bytes, element_bytes);
+        written = write_layer(writer, layer, gathered);
+    }
+    free(gathered);
+    return written;
+}
+
 bool npy_write(const char *path, const struct npy_shape *shape, const struct portion *portion,
                size_t real_bytes, const void *data, uint32_t *crc_terms, struct error *error)
 {
-    struct writer writer = {.file_bytes = npy_file_bytes(shape, real_bytes), .error = error};
-    bool written = check_finite(portion, 2 * npy_site_elements(shape), real_bytes, data, error) &&
+    size_t layers = npy_layers(shape), site_reals = 2 * npy_site_elements(shape);
+    struct writer writer = {.portion = portion,
+                            .real_bytes = real_bytes,
+                            .site_bytes = site_reals * real_bytes,
+                            .file_bytes = npy_file_bytes(shape, real_bytes),
+                            .error = error};
+    bool written = check_finite(portion, layers * site_reals, real_bytes, data, error) &&
                    handle_open(&writer.handle, path, HANDLE_WRITE, error) &&
-                   write_portion(&writer, shape, portion, real_bytes, data) &&
+                   write_header(&writer, shape) && write_layers(&writer, layers, data) &&
                    handle_flush(&writer.handle, error);
     handle_close(&writer.handle);
     *crc_terms = writer.crc_terms;

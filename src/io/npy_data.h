@@ -1,5 +1,6 @@
 /* Moves one rank's portion of a field between a .npy file and host memory, where it is in C order
- * as pairs of native reals of `real_bytes` each. Nothing is collective. */
+ * as pairs of native reals of `real_bytes` each. The layers of a stack run fastest in memory.
+ * Nothing is collective. */
 #ifndef IO_NPY_DATA_H
 #define IO_NPY_DATA_H
 

@@ -5,9 +5,12 @@
 #include "src/io/portion.h"
 
 #define SPINS_AND_COLOURS "with spins, colours = 4, 3 or 1, 3 or 2, N"
+#define WANTED_SPINOR "a spinor needs (T, Z, Y, X, spins, colours) " SPINS_AND_COLOURS
+
+enum { STACK_AXES = 7 };
 
 static const char *const wanted_shapes[] = {
-    [STARMG_FIELD_SPINOR] = "a spinor needs (T, Z, Y, X, spins, colours) " SPINS_AND_COLOURS,
+    [STARMG_FIELD_SPINOR] = WANTED_SPINOR,
     [STARMG_FIELD_VECTORS] =
         "vectors need (T, Z, Y, X, spins, colours, vectors) " SPINS_AND_COLOURS,
     [STARMG_FIELD_LINKS] = "links need (T, Z, Y, X, 4, 3, 3)",
@@ -19,8 +22,8 @@ static const char *const wanted_shapes[] = {
 /* `third` is zero for a site of two axes. */
 static struct npy_shape with_site(const int dims[4], int first, int second, int third)
 {
-    return (struct npy_shape){third ? 7 : 6,
-                              {dims[3], dims[2], dims[1], dims[0], first, second, third}};
+    return (struct npy_shape){.axes = third ? 7 : 6,
+                              .extent = {dims[3], dims[2], dims[1], dims[0], first, second, third}};
 }
 
 struct npy_shape npy_shape_of_field(const starmg_field_spec *spec)
@@ -42,10 +45,26 @@ struct npy_shape npy_shape_of_field(const starmg_field_spec *spec)
     }
 }
 
+struct npy_shape npy_shape_of_spinors(const starmg_field_spec *spec)
+{
+    const int *dims = spec->dims;
+    if (spec->kind != STARMG_FIELD_VECTORS)
+        return npy_shape_of_field(spec);
+    return (struct npy_shape){
+        .axes = STACK_AXES,
+        .extent = {spec->vectors, dims[3], dims[2], dims[1], dims[0], spec->spins, spec->colours},
+        .stacked = true};
+}
+
+size_t npy_layers(const struct npy_shape *shape)
+{
+    return shape->stacked ? (size_t)shape->extent[0] : 1;
+}
+
 size_t npy_site_elements(const struct npy_shape *shape)
 {
     size_t elements = 1;
-    for (int axis = 4; axis < shape->axes; axis++)
+    for (int axis = 4 + shape->stacked; axis < shape->axes; axis++)
         elements *= (size_t)shape->extent[axis];
     return elements;
 }
@@ -81,29 +100,58 @@ static bool match_site(const struct npy_shape *shape, starmg_field_kind kind, st
     }
 }
 
-static bool describe_field(const struct npy_shape *shape, starmg_field_spec *spec,
-                           struct error *error)
+/* The shape that the field has when it is not stacked. */
+static struct npy_shape unstacked(const struct npy_shape *shape)
 {
+    struct npy_shape rotated = {.axes = shape->axes};
+    for (int axis = 0; axis < shape->axes; axis++)
+        rotated.extent[axis] = shape->extent[(axis + shape->stacked) % shape->axes];
+    return rotated;
+}
+
+static bool describe_field(const struct npy_shape *shape, const char *wanted,
+                           starmg_field_spec *spec, struct error *error)
+{
+    const struct npy_shape plain = unstacked(shape);
     struct counts counts = {0};
-    if (!match_site(shape, spec->kind, &counts))
+    if (!match_site(&plain, spec->kind, &counts))
         return error_set(error, STARMG_ERROR_ARGUMENT, "has shape %s, but %s",
-                         npy_name_shape(shape).text, wanted_shapes[spec->kind]);
+                         npy_name_shape(shape).text, wanted);
     if (counts.colours > STARMG_MAX_VECTORS || counts.vectors > STARMG_MAX_VECTORS)
         return REFUSE(error, "has shape %s, beyond the limit of %d on N; use fewer vectors",
                       npy_name_shape(shape).text, STARMG_MAX_VECTORS);
     spec->spins = (int)counts.spins;
     spec->colours = (int)counts.colours;
     spec->vectors = (int)counts.vectors;
-    const int64_t *extent = shape->extent;
+    const int64_t *extent = plain.extent;
     const int64_t stated[4] = {extent[3], extent[2], extent[1], extent[0]};
     return portion_accept_dims(stated, spec->dims, error);
+}
+
+static bool accept_field(const struct source *source, const struct npy_header *header,
+                         const char *wanted, starmg_field_spec *spec, struct error *error)
+{
+    const struct npy_shape *shape = &header->shape;
+    return describe_field(shape, wanted, spec, error) &&
+           source_check_payload(source, header->offset,
+                                npy_layers(shape) * portion_count(spec->dims),
+                                2 * header->encoding.width * npy_site_elements(shape), error);
 }
 
 bool npy_parse_field(struct source *source, struct npy_header *header, starmg_field_spec *spec,
                      struct error *error)
 {
-    return npy_parse_header(source, header, error) && describe_field(&header->shape, spec, error) &&
-           source_check_payload(source, header->offset, portion_count(spec->dims),
-                                2 * header->encoding.width * npy_site_elements(&header->shape),
-                                error);
+    return npy_parse_header(source, header, error) &&
+           accept_field(source, header, wanted_shapes[spec->kind], spec, error);
+}
+
+bool npy_parse_spinors(struct source *source, struct npy_header *header, starmg_field_spec *spec,
+                       struct error *error)
+{
+    if (!npy_parse_header(source, header, error))
+        return false;
+    header->shape.stacked = header->shape.axes == STACK_AXES;
+    spec->kind = header->shape.stacked ? STARMG_FIELD_VECTORS : STARMG_FIELD_SPINOR;
+    return accept_field(source, header, WANTED_SPINOR ", and a batch one more axis in front", spec,
+                        error);
 }

@@ -14,6 +14,7 @@ enum {
 struct npy_shape {
     int axes;
     int64_t extent[NPY_MAX_AXES];
+    bool stacked; /* the first axis counts whole fields; the header does not say so */
 };
 
 struct npy_header {

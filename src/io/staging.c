@@ -3,6 +3,7 @@
 
 #include "src/io/staging.h"
 
+#include "src/io/handle.h"
 #include "src/io/message.h"
 
 #include <errno.h>
@@ -56,15 +57,19 @@ static bool choose_destination(struct staged_file *file, const char *path, mode_
     return set_destination(file, target.text, error);
 }
 
-/* Returns a descriptor, or -1. */
+/* These two return a descriptor, or -1. */
+static int create_new(const char *path)
+{
+    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+}
+
 static int create_temporary(struct staged_file *file)
 {
     for (unsigned serial = 0;; serial++) {
         char name[TEMPORARY_NAME_BYTES];
         snprintf(name, sizeof name, ".starmg-%ld-%u", (long)getpid(), serial);
         file->temporary = beside(file, name);
-        int descriptor =
-            open(file->temporary.text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFFILEMODE);
+        int descriptor = create_new(file->temporary.text);
         if (descriptor >= 0 || errno != EEXIST)
             return descriptor;
     }
@@ -116,6 +121,28 @@ bool staging_add(struct staging *staging, const char *path, uint64_t bytes, stru
     return true;
 }
 
+static void write_text(const char *path, const char *text, struct error *error)
+{
+    struct handle handle;
+    if (handle_open(&handle, path, HANDLE_WRITE, error) &&
+        handle_write(&handle, 0, text, (int)strlen(text), error))
+        handle_flush(&handle, error);
+    handle_close(&handle);
+}
+
+bool staging_add_text(struct staging *staging, const char *path, const char *text,
+                      struct error *error)
+{
+    struct path temporary;
+    if (!text)
+        error_set(error, STARMG_ERROR_MEMORY, "out of memory for its text");
+    if (error_agree(error, staging->comm) && text &&
+        staging_add(staging, path, strlen(text), &temporary, error) &&
+        directory_is_leader(staging->comm))
+        write_text(temporary.text, text, error);
+    return message_name_file(error, path);
+}
+
 bool staging_add_removal(struct staging *staging, const char *path, struct error *error)
 {
     if (directory_is_leader(staging->comm))
@@ -154,19 +181,9 @@ static void undo(const struct staged_file *file)
         unlink(file->destination.text);
 }
 
-/* Makes the new name survive a crash, on file systems that can flush a directory. */
-static void flush_directory(const struct staged_file *file)
-{
-    int descriptor = open(beside(file, ".").text, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return;
-    fsync(descriptor);
-    close(descriptor);
-}
-
 static void settle(const struct staged_file *file)
 {
-    flush_directory(file);
+    directory_flush(beside(file, ".").text);
     if (file->set_aside)
         unlink(aside(file).text);
 }
@@ -188,4 +205,21 @@ bool staging_finish(struct staging *staging, struct error *error)
     }
     staging->count = 0;
     return error_agree(error, staging->comm);
+}
+
+static bool create_reserved(const char *path, uint64_t bytes, struct error *error)
+{
+    int descriptor = create_new(path);
+    if (descriptor < 0)
+        return message_from_system(error, "create it", errno);
+    bool reserved = reserve(descriptor, bytes, error);
+    close(descriptor);
+    return reserved;
+}
+
+bool staging_create(const char *path, uint64_t bytes, MPI_Comm comm, struct error *error)
+{
+    if (directory_is_leader(comm))
+        create_reserved(path, bytes, error);
+    return error_agree(error, comm);
 }

@@ -26,11 +26,18 @@ struct staging {
 bool staging_add(struct staging *staging, const char *path, uint64_t bytes, struct path *temporary,
                  struct error *error);
 
+/* Adds a file that holds `text`, which is NULL if memory ran out. A failure names the path. */
+bool staging_add_text(struct staging *staging, const char *path, const char *text,
+                      struct error *error);
+
 /* Arranges for `path` to be removed. */
 bool staging_add_removal(struct staging *staging, const char *path, struct error *error);
 
 /* Carries the changes out, unless some rank has recorded an error. A failure here names its file.
  */
 bool staging_finish(struct staging *staging, struct error *error);
+
+/* Creates a file that replaces none, and so needs no staging, with room for `bytes`. */
+bool staging_create(const char *path, uint64_t bytes, MPI_Comm comm, struct error *error);
 
 #endif

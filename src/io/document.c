@@ -1,0 +1,199 @@
+/* Versioned JSON files: see document.h. */
+#include "src/io/document.h"
+
+#include "src/io/crc.h"
+#include "src/io/directory.h"
+#include "src/io/message.h"
+#include "src/io/source.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CHECKSUM "checksum"
+#define CRC_FORMAT "%08" PRIx32
+#define BLANK_CRC "--------"
+
+struct node document_member(struct node object, const char *key)
+{
+    object.json = json_object_get(object.json, key);
+    return object;
+}
+
+struct node document_element(struct node array, size_t index)
+{
+    array.json = json_array_get(array.json, index);
+    return array;
+}
+
+bool document_refuse(struct node object, const char *key, const char *wanted)
+{
+    return REFUSE(object.error, "\"%s\" is missing or is not %s; %s", key, wanted,
+                  object.kind->fix);
+}
+
+static bool to_int(const json_t *json, int least, int most, int *value)
+{
+    json_int_t wide = json_integer_value(json);
+    bool valid = json_is_integer(json) && wide >= least && wide <= most;
+    *value = valid ? (int)wide : 0;
+    return valid;
+}
+
+bool document_get_int(struct node object, const char *key, int least, int most, int *value)
+{
+    char wanted[64];
+    snprintf(wanted, sizeof wanted, "an integer from %d to %d", least, most);
+    return to_int(json_object_get(object.json, key), least, most, value) ||
+           document_refuse(object, key, wanted);
+}
+
+bool document_get_real(struct node object, const char *key, double *value)
+{
+    const json_t *json = json_object_get(object.json, key);
+    *value = json_number_value(json);
+    return json_is_number(json) || document_refuse(object, key, "a number");
+}
+
+bool document_get_flag(struct node object, const char *key, int *value)
+{
+    const json_t *json = json_object_get(object.json, key);
+    *value = json_is_true(json);
+    return json_is_boolean(json) || document_refuse(object, key, "true or false");
+}
+
+bool document_get_choice(struct node object, const char *key, const char *const *names, int *index)
+{
+    const char *name = json_string_value(json_object_get(object.json, key));
+    char wanted[256] = "";
+    for (*index = 0; names[*index]; ++*index) {
+        if (name && strcmp(name, names[*index]) == 0)
+            return true;
+        size_t used = strlen(wanted);
+        const char *joint = used == 0 ? "" : names[*index + 1] ? ", " : " or ";
+        snprintf(wanted + used, sizeof wanted - used, "%s\"%s\"", joint, names[*index]);
+    }
+    return document_refuse(object, key, wanted);
+}
+
+bool document_get_extents(struct node object, const char *key, int extents[4])
+{
+    const json_t *array = json_object_get(object.json, key);
+    bool valid = json_array_size(array) == 4;
+    for (size_t axis = 0; valid && axis < 4; axis++)
+        valid = to_int(json_array_get(array, axis), 1, STARMG_MAX_EXTENT, &extents[axis]);
+    return valid || document_refuse(object, key, "a list of four extents");
+}
+
+bool document_to_crc(const json_t *value, uint32_t *crc)
+{
+    struct text digits = {json_string_value(value), json_string_length(value)};
+    return digits.start && text_to_hexadecimal(digits, crc);
+}
+
+static bool check_format(struct node root)
+{
+    const struct document_kind *kind = root.kind;
+    const char *const formats[] = {kind->format, NULL};
+    int index, version;
+    return document_get_choice(root, "format", formats, &index) &&
+           document_get_int(root, "version", 1, INT_MAX, &version) &&
+           (version <= kind->version ||
+            REFUSE(root.error,
+                   "has format version %d, newer than the version %d that this StarMG reads; "
+                   "upgrade StarMG",
+                   version, kind->version));
+}
+
+static uint32_t crc_after_checksum(struct text text)
+{
+    text_take_until(&text, CHECKSUM, NULL);
+    text_take_until(&text, "\n", NULL);
+    return crc_term(text.start, text.length, 0);
+}
+
+static bool check_checksum(struct node root, struct text text)
+{
+    const json_t *stated = json_object_get(root.json, CHECKSUM);
+    uint32_t crc;
+    return !root.kind->checksummed || !stated ||
+           (document_to_crc(stated, &crc) && crc == crc_after_checksum(text)) ||
+           REFUSE(root.error,
+                  "does not match its own checksum, so it is damaged or edited; restore it, or to "
+                  "use it as edited remove the \"" CHECKSUM "\" line");
+}
+
+static bool parse_source(struct source *source, const struct document_kind *kind,
+                         document_parser *parse, void *content, struct error *error)
+{
+    struct text text = {source_view(source, 0, source->size, error), source->size};
+    if (!text.start)
+        return false;
+    text = text_unmarked(text);
+    json_error_t fault;
+    json_t *json = json_loadb(text.start, text.length, JSON_REJECT_DUPLICATES, &fault);
+    if (!json)
+        return REFUSE(error, "is not valid JSON (line %d: %s); %s", fault.line, fault.text,
+                      kind->fix);
+    const struct node root = {json, kind, error};
+    bool parsed = check_format(root) && check_checksum(root, text) && parse(root, content);
+    json_decref(json);
+    return parsed;
+}
+
+bool document_read(const char *path, MPI_Comm comm, const struct document_kind *kind,
+                   document_parser *parse, void *content, size_t size, struct error *error)
+{
+    struct source source = {0};
+    memset(content, 0, size);
+    if (directory_is_leader(comm) && source_open(&source, path, error))
+        parse_source(&source, kind, parse, content, error);
+    source_close(&source);
+    if (!error_agree(error, comm))
+        return false;
+    MPI_Bcast(content, (int)size, MPI_BYTE, 0, comm);
+    return true;
+}
+
+json_t *document_extents(const int extents[4])
+{
+    return json_pack("[iiii]", extents[0], extents[1], extents[2], extents[3]);
+}
+
+json_t *document_crc(uint32_t crc)
+{
+    return json_sprintf(CRC_FORMAT, crc);
+}
+
+static char *text_of(const json_t *root)
+{
+    size_t length = json_dumpb(root, NULL, 0, JSON_INDENT(2));
+    char *text = length > 0 ? calloc(length + 2, 1) : NULL;
+    if (!text || json_dumpb(root, text, length, JSON_INDENT(2)) != length) {
+        free(text);
+        return NULL;
+    }
+    text[length] = '\n';
+    return text;
+}
+
+static void fill_in_checksum(char *text)
+{
+    char digits[sizeof BLANK_CRC];
+    snprintf(digits, sizeof digits, CRC_FORMAT,
+             crc_after_checksum((struct text){text, strlen(text)}));
+    memcpy(strstr(text, BLANK_CRC), digits, sizeof digits - 1);
+}
+
+char *document_format(const struct document_kind *kind, json_t *members)
+{
+    json_t *root = json_pack("{ss* ss si}", CHECKSUM, kind->checksummed ? BLANK_CRC : NULL,
+                             "format", kind->format, "version", kind->version);
+    char *text = json_object_update(root, members) == 0 ? text_of(root) : NULL;
+    json_decref(root);
+    json_decref(members);
+    if (text && kind->checksummed)
+        fill_in_checksum(text);
+    return text;
+}
