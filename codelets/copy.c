@@ -20,8 +20,7 @@ void insert_checkerboard(const struct field *whole, enum starpu_data_access_mode
                                      .record_bytes = field_record(half)};
     struct task task = TASK(half->rt, STAGE_CHECKERBOARD, DOUBLE, args);
     task_read(&task, &args.in, selects ? whole : half, t);
-    task_bind(&task, &args.out, field_tile(selects ? half : whole, t),
-              selects ? STARPU_W : mode);
+    task_bind(&task, &args.out, field_tile(selects ? half : whole, t), selects ? STARPU_W : mode);
     task.bytes = 2.0 * (double)field_sites(half, t) * (double)args.record_bytes;
     task_submit(&task, 0);
 }

@@ -61,7 +61,8 @@ double dirac_site_flops(const struct dirac *op);
 
 /* Spinors are in the operator's arithmetic. `base`, `extra` and `rest` may be NULL if unused. */
 void insert_hop(const struct dirac *op, struct hop_terms terms, const struct halo *in,
-                const struct field *base, const struct field *extra, const struct field *out, int t);
+                const struct field *base, const struct field *extra, const struct field *out,
+                int t);
 void insert_av(const struct dirac *op, struct av_form form, const struct field *in,
                const struct field *rest, const struct field *out, int t);
 

@@ -23,10 +23,11 @@ void insert_orthonormalise(const struct transfer *p, const struct tally *faults,
     task_submit(&task, product_flops(p, t, p->vectors));
 }
 
-static void submit_transfer(enum stage stage, const struct transfer *p, enum parity_set sites, const struct field *in,
-                            const struct field *out, int t)
+static void submit_transfer(enum stage stage, const struct transfer *p, enum parity_set sites,
+                            const struct field *in, const struct field *out, int t)
 {
-    struct transfer_args args = {.tile = transfer_on_tile(p, t), .columns = in->shape.columns, .sites = sites};
+    struct transfer_args args = {
+        .tile = transfer_on_tile(p, t), .columns = in->shape.columns, .sites = sites};
     struct task task = TASK(p->v.rt, stage, p->v.precision, args);
     task_read(&task, &args.v, &p->v, t);
     task_read(&task, &args.in, in, t);
@@ -34,14 +35,14 @@ static void submit_transfer(enum stage stage, const struct transfer *p, enum par
     task_submit(&task, product_flops(p, t, args.columns) / (sites == ALL_SITES ? 1 : 2));
 }
 
-void insert_restrict(const struct transfer *p, enum parity_set sites, const struct field *fine, const struct field *coarse,
-                     int t)
+void insert_restrict(const struct transfer *p, enum parity_set sites, const struct field *fine,
+                     const struct field *coarse, int t)
 {
     submit_transfer(STAGE_RESTRICT, p, sites, fine, coarse, t);
 }
 
-void insert_prolong(const struct transfer *p, enum parity_set sites, const struct field *coarse, const struct field *fine,
-                    int t)
+void insert_prolong(const struct transfer *p, enum parity_set sites, const struct field *coarse,
+                    const struct field *fine, int t)
 {
     submit_transfer(STAGE_PROLONG, p, sites, coarse, fine, t);
 }

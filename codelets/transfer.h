@@ -20,9 +20,9 @@ struct aggregates transfer_on_tile(const struct transfer *p, int t);
 void insert_orthonormalise(const struct transfer *p, const struct tally *faults, int t);
 
 /* Spinors are in the transfer's arithmetic, and the fine ones have records for `sites`. */
-void insert_restrict(const struct transfer *p, enum parity_set sites, const struct field *fine, const struct field *coarse,
-                     int t);
-void insert_prolong(const struct transfer *p, enum parity_set sites, const struct field *coarse, const struct field *fine,
-                    int t);
+void insert_restrict(const struct transfer *p, enum parity_set sites, const struct field *fine,
+                     const struct field *coarse, int t);
+void insert_prolong(const struct transfer *p, enum parity_set sites, const struct field *coarse,
+                    const struct field *fine, int t);
 
 #endif

@@ -20,6 +20,7 @@ void insert_axpby(starpu_data_handle_t coefficients, const struct field *x, cons
 void insert_gram(const struct field *in, const struct tally *sums, int t);
 
 /* Each row of `out` is that of `in` times a matrix, which is in their precision. */
-void insert_mix(const struct field *in, starpu_data_handle_t matrix, const struct field *out, int t);
+void insert_mix(const struct field *in, starpu_data_handle_t matrix, const struct field *out,
+                int t);
 
 #endif

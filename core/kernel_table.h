@@ -5,19 +5,20 @@
  *   an item kernel   name_items(args) independent calls of name_item(args, i);
  *   a team kernel    args->workspace.problems calls of name_team(args, problem, team).
  *
- * Each processor has its own `contract` and `hop`, and in the double variant, which serves fields of every
- * precision, its own `vector` and `block_dot`. */
+ * Each processor has its own `contract` and `hop`, and in the double variant, which serves fields
+ * of every precision, its own `vector` and `block_dot`. */
 #ifndef CORE_KERNEL_TABLE_H
 #define CORE_KERNEL_TABLE_H
 
 /* Kernels that read or write the variant's storage format. */
 #define STORAGE_KERNELS(item, team)                                                                \
-    item(convert) item(rescale) item(norm) item(av) item(yhat) item(restriction)         \
+    item(convert) item(rescale) item(norm) item(av) item(yhat) item(restriction)                   \
         item(prolongation) item(uv) item(pack) item(unpack) team(invert)
 
 /* In the double and single variants only. */
 #define ARITHMETIC_KERNELS(item, team)                                                             \
-    item(random) item(axpby) item(gram) item(mix) item(clover_inverse) item(reverse) item(reduce) team(orthonormalise)
+    item(random) item(axpby) item(gram) item(mix) item(clover_inverse) item(reverse) item(reduce)  \
+        team(orthonormalise)
 
 /* In the double variant only. */
 #define DOUBLE_KERNELS(item, team)                                                                 \

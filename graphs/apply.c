@@ -75,13 +75,14 @@ static void apply_unscaled(const struct dirac *op, unsigned form, const struct f
     TEMPORARY struct field inner = spinor_like(in);
     hop(op, form, (struct hop_terms){.hop_weight = 1, .sites = parity_q(form)}, in, NULL, out);
     precondition(op, form, parity_q(form), out, NULL, &inner);
-    hop(op, form, (struct hop_terms){.site_weight = 1, .hop_weight = -1, .sites = schur_parity(form)},
-        &inner, in, out);
+    hop(op, form,
+        (struct hop_terms){.site_weight = 1, .hop_weight = -1, .sites = schur_parity(form)}, &inner,
+        in, out);
 }
 
 /* K M and the symmetric Schur form are a preconditioner times one of the above. */
 static void apply_once(const struct dirac *op, unsigned form, const struct field *in,
-                const struct field *out)
+                       const struct field *out)
 {
     const bool symmetric = form & SCHUR_FORMS && !(form & STARMG_FORM_ASYMMETRIC);
     if (!symmetric && !(form & STARMG_FORM_KD)) {

@@ -38,8 +38,7 @@ struct field parity_selected(const struct field *whole, enum parity_set sites)
 void parity_put_back(const struct field *half, enum parity_set sites, struct field *whole)
 {
     const struct layout layout = even_in_x(whole);
-    TEMPORARY struct field in =
-        copy_or_view(half, layout_of_one_parity(layout), whole->precision);
+    TEMPORARY struct field in = copy_or_view(half, layout_of_one_parity(layout), whole->precision);
     copy_in_place(whole, layout, whole->precision);
     FOR_TILES(t, &in)
         insert_checkerboard(whole, STARPU_RW, &in, sites, t);

@@ -66,7 +66,7 @@ static void make_handles(struct field *field, enum ownership ownership)
 
 static struct field with_new_tiles(struct field field)
 {
-        field.owners = runtime_allocate(field.rt, 1, sizeof *field.owners);
+    field.owners = runtime_allocate(field.rt, 1, sizeof *field.owners);
     make_handles(&field, OWNED);
     if (!field.tile || !field.owners) {
         free(field.owners);

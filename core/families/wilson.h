@@ -11,7 +11,8 @@ enum { WILSON_HALF = 6, WILSON_ROWS = 12 };
 
 SITE_FN const cplx *clover_block(const struct dirac_tile *op, int64_t site, int chirality)
 {
-    return (const cplx *)WIDE((const cplx *)op->site + (2 * site + chirality) * PACKED_BLOCK_ENTRIES);
+    return (const cplx *)WIDE((const cplx *)op->site +
+                              (2 * site + chirality) * PACKED_BLOCK_ENTRIES);
 }
 
 SITE_FN cplx clover_entry(const cplx *block, int r, int c)

@@ -53,7 +53,8 @@ SITE_FN void restriction_item(const struct transfer_args *a, int64_t item)
             const int64_t site = index_of(p, tile->box.extent);
             const int row = first_chiral_row(tile, p, (int)(half % 2));
             if (row >= 0 && is_among(a->sites, &tile->box, p)) {
-                const cplx *in = (const cplx *)a->in + (held_slot(a->sites, site) * rows + row) * a->columns + column;
+                const cplx *in = (const cplx *)a->in +
+                                 (held_slot(a->sites, site) * rows + row) * a->columns + column;
                 matrix_madd(&sum, 1, 1, adjoint_if(true, plain_matrix(in, a->columns)),
                             submatrix(stored_matrix(a->v, site, rows, n), row, vector),
                             tile->half_rows, n - vector);

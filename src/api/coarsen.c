@@ -1,7 +1,7 @@
 /* starmg_operator_coarsen, and the checks before and after it. */
 #include "src/api/objects.h"
 
-static bool same_level(starmg_field_spec a, starmg_field_spec b)
+bool same_level(starmg_field_spec a, starmg_field_spec b)
 {
     return a.precision == b.precision && a.spins == b.spins && a.colours == b.colours &&
            memcmp(a.dims, b.dims, sizeof a.dims) == 0;
@@ -66,7 +66,7 @@ static bool plan(const starmg_operator *op, const starmg_transfer *transfer,
     struct_read(error, &o, sizeof o, options);
     *how = (struct coarsening){.kind = o.coarsening,
                                .staged = o.graph == STARMG_GRAPH_STAGED,
-                               
+
                                .shift = 2 * op->dirac.kappa * op->mu * o.mu_factor};
     const bool valid =
         check_transfer(op, transfer) &&

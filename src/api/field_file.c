@@ -89,7 +89,8 @@ static bool fill_field(starmg_field *field, struct source *source, const struct 
     return filled;
 }
 
-typedef bool field_parser(struct source *, struct npy_header *, starmg_field_spec *, struct error *);
+typedef bool field_parser(struct source *, struct npy_header *, starmg_field_spec *,
+                          struct error *);
 
 /* The field that it returns may be incomplete, if there is an error. */
 static starmg_field *read_field(starmg_context *context, const char *path, field_parser *parse,
@@ -98,8 +99,8 @@ static starmg_field *read_field(starmg_context *context, const char *path, field
     starmg_field *field = NULL;
     struct source source;
     struct npy_header header = {0};
-    bool parsed = file_open_input(context, path, &source, error) &&
-                  parse(&source, &header, &spec, error);
+    bool parsed =
+        file_open_input(context, path, &source, error) && parse(&source, &header, &spec, error);
     if (call_agree(context) && parsed &&
         starmg_field_create(context, &spec, &field) == STARMG_SUCCESS)
         fill_field(field, &source, &header, error);
@@ -108,8 +109,9 @@ static starmg_field *read_field(starmg_context *context, const char *path, field
     return field;
 }
 
-static starmg_status read_call(starmg_context *context, const char *path, field_parser *parse, starmg_field_kind kind,
-                                starmg_precision precision, starmg_field **field)
+static starmg_status read_call(starmg_context *context, const char *path, field_parser *parse,
+                               starmg_field_kind kind, starmg_precision precision,
+                               starmg_field **field)
 {
     if (field)
         *field = NULL;
@@ -172,7 +174,8 @@ static bool stage_field(struct staging *staging, const starmg_field *field, stru
                         const char *path, uint32_t *crc, struct error *error)
 {
     struct path temporary;
-    if (staging_add(staging, path, npy_file_bytes(&shape, real_bytes_in_file(field)), &temporary, error))
+    if (staging_add(staging, path, npy_file_bytes(&shape, real_bytes_in_file(field)), &temporary,
+                    error))
         write_field(field, temporary.text, &shape, crc, error);
     return message_name_file(error, path);
 }
@@ -183,7 +186,8 @@ bool file_stage_field(struct staging *staging, const starmg_field *field, const 
     return stage_field(staging, field, file_shape_of(field), path, crc, error);
 }
 
-bool file_create_field(const starmg_field *field, const char *path, uint32_t *crc, struct error *error)
+bool file_create_field(const starmg_field *field, const char *path, uint32_t *crc,
+                       struct error *error)
 {
     struct npy_shape shape = file_shape_of(field);
     MPI_Comm comm = call_comm(call_context_of_field(field));
@@ -204,7 +208,8 @@ static starmg_status write_call(const starmg_field *field, const char *path, boo
               "the field holds no spinors; write it with starmg_field_write");
     if (file_agree_on_path(context, path, error)) {
         struct staging staging = {.comm = call_comm(context)};
-        struct npy_shape shape = as_spinors ? npy_shape_of_spinors(&spec) : npy_shape_of_field(&spec);
+        struct npy_shape shape =
+            as_spinors ? npy_shape_of_spinors(&spec) : npy_shape_of_field(&spec);
         uint32_t crc;
         stage_field(&staging, field, shape, path, &crc, error);
         staging_finish(&staging, error);

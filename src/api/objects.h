@@ -68,6 +68,9 @@ static inline struct point point_from(const int x[AXES])
     return (struct point){{x[0], x[1], x[2], x[3]}};
 }
 
+/* For kappa, a mass and the like. */
+bool require_parameter(struct error *error, double value, const char *name);
+
 bool require_lattice(struct error *error, const int dims[AXES]);
 bool require_precision(struct error *error, starmg_precision precision);
 
@@ -123,6 +126,9 @@ void spinors_deliver(starmg_field *field, struct field *result);
 starmg_field_spec dirac_spinors(const struct dirac *dirac);
 starmg_field_spec operator_spinors(const starmg_operator *op);
 
+/* Whether two kinds of spinor have one lattice, site array and precision. */
+bool same_level(starmg_field_spec a, starmg_field_spec b);
+
 /* That `form` is one of the operator's, and has no flags but these. */
 bool require_form(struct error *error, const struct dirac *op, unsigned form, unsigned flags);
 
@@ -137,7 +143,8 @@ starmg_field_spec transfer_coarse_spinors(const starmg_transfer *transfer);
 
 bool require_vectors_set(struct error *error, const starmg_transfer *transfer);
 
-/* That the blocks divide the lattice, and have room for the vectors. */
+/* That blocks divide the lattice; and that they have room for the vectors too. */
+bool require_blocks(struct error *error, const int dims[AXES], const int block[AXES]);
 bool require_aggregates(struct error *error, const int dims[AXES], const struct transfer *p);
 
 /* ---- Coarsening ---- */

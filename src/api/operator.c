@@ -167,7 +167,8 @@ static starmg_status act(starmg_operator *op, struct action action, unsigned for
     struct error *error = call_enter(context);
     const bool valid =
         require_form(error, &op->dirac, form, action.flags) &&
- refuse_if(error, action.needs_schur && !(form & SCHUR_FORMS), "the form needs a Schur parity") &&
+        refuse_if(error, action.needs_schur && !(form & SCHUR_FORMS),
+                  "the form needs a Schur parity") &&
         require_field(context, in, on_any_sites(operator_spinors(op)), "the input") &&
         require_output(context, out, on_any_sites(in->spec), in, "the output") &&
         (!action.two_inputs || (require_field(context, second, on_any_sites(in->spec), "y") &&

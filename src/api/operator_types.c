@@ -167,8 +167,15 @@ static struct members members_of(const starmg_operator_options *o)
                              {"twist", MATRICES, o->twist}}};
 }
 
-/* The squares of products of a few such numbers still fit single precision. */
-static const double largest_parameter = 1e9;
+bool require_parameter(struct error *error, double value, const char *name)
+{
+    /* The squares of products of a few such numbers still fit single precision. */
+    static const double largest = 1e9;
+    return require_finite(error, value, name) &&
+           (fabs(value) <= largest ||
+            error_set(error, STARMG_ERROR_ARGUMENT, "%s must be at most %g in size, not %g", name,
+                      largest, value));
+}
 
 static bool check_members(struct error *error, const starmg_operator_options *o)
 {
@@ -176,11 +183,8 @@ static bool check_members(struct error *error, const starmg_operator_options *o)
     const struct members members = members_of(o);
     bool shapes_thin_links = o->u0 != 0;
     for (const struct member *m = members.at; m < members.at + MEMBERS; m++) {
-        if (!require_finite(error, m->value, m->name))
+        if (!require_parameter(error, m->value, m->name))
             return false;
-        if (fabs(m->value) > largest_parameter)
-            return error_set(error, STARMG_ERROR_ARGUMENT, "%s must be at most %g in size, not %g",
-                             m->name, largest_parameter, m->value);
         if (m->value != 0 && !(type->uses & m->group))
             return error_set(error, STARMG_ERROR_ARGUMENT, "%s operator has no %s; leave it zero",
                              type->name, m->name);

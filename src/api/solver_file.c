@@ -1,9 +1,11 @@
 /* Hierarchies as directories: starmg_solver_save and starmg_solver_load.
  *
  * A save writes and flushes a new generation of files, and then renames a manifest that names it
- * over the earlier one. That one step replaces the hierarchy; only after it do the earlier files go.
+ * over the earlier one. That one step replaces the hierarchy; only after it do the earlier files
+ * go.
  */
 #include "src/api/field_file.h"
+#include "src/api/solver.h"
 #include "src/api/solver_manifest.h"
 #include "src/io/crc.h"
 #include "src/io/message.h"
@@ -100,11 +102,12 @@ starmg_status starmg_solver_save(starmg_solver *solver, const char *directory)
 {
     if (!solver)
         return STARMG_ERROR_ARGUMENT;
-    struct folder folder = file_enter_folder(call_context_of_solver(solver), directory);
+    struct folder folder = file_enter_folder(solver->object.context, directory);
     struct hierarchy_manifest manifest;
     describe_solver(solver, &manifest, folder.error);
     if (file_agree_on_path(folder.context, directory, folder.error)) {
-        manifest.identity = identity_of_solver(solver);
+        manifest.identity =
+            identity_of(solver->type, &solver->hierarchy.exact, solver->hierarchy.mu);
         if (call_agree(folder.context))
             write_folder(&folder, solver, &manifest);
     }
@@ -141,7 +144,8 @@ __attribute__((format(printf, 2, 3))) static void note(struct differences *list,
     va_end(values);
 }
 
-static void compare_parameter(struct differences *list, const char *name, double saved, double given)
+static void compare_parameter(struct differences *list, const char *name, double saved,
+                              double given)
 {
     if (fabs(saved - given) > MARK_TOLERANCE * fabs(saved))
         note(list, "%s = %.13g (not %.13g)", name, saved, given);
@@ -177,7 +181,7 @@ static bool check_same_operator(const struct identity *saved, const struct ident
 static bool check_operator(const struct folder *folder, const starmg_operator *op,
                            const struct identity *saved, bool allow_other)
 {
-    const struct identity given = identity_of_operator(op);
+    const struct identity given = identity_of(op->type, &op->dirac, op->mu);
     if (check_same_spinors(saved, &given, folder->error) && !allow_other)
         check_same_operator(saved, &given, folder->error);
     call_agree(folder->context);
@@ -235,7 +239,8 @@ static bool read_generation(const struct folder *folder, const struct hierarchy_
 {
     for (int level = 0; level < manifest->options.levels - 1; level++)
         if (!read_part(folder, manifest, level, STARMG_LEVEL_VECTORS, &saved[level].vectors) ||
-            !read_part(folder, manifest, level, STARMG_LEVEL_COORDINATES, &saved[level].coordinates))
+            !read_part(folder, manifest, level, STARMG_LEVEL_COORDINATES,
+                       &saved[level].coordinates))
             return false;
     return true;
 }
@@ -269,11 +274,10 @@ starmg_status starmg_solver_load(const starmg_operator *op, const char *director
         return STARMG_ERROR_ARGUMENT;
     struct folder folder = file_enter_folder(call_context_of_operator(op), directory);
     starmg_solver_load_options chosen;
-    starmg_operator_info info = {.size = sizeof info};
-    starmg_operator_describe(op, &info);
+
     require(folder.error, solver, "solver");
     struct_read(folder.error, &chosen, sizeof chosen, options);
-    refuse_if(folder.error, info.precision != STARMG_DOUBLE,
+    refuse_if(folder.error, dirac_precision(&op->dirac) != DOUBLE,
               "a solver needs an operator in double precision");
     const bool allow_other = chosen.allow_other_operator;
     if (file_agree_on_path(folder.context, directory, folder.error) &&

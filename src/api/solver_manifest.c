@@ -48,7 +48,8 @@ static bool get_identity(struct node op, struct identity *identity)
         return false;
     identity->type = type;
     return document_get_extents(op, "dims", identity->dims) &&
-           get_count(op, "spins", &identity->spins) && get_count(op, "colours", &identity->colours) &&
+           get_count(op, "spins", &identity->spins) &&
+           get_count(op, "colours", &identity->colours) &&
            document_get_real(op, "kappa", &identity->kappa) &&
            document_get_real(op, "mu", &identity->mu) &&
            document_get_real(op, "mass", &identity->mass) &&
@@ -212,11 +213,11 @@ static json_t *pack_levels(const struct hierarchy_manifest *manifest)
 char *hierarchy_manifest_format(const struct hierarchy_manifest *manifest)
 {
     const starmg_solver_options *options = &manifest->options;
-    json_t *members = json_pack(
-        "{si so ss sb so si so}", "generation", manifest->generation, "operator",
-        pack_identity(&manifest->identity), "precision", precision_names[options->precision],
-        "allow_truncation", options->allow_truncation, "seed",
-        json_sprintf("%" PRIu64, options->seed), "bootstrap_iterations",
-        options->bootstrap_iterations, "levels", pack_levels(manifest));
+    json_t *members = json_pack("{si so ss sb so si so}", "generation", manifest->generation,
+                                "operator", pack_identity(&manifest->identity), "precision",
+                                precision_names[options->precision], "allow_truncation",
+                                options->allow_truncation, "seed",
+                                json_sprintf("%" PRIu64, options->seed), "bootstrap_iterations",
+                                options->bootstrap_iterations, "levels", pack_levels(manifest));
     return document_format(&kind, members);
 }

@@ -2,7 +2,7 @@
 #ifndef API_SOLVER_MANIFEST_H
 #define API_SOLVER_MANIFEST_H
 
-#include "src/api/solver_state.h"
+#include "src/api/identity.h"
 #include "src/io/generation.h"
 #include "src/io/npy_header.h"
 

@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-static bool check_block(struct error *error, const int dims[AXES], const int block[AXES])
+bool require_blocks(struct error *error, const int dims[AXES], const int block[AXES])
 {
     for (int mu = 0; mu < AXES; mu++) {
         if (block[mu] > 0 && dims[mu] % block[mu] == 0)
@@ -39,7 +39,7 @@ static bool check_vectors(struct error *error, const struct transfer *p)
 
 bool require_aggregates(struct error *error, const int dims[AXES], const struct transfer *p)
 {
-    return check_block(error, dims, p->block.x) && check_vectors(error, p);
+    return require_blocks(error, dims, p->block.x) && check_vectors(error, p);
 }
 
 static void release_transfer(struct object *object)

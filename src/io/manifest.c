@@ -65,12 +65,12 @@ static json_t *pack_checksums(const struct manifest *manifest)
 
 char *manifest_format(const struct manifest *manifest)
 {
-    json_t *members = json_pack(
-        "{so si ss sf sf sb sf so so}", "dims", document_extents(manifest->dims), "N",
-        manifest->vectors, "precision", precision_names[manifest->precision], "kappa",
-        manifest->kappa, "mu", manifest->mu, "symmetric", manifest->symmetric, "twist",
-        manifest->twist, "block", document_extents(manifest->block), "crc32",
-        pack_checksums(manifest));
+    json_t *members =
+        json_pack("{so si ss sf sf sb sf so so}", "dims", document_extents(manifest->dims), "N",
+                  manifest->vectors, "precision", precision_names[manifest->precision], "kappa",
+                  manifest->kappa, "mu", manifest->mu, "symmetric", manifest->symmetric, "twist",
+                  manifest->twist, "block", document_extents(manifest->block), "crc32",
+                  pack_checksums(manifest));
     if (!manifest->file[SAVED_V].listed)
         json_object_del(members, "block");
     return document_format(&kind, members);

@@ -110,8 +110,9 @@ bool npy_read(struct source *source, const struct npy_header *header, const stru
               size_t real_bytes, void *data, struct error *error)
 {
     const struct npy_shape *shape = &header->shape;
-    struct reader reader = {source, header, portion, npy_layers(shape), npy_site_elements(shape),
-                            real_bytes, data, error};
+    struct reader reader = {
+        source,     header, portion, npy_layers(shape), npy_site_elements(shape),
+        real_bytes, data,   error};
     uint64_t pieces = header->fortran_order ? reader.site_elements : reader.layers;
     for (uint64_t piece = 0; piece < pieces; piece++)
         if (!(header->fortran_order ? read_fortran_element : read_c_layer)(&reader, piece))

@@ -37,7 +37,8 @@ struct field cycle_apply(const struct cycle *cycle, const struct field *r)
 {
     const struct level *level = &cycle->hierarchy->level[cycle->level];
     const struct system s = level_system(level, cycle->dagger);
-    TEMPORARY struct field rounded = copy_or_view(r, r->layout, arithmetic_of(dirac_precision(s.op)));
+    TEMPORARY struct field rounded =
+        copy_or_view(r, r->layout, arithmetic_of(dirac_precision(s.op)));
     if (cycle->level == cycle->hierarchy->options.levels - 1)
         return polynomial_smooth(&level->smoother, &s, &rounded, NULL);
     TEMPORARY struct field guess = coarse_correction(cycle, &rounded);

@@ -12,7 +12,7 @@
 /* A hop on a tile should outlast the handling of its task many times. */
 static const double least_tile_flops = 5e5;
 
-enum precision inner_precision(const starmg_solver_options *options)
+static enum precision inner_precision(const starmg_solver_options *options)
 {
     static const enum precision precisions[] = {[STARMG_INNER_SINGLE] = SINGLE,
                                                 [STARMG_INNER_HALF] = HALF,
@@ -21,7 +21,7 @@ enum precision inner_precision(const starmg_solver_options *options)
     return precisions[options->precision];
 }
 
-enum splitting splitting_of(starmg_method method, enum family family, struct point dims)
+static enum splitting splitting_of(starmg_method method, enum family family, struct point dims)
 {
     if (family == STAGGERED_FAMILY && method == STARMG_MULTIGRID)
         return KAHLER_DIRAC;
@@ -29,13 +29,13 @@ enum splitting splitting_of(starmg_method method, enum family family, struct poi
 }
 
 struct transfer planned_transfer(const starmg_solver_options *options, int level,
-                                 enum family family, int half_rows)
+                                 const struct dirac *op)
 {
     const int *block = options->block[level];
     return (struct transfer){.block = {{block[0], block[1], block[2], block[3]}},
                              .vectors = options->vectors[level],
-                             .half_rows = half_rows,
-                             .by_parity = family == STAGGERED_FAMILY};
+                             .half_rows = level ? options->vectors[level - 1] : op->half_rows,
+                             .by_parity = level == 0 && op->family == STAGGERED_FAMILY};
 }
 
 static bool is_last(const struct hierarchy *h, int l)
@@ -58,7 +58,7 @@ static struct layout plan_level(struct hierarchy *h, int l, const struct dirac *
     struct point unit = point_all(1);
     level->splitting = splitting_of(h->options.method, op->family, dims);
     if (!is_last(h, l)) {
-        level->p = planned_transfer(&h->options, l, op->family, op->half_rows);
+        level->p = planned_transfer(&h->options, l, op);
         level->coarsening = (struct coarsening){
             .kind = level->splitting == KAHLER_DIRAC ? STARMG_COARSEN_KD : STARMG_COARSEN_EVEN_ODD,
             .hops = hops_within(op->hops, level->p.block),
@@ -151,8 +151,8 @@ static void add_coarser_level(struct hierarchy *h, int l)
     dirac_release(&coarse);
 }
 
-void hierarchy_build(struct hierarchy *h, const struct dirac *op, enum origin origin,
-                     const struct hierarchy *old)
+static void build_once(struct hierarchy *h, const struct dirac *op, enum origin origin,
+                       const struct hierarchy *old)
 {
     const struct runtime *rt = dirac_runtime(op);
     h->exact = dirac_copy(op, plan_level(h, 0, op), DOUBLE);
@@ -176,6 +176,21 @@ void hierarchy_build(struct hierarchy *h, const struct dirac *op, enum origin or
     }
 }
 
+void hierarchy_build(struct hierarchy *h, const struct dirac *op, enum origin origin,
+                     const struct hierarchy *old)
+{
+    const struct runtime *rt = dirac_runtime(op);
+    const int rounds = origin == RANDOM_VECTORS ? h->options.bootstrap_iterations : 0;
+    build_once(h, op, origin, old);
+    for (int round = 0; round < rounds && runtime_ok(rt); round++) {
+        struct hierarchy next = {.options = h->options, .mu = h->mu};
+        build_once(&next, &h->exact, BOOTSTRAPPED_VECTORS, h);
+        hierarchy_release(h);
+        *h = next;
+        runtime_report(rt, "bootstrapping null vectors", round + 1, rounds);
+    }
+}
+
 void hierarchy_release(struct hierarchy *h)
 {
     dirac_release(&h->exact);
@@ -184,4 +199,17 @@ void hierarchy_release(struct hierarchy *h)
         field_release(&level->p.v);
         field_release(&level->coordinates);
     }
+}
+
+double hierarchy_galerkin_error(struct hierarchy *h, uint64_t seed)
+{
+    double largest = 0;
+    for (struct level *level = h->level; level < h->level + h->options.levels - 1; level++) {
+        struct dirac coarse = dirac_copy(&level[1].op, transfer_coarse_layout(&level->p),
+                                         dirac_precision(&level[1].op));
+        largest = larger_size(
+            largest, galerkin_error(&level->op, &level->p, &coarse, level->coarsening, seed));
+        dirac_release(&coarse);
+    }
+    return largest;
 }

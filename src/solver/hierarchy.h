@@ -12,12 +12,9 @@ enum origin {
     BOOTSTRAPPED_VECTORS /* likewise, but on level 0 by the old cycle */
 };
 
-enum precision inner_precision(const starmg_solver_options *options);
-enum splitting splitting_of(starmg_method method, enum family family, struct point dims);
-
-/* The level's step without its vectors. `half_rows` and `family` are those of its operator. */
+/* A level's transfer without its vectors. `op` is read on level 0 alone. */
 struct transfer planned_transfer(const starmg_solver_options *options, int level,
-                                 enum family family, int half_rows);
+                                 const struct dirac *op);
 
 /* `h` has only its options and mu. Kept vectors need only the V and coordinates of `old`, in any
  * layout. Waits. After a failure `h` is good for releasing alone. */
@@ -25,5 +22,8 @@ void hierarchy_build(struct hierarchy *h, const struct dirac *op, enum origin or
                      const struct hierarchy *old);
 
 void hierarchy_release(struct hierarchy *h);
+
+/* The largest of galerkin_error over the levels. */
+double hierarchy_galerkin_error(struct hierarchy *h, uint64_t seed);
 
 #endif

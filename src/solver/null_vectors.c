@@ -45,7 +45,8 @@ static void add_noise(const struct field *v, double share, uint64_t seed)
     TEMPORARY struct field noise = field_like(v, v->precision);
     vector_randomise(&noise, seed);
     const double size = algebra_norm(v);
-    ALGEBRA(AXPY, .x = &noise, .y = v, .a.re = share * (size > 0 ? size : 1) / algebra_norm(&noise));
+    ALGEBRA(AXPY, .x = &noise, .y = v,
+            .a.re = share * (size > 0 ? size : 1) / algebra_norm(&noise));
 }
 
 /* Smooth vectors may depend on each other within an aggregate, as on a free field or at an open

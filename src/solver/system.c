@@ -16,10 +16,9 @@ void system_ready(struct dirac *op, enum splitting splitting)
 struct field system_vectors(const struct system *s, int columns)
 {
     const struct layout whole = dirac_layout(s->op);
-    return field_create(dirac_runtime(s->op),
-                        s->splitting == EVEN_ODD ? layout_of_one_parity(whole) : whole,
-                        arithmetic_of(dirac_precision(s->op)),
-                        (struct shape){1, dirac_rows(s->op), columns});
+    return field_create(
+        dirac_runtime(s->op), s->splitting == EVEN_ODD ? layout_of_one_parity(whole) : whole,
+        arithmetic_of(dirac_precision(s->op)), (struct shape){1, dirac_rows(s->op), columns});
 }
 
 static unsigned form_of(const struct system *s)
@@ -59,8 +58,8 @@ static struct field combine_with_kd(const struct system *s, double weight, const
     return out;
 }
 
-static struct field combine_with_hops(const struct system *s, double weight,
-                                      const struct field *in, struct term base, struct term extra)
+static struct field combine_with_hops(const struct system *s, double weight, const struct field *in,
+                                      struct term base, struct term extra)
 {
     if (s->splitting == JACOBI)
         return hopped(s, ALL_SITES, -weight, in, base, extra);

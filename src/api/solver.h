@@ -1,0 +1,42 @@
+/* What the files behind starmg/solver.h share. Functions here run between call_enter and
+ * call_leave. */
+#ifndef API_SOLVER_H
+#define API_SOLVER_H
+
+#include "src/api/objects.h"
+#include "src/solver/hierarchy.h"
+
+enum { LEVEL_PARTS = STARMG_LEVEL_Y + 1 };
+
+struct starmg_solver {
+    struct object object;
+    starmg_operator_type type;
+    struct hierarchy hierarchy;
+    double setup_seconds;
+
+    /* The clover term and kappa as they were given. Other masses are derived from these, so that
+     * coming back to one gives the same bits. */
+    struct field clover;
+    double clover_kappa;
+
+    starmg_field lent[STARMG_MAX_LEVELS][LEVEL_PARTS];
+};
+
+/* Collective. Checks a caller's options for an operator, and fills in the defaults. */
+bool solver_plan(const starmg_operator *op, const starmg_solver_options *given,
+                 starmg_solver_options *options);
+
+/* Local. That a hierarchy with these options can be built on an operator. */
+bool solver_check_levels(struct error *error, const struct dirac *op,
+                         const starmg_solver_options *options);
+
+/* STARMG_LEVEL_VECTORS and STARMG_LEVEL_COORDINATES of one level, in double or single precision. */
+struct saved_level {
+    starmg_field *vectors, *coordinates;
+};
+
+/* Collective. As starmg_solver_create, with an entry of `saved` for each level but the last. */
+void solver_restore(const starmg_operator *op, const starmg_solver_options *options,
+                    const struct saved_level *saved, starmg_solver **solver);
+
+#endif

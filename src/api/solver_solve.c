@@ -1,0 +1,96 @@
+/* starmg_solver_solve. */
+#include "src/solver/solve.h"
+#include "graphs/apply.h"
+#include "src/api/solver.h"
+
+static const double default_tolerance = 1e-10;
+enum { DEFAULT_MAX_ITERATIONS = 10000 };
+
+enum {
+    SOLVE_FLAGS = STARMG_FORM_DAGGER | SCHUR_FORMS | STARMG_FORM_ASYMMETRIC | STARMG_FORM_NORMAL
+};
+
+static bool read_options(struct error *error, const struct dirac *op,
+                         const starmg_solve_options *given, starmg_solve_options *o)
+{
+    if (!struct_read(error, o, sizeof *o, given))
+        return false;
+    o->tolerance = o->tolerance != 0 ? o->tolerance : default_tolerance;
+    o->max_iterations = o->max_iterations ? o->max_iterations : DEFAULT_MAX_ITERATIONS;
+    return require_form(error, op, o->form, SOLVE_FLAGS) &&
+           require_within(error, o->max_iterations, 1, INT32_MAX, "max_iterations") &&
+           ((o->tolerance > 0 && o->tolerance < 1) ||
+            error_set(error, STARMG_ERROR_ARGUMENT, "the tolerance must be between 0 and 1, not %g",
+                      o->tolerance));
+}
+
+static bool check_spinors(const starmg_solver *solver, unsigned form, const starmg_field *b,
+                          const starmg_field *x)
+{
+    starmg_context *context = solver->object.context;
+    struct error *error = &context->runtime.error;
+    const enum parity_set solved = form & SCHUR_FORMS ? schur_parity(form) : ALL_SITES;
+    return require_field(context, b, on_any_sites(dirac_spinors(&solver->hierarchy.exact)), "b") &&
+           require_output(context, x, on_any_sites(b->spec), b, "x") &&
+           refuse_if(error, x->spec.precision != STARMG_DOUBLE, "x must be in double precision") &&
+           refuse_if(error, x->spec.sites && (enum parity_set)x->spec.sites != solved,
+                     "x may hold one parity only for the Schur system of that parity") &&
+           refuse_if(error, b->spec.sites && !((enum parity_set)b->spec.sites & solved),
+                     "b holds the parity that this Schur system does not read");
+}
+
+static void require_convergence(struct error *error, const starmg_solve_options *o,
+                                const starmg_solve_result *result)
+{
+    int worst = 0;
+    for (int j = 1; j < result->sources; j++)
+        worst = result->true_residual[j] > result->true_residual[worst] ? j : worst;
+    const int64_t iterations = result->level_iterations[0];
+    if (!(result->true_residual[worst] <= o->tolerance))
+        error_set(error, STARMG_ERROR_NOT_CONVERGED,
+                  "source %d did not converge: its residual is %.2e after %d iterations, and the "
+                  "tolerance %.2e; %s",
+                  worst, result->true_residual[worst], (int)iterations, o->tolerance,
+                  iterations >= o->max_iterations
+                      ? "allow more iterations"
+                      : "it has stopped falling, so the operator may be singular or the tolerance "
+                        "below rounding");
+}
+
+static void run(starmg_solver *solver, const starmg_solve_options *o, const starmg_field *b,
+                starmg_field *x, starmg_solve_result *result)
+{
+    struct dirac *exact = &solver->hierarchy.exact;
+    apply_ready(exact, o->form, false);
+    TEMPORARY struct field source = spinors_input(b, dirac_layout(exact), DOUBLE);
+    TEMPORARY struct field guess =
+        o->use_guess ? spinors_input(x, dirac_layout(exact), DOUBLE) : (struct field){0};
+    TEMPORARY struct field solution =
+        solve(&solver->hierarchy, o, &source, o->use_guess ? &guess : NULL, result);
+    spinors_deliver(x, &solution);
+}
+
+starmg_status starmg_solver_solve(starmg_solver *solver, const starmg_solve_options *options,
+                                  const starmg_field *b, starmg_field *x,
+                                  starmg_solve_result *result)
+{
+    if (!solver)
+        return STARMG_ERROR_ARGUMENT;
+    starmg_context *context = solver->object.context;
+    struct error *error = call_enter(context);
+    starmg_solve_options o;
+    starmg_solve_result found = {0};
+    const bool valid = read_options(error, &solver->hierarchy.exact, options, &o) &&
+                       (!result || struct_write(error, result, &found, sizeof found)) &&
+                       check_spinors(solver, o.form, b, x);
+    if (CALL_AGREE_ON(context, "the solver, the options or the fields", serial_of(solver), o.form,
+                      o.tolerance, o.max_iterations, o.use_guess != 0, serial_of(b),
+                      serial_of(x)) &&
+        valid) {
+        run(solver, &o, b, x, &found);
+        if (call_agree(context) && result)
+            struct_write(error, result, &found, sizeof found);
+        require_convergence(error, &o, &found);
+    }
+    return call_leave(context);
+}
