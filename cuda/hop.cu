@@ -18,7 +18,7 @@ static __global__ void __launch_bounds__(HOP_THREADS)
 /* A coarse lattice has too few sites to fill a GPU with one spinor. So a block takes BAND_ROWS rows
  * of a site, with a warp for each link and one for X. Four lanes share a row, which makes a warp's
  * loads whole 32-byte sectors whether or not the matrix is read as its adjoint. */
-enum { BAND_ROWS = 8, ROW_LANES = WARP / BAND_ROWS, TERMS = 2 * AXES + 1 };
+enum { BAND_ROWS = 8, ROW_LANES = WARP / BAND_ROWS, BAND_WARPS = 2 * AXES + 1 };
 
 SITE_FN cplx row_product(struct matrix m, struct matrix v, int row, int depth, int first)
 {
@@ -58,10 +58,10 @@ SITE_FN strip plus_entry(strip sum, double weight, const void *entries, int64_t 
                        : strip_fma(sum, (real)weight, strip_load((const cplx *)entries + at, 1));
 }
 
-static __global__ void __launch_bounds__(TERMS *WARP)
+static __global__ void __launch_bounds__(BAND_WARPS *WARP)
     band_kernel(const __grid_constant__ struct hop_args args)
 {
-    __shared__ cplx terms[TERMS][BAND_ROWS];
+    __shared__ cplx terms[BAND_WARPS][BAND_ROWS];
     const int rows = 2 * args.op.half_rows, term = threadIdx.x / WARP, lane = threadIdx.x % WARP;
     const struct slice s =
         slice_of_item(&args.op, hop_held(&args), blockIdx.x, ceil_div(rows, BAND_ROWS), 1);
@@ -107,6 +107,6 @@ void VARIANT(hop)(const void *shared, void *stream)
     } else {
         const int64_t bands =
             held_slots(&a->op.box, hop_held(a)) * ceil_div(2 * a->op.half_rows, BAND_ROWS);
-        band_kernel<<<(unsigned)bands, TERMS * WARP, 0, (cudaStream_t)stream>>>(*a);
+        band_kernel<<<(unsigned)bands, BAND_WARPS * WARP, 0, (cudaStream_t)stream>>>(*a);
     }
 }

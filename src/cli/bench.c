@@ -4,6 +4,7 @@
 #include "src/cli/inputs.h"
 #include "src/cli/output.h"
 #include "src/cli/rules.h"
+#include "src/cli/solving.h"
 #include "src/cli/values.h"
 
 #include <string.h>
@@ -149,6 +150,13 @@ static json_t *row_json(const struct row *row)
     }
     if (row->problem.galerkin_checked)
         json_object_set_new(object, "galerkin_error", json_real(row->problem.galerkin_error));
+    if (row->problem.solved.sources) {
+        json_object_set_new(object, "solver", json_string(method_names[options->method]));
+        json_object_set_new(object, "setup_seconds",
+                            json_real(row->problem.hierarchy.setup_seconds));
+        json_object_set_new(object, "solve_seconds", json_real(row->problem.solved.seconds));
+        add_result_json(object, &row->problem.solved);
+    }
     return object;
 }
 
@@ -180,6 +188,9 @@ static void print_timing_row(struct job *job, const struct row *row, bool by_ker
                (double)timing->peak_bytes / (1 << 20));
     if (row->problem.galerkin_checked)
         print_text(job, " %9.1e", row->problem.galerkin_error);
+    if (row->problem.solved.sources)
+        print_text(job, " %11d %8.3f %8.3f", most_iterations(&row->problem.solved),
+                   row->problem.hierarchy.setup_seconds, row->problem.solved.seconds);
     print_text(job, "\n");
 }
 
@@ -193,6 +204,9 @@ static bool print_bench(struct job *job, const struct bench *bench)
                precision_names[options->precision]);
     if (first->spinor_count)
         print_text(job, ", %s", options->sites ? "one parity" : "both parities");
+    if (first->solved.sources)
+        print_text(job, ", %s, %d source%s", method_names[options->method], options->sources,
+                   options->sources == 1 ? "" : "s");
     if (first->kernel->takes & OPT(GRAPH))
         print_text(job, ", %s graph", graph_names[options->graph]);
     if (bench->row[0].has_transfer)
@@ -201,7 +215,9 @@ static bool print_bench(struct job *job, const struct bench *bench)
     print_text(job, ", %d sample%s\n\n", options->repeat, options->repeat == 1 ? "" : "s");
     print_text(job, "%-27s %-12s %10s %10s %10s %8s %8s %9s%s\n", by_kernel ? "kernel" : "operator",
                "lattice", "median ms", "min ms", "max ms", "GB/s", "Gflop/s", "peak MiB",
-               first->galerkin_checked ? "  Galerkin" : "");
+               first->galerkin_checked ? "  Galerkin"
+               : first->solved.sources ? "  iterations  setup s  solve s"
+                                       : "");
     for (int i = 0; i < bench->rows; i++)
         print_timing_row(job, &bench->row[i], by_kernel);
     return true;

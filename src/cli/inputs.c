@@ -5,6 +5,7 @@
 #include "src/cli/values.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static const double tree_level_csw = 1.0;
@@ -175,6 +176,26 @@ bool random_field(struct job *job, const starmg_field_spec *spec, uint64_t seed,
            job_call(job, starmg_field_randomise(*field, seed));
 }
 
+bool make_host_copy(struct job *job, const starmg_field *spinors, struct host_copy *host)
+{
+    starmg_field_spec *spec = &host->spec;
+    spec->size = sizeof *spec;
+    if (!job_call(job, starmg_field_describe(spinors, spec)) ||
+        !job_call(job, starmg_field_local_box(spinors, host->origin, host->extent)))
+        return false;
+    host->entries = (size_t)spec->spins * spec->colours * (spec->vectors ? spec->vectors : 1);
+    for (int mu = 0; mu < 4; mu++)
+        host->entries *= host->extent[mu];
+    host->values = calloc(host->entries + 1, sizeof *host->values);
+    if (!host->values)
+        job_fail(job, "there is no memory for a copy of the spinors; use more ranks");
+    if (job_agree(job))
+        return host->values != NULL;
+    free(host->values);
+    host->values = NULL;
+    return false;
+}
+
 bool check_fits(struct job *job, const starmg_operator *op, const starmg_field *field,
                 const char *path)
 {
@@ -219,7 +240,8 @@ unsigned chosen_form(const struct options *options)
     return (given(options, OPT(DAGGER)) ? STARMG_FORM_DAGGER : 0) |
            (given(options, OPT(SCHUR)) ? schur : 0) |
            (given(options, OPT(ASYMMETRIC)) ? STARMG_FORM_ASYMMETRIC : 0) |
-           (given(options, OPT(KD)) ? STARMG_FORM_KD : 0);
+           (given(options, OPT(KD)) ? STARMG_FORM_KD : 0) |
+           (given(options, OPT(NORMAL)) ? STARMG_FORM_NORMAL : 0);
 }
 
 starmg_coarsen_options chosen_coarsening(const struct options *options)

@@ -25,6 +25,16 @@ bool spinor_spec(struct job *job, const starmg_operator *op, int vectors, starmg
 bool random_field(struct job *job, const starmg_field_spec *spec, uint64_t seed,
                   starmg_field **field);
 
+/* Room for this rank's box of some spinors. The caller frees `values`, which start as zeros. */
+struct host_copy {
+    starmg_field_spec spec;
+    int origin[4], extent[4];
+    size_t entries;
+    starmg_complex_d *values;
+};
+
+bool make_host_copy(struct job *job, const starmg_field *spinors, struct host_copy *host);
+
 /* Whether `op` acts on the spinors that were read from `path`. */
 bool check_fits(struct job *job, const starmg_operator *op, const starmg_field *field,
                 const char *path);

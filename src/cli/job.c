@@ -60,7 +60,7 @@ bool job_call(struct job *job, starmg_status status)
         return true;
     job_fail(job, "%s",
              job->context ? starmg_context_message(job->context) : "out of memory at start-up");
-    if (status == STARMG_ERROR_CHECK)
+    if (status == STARMG_ERROR_CHECK || status == STARMG_ERROR_NOT_CONVERGED)
         job->failure.exit_status = EXIT_CHECK_FAILED;
     return false;
 }
@@ -105,7 +105,10 @@ void job_progress(struct job *job, const char *what, int done, int total)
     if (!job->show_progress)
         return;
     const bool terminal = isatty(STDERR_FILENO);
-    fprintf(stderr, "%s: %d of %d%s", what, done, total, terminal ? "" : "\n");
+    char steps[32] = "";
+    if (total > 0)
+        snprintf(steps, sizeof steps, ": %d of %d", done, total);
+    fprintf(stderr, "%s%s%s", what, steps, terminal ? "" : "\n");
     job->progress_line_open = terminal;
     job->next_progress = now + (terminal ? terminal_interval : log_interval);
 }

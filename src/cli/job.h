@@ -57,7 +57,8 @@ bool job_agree(struct job *job);
  * checking the input is the only line on standard error. */
 void job_warn(struct job *job, const char *warning);
 
-/* Reports progress now and then, once the run has proved to be a long one. */
+/* Reports progress now and then, once the run has proved to be a long one. `total` is zero for
+ * work without steps. */
 void job_progress(struct job *job, const char *what, int done, int total);
 
 /* Clears a terminal's progress line, before something else is printed. */

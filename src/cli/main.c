@@ -8,15 +8,17 @@
 #include <strings.h>
 
 static const struct command *const commands[] = {
-    &info_command,          &gauge_command,       &apply_command,        &coarsen_command,
-    &bench_coarsen_command, &bench_apply_command, &bench_reduce_command, &bench_pack_command};
+    &info_command,       &gauge_command,         &apply_command,       &coarsen_command,
+    &solve_command,      &bench_coarsen_command, &bench_apply_command, &bench_reduce_command,
+    &bench_pack_command, &bench_solve_command};
 enum { COMMANDS = sizeof commands / sizeof commands[0] };
 
 static bool print_overview(struct job *job)
 {
-    print_text(job, "usage: starmg COMMAND [options]\n\n"
-                    "Builds the coarse-grid operators of lattice-QCD multigrid on CPUs and GPUs,\n"
-                    "alone or under mpirun.\n\n");
+    print_text(job,
+               "usage: starmg COMMAND [options]\n\n"
+               "Builds the coarse-grid operators of lattice-QCD multigrid, and solves with them,\n"
+               "on CPUs and GPUs, alone or under mpirun.\n\n");
     for (int i = 0; i < COMMANDS; i++)
         print_text(job, "  %-15s %s\n", commands[i]->name, commands[i]->summary);
     return print_text(job,

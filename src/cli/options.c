@@ -21,13 +21,28 @@ const char *const precision_names[] = {"double", "single", "half", "quarter", NU
 const char *const site_names[] = {"both", "even", "odd", NULL};
 const char *const graph_names[] = {"fused", "staged", NULL};
 const char *const coarsening_names[] = {"plain", "even-odd", "kd", NULL};
+const char *const method_names[] = {"mg", "bicgstab", "cg", NULL};
 static const char *const boundary_names[] = {"antiperiodic", "periodic", NULL};
 static const char *const parity_names[] = {"even", "odd", NULL};
 
-enum { MAX_COUNT = 1000000 };
+enum { MAX_COUNT = 1000000, MAX_LIST = STARMG_MAX_LEVELS - 1 };
 
 /* The library reads a zero as "use the default", so some options must not be zero. */
-enum value_kind { FLAG, TEXT, CHOICE, EXTENTS, INTEGER, SEED, REAL, NONZERO, POSITIVE, REALS };
+enum value_kind {
+    FLAG,
+    TEXT,
+    CHOICE,
+    EXTENTS,
+    INTEGER,
+    SEED,
+    REAL,
+    NONZERO,
+    POSITIVE,
+    REALS,
+    EXTENTS_LIST,
+    INTEGER_LIST,
+    REAL_LIST
+};
 
 struct option_row {
     const char *name;
@@ -54,7 +69,7 @@ static const struct option_row table[OPTION_COUNT] = {
     [OPTION_LATTICE] = {"lattice", "XxYxZxT", "extents of the operator's lattice",
                         VALUE(EXTENTS, lattice)},
     [OPTION_KERNEL] = {"kernel", "NAME", "what to time", VALUE(TEXT, kernel)},
-    [OPTION_REPEAT] = {"repeat", "N", "timed samples (10)", VALUE(INTEGER, repeat), .least = 1,
+    [OPTION_REPEAT] = {"repeat", "N", "timed samples", VALUE(INTEGER, repeat), .least = 1,
                        .most = MAX_COUNT},
     [OPTION_BLOCKING] = {"blocking", "", "wait for the results of each call", .kind = FLAG},
     [OPTION_SITES] = {"sites", "PARITY", "that the spinors hold: even, odd or both",
@@ -95,8 +110,8 @@ static const struct option_row table[OPTION_COUNT] = {
                          "boundary phase of each axis, in units of pi (0,0,0,1)",
                          VALUE(REALS, boundary)},
     [OPTION_IN] = {"in", "A.npy", "spinor to apply the operator to", VALUE(TEXT, in)},
-    [OPTION_DAGGER] = {"dagger", "", "apply the adjoint", .kind = FLAG},
-    [OPTION_SCHUR] = {"schur", "PARITY", "apply the Schur operator of the even or odd sites",
+    [OPTION_DAGGER] = {"dagger", "", "use the adjoint", .kind = FLAG},
+    [OPTION_SCHUR] = {"schur", "PARITY", "use the Schur operator of the even or odd sites",
                       VALUE(CHOICE, schur), .choices = parity_names},
     [OPTION_ASYMMETRIC] = {"asymmetric", "", "use the Schur form A - H A^-1 H", .kind = FLAG},
     [OPTION_BLOCK] = {"block", "XxYxZxT", "extents of an aggregate", VALUE(EXTENTS, block)},
@@ -116,6 +131,53 @@ static const struct option_row table[OPTION_COUNT] = {
     [OPTION_GRAPH] = {"graph", "NAME", "fused (the default) or staged", VALUE(CHOICE, graph),
                       .choices = graph_names},
     [OPTION_INVERSE] = {"inverse", "", "also compute Xinv and Yhat", .kind = FLAG},
+    [OPTION_SOURCE] = {"source", "B.npy", "a spinor or a batch of them; or the word point",
+                       VALUE(TEXT, source)},
+    [OPTION_SOURCES] = {"sources", "N", "random sources that are solved together (1)",
+                        VALUE(INTEGER, sources), .least = 1, .most = STARMG_MAX_VECTORS},
+    [OPTION_NORMAL] = {"normal", "", "use F^+ F, for the form F that the other options give",
+                       .kind = FLAG},
+    [OPTION_GUESS] = {"guess", "X.npy", "start from this solution", VALUE(TEXT, guess)},
+    [OPTION_SOLVER] = {"solver", "NAME", "mg (the default), bicgstab or cg", VALUE(CHOICE, method),
+                       .choices = method_names},
+    [OPTION_COMPARE] = {"compare", "", "also solve with BiCGStab, or CG for staggered types",
+                        .kind = FLAG},
+    [OPTION_TOL] = {"tol", "T", "on each source's relative residual (1e-10)", VALUE(POSITIVE, tol)},
+    [OPTION_MAX_ITERATIONS] = {"max-iterations", "N", "limit on the outer iterations (10000)",
+                               VALUE(INTEGER, max_iterations), .least = 1, .most = INT32_MAX},
+    [OPTION_LEVELS] = {"levels", "N", "levels of multigrid (chosen to suit the lattice)",
+                       VALUE(INTEGER, hierarchy.levels), .least = 2, .most = STARMG_MAX_LEVELS},
+    [OPTION_BLOCKS] = {"block", "XxYxZxT,...",
+                       "extents of an aggregate, on each level from the finest",
+                       VALUE(EXTENTS_LIST, hierarchy.block)},
+    [OPTION_NVECS] = {"nvec", "N,...", "null vectors, likewise",
+                      VALUE(INTEGER_LIST, hierarchy.vectors), .least = 1,
+                      .most = STARMG_MAX_VECTORS},
+    [OPTION_MU_FACTORS] = {"mu-factor", "F,...",
+                           "add 2 i kappa mu F g5 to the next level's X, likewise",
+                           VALUE(REAL_LIST, hierarchy.mu_factor)},
+    [OPTION_SETUP_ITERATIONS] = {"setup-iterations", "N,...",
+                                 "applications of the operator to the vectors, likewise",
+                                 VALUE(INTEGER_LIST, hierarchy.setup_iterations), .least = 1,
+                                 .most = MAX_COUNT},
+    [OPTION_BOOTSTRAP] = {"bootstrap", "N", "times that multigrid improves its own vectors (0)",
+                          VALUE(INTEGER, hierarchy.bootstrap_iterations), .least = 0,
+                          .most = MAX_COUNT},
+    [OPTION_SMOOTHING] = {"smoothing", "N,...",
+                          "degree of the smoother, on each level from the finest",
+                          VALUE(INTEGER_LIST, hierarchy.smoothing), .least = 1,
+                          .most = STARMG_MAX_SMOOTHING},
+    [OPTION_KRYLOV] = {"krylov", "N,...",
+                       "iterations before a restart, then in a visit to each coarse level",
+                       VALUE(INTEGER_LIST, hierarchy.krylov), .least = 1,
+                       .most = STARMG_MAX_KRYLOV},
+    [OPTION_COARSE_TOL] = {"coarse-tol", "T,...", "the fall in the residual that ends such a visit",
+                           VALUE(REAL_LIST, hierarchy.coarse_tolerance[1])},
+    [OPTION_SAVE] = {"save", "DIR", "save the multigrid setup there", VALUE(TEXT, save)},
+    [OPTION_LOAD] = {"load", "DIR", "take a saved setup", VALUE(TEXT, load)},
+    [OPTION_ALLOW_OTHER_OPERATOR] = {"allow-other-operator", "",
+                                     "even if it was made for other links or parameters",
+                                     .kind = FLAG},
     [OPTION_OUT] = {"out", "PATH", "where to write the result", VALUE(TEXT, out)},
     [OPTION_PRECISION] = {"precision", "NAME", "of stored fields: double, single, half or quarter",
                           VALUE(CHOICE, precision), .choices = precision_names},
@@ -129,7 +191,10 @@ static const struct option_row table[OPTION_COUNT] = {
 
 const char *option_name(option_set set)
 {
-    return table[__builtin_ctzll(set)].name;
+    enum option option = 0;
+    while (option < OPTION_COUNT - 1 && !(set & OPTION_BIT(option)))
+        option++;
+    return table[option].name;
 }
 
 static bool read_value(const struct option_row *row, const char *text, void *member)
@@ -155,7 +220,13 @@ static bool read_value(const struct option_row *row, const char *text, void *mem
     case POSITIVE:
         return read_real(text, member) && *(double *)member > 0;
     case REALS:
-        return read_reals(text, member);
+        return read_real_list(text, 4, member) == 4;
+    case EXTENTS_LIST:
+        return read_extents_list(text, MAX_LIST, member);
+    case INTEGER_LIST:
+        return read_int_list(text, MAX_LIST, row->least, row->most, member);
+    case REAL_LIST:
+        return read_real_list(text, MAX_LIST, member) > 0;
     }
     return false;
 }
@@ -170,12 +241,18 @@ static struct short_text expected_value(const struct option_row *row)
         [NONZERO] = "a finite number other than 0",
         [POSITIVE] = "a finite number above 0",
         [REALS] = "four finite numbers, as in 0,0,0,1",
+        [EXTENTS_LIST] = "four extents for each level, as in 4x4x4x4,2x2x2x2",
+        [REAL_LIST] = "a finite number for each level, joined by commas",
     };
     struct short_text result;
     if (row->kind == CHOICE)
         result = choices_text(row->choices);
     else if (row->kind == INTEGER)
         snprintf(result.text, sizeof result.text, "a whole number from %d to %d", row->least,
+                 row->most);
+    else if (row->kind == INTEGER_LIST)
+        snprintf(result.text, sizeof result.text,
+                 "a whole number from %d to %d for each level, joined by commas", row->least,
                  row->most);
     else if (row->kind == EXTENTS)
         snprintf(result.text, sizeof result.text, "four extents from 1 to %d, as in 4x4x4x8",
@@ -190,18 +267,21 @@ static bool is_option(const char *word)
     return strncmp(word, "--", 2) == 0;
 }
 
-/* The option that "--name" or "--name=value" means, or OPTION_COUNT. */
-static enum option find_option(const char *word)
+/* The option that "--name" or "--name=value" means, or OPTION_COUNT. Two options may share a name
+ * if no command takes both. */
+static enum option find_option(const char *word, option_set accepted)
 {
     if (strcmp(word, "-h") == 0)
         return OPTION_HELP;
     if (!is_option(word))
         return OPTION_COUNT;
     const char *name = word + 2;
-    enum option option = 0;
-    while (option < OPTION_COUNT && !matches_name(name, strcspn(name, "="), table[option].name))
-        option++;
-    return option;
+    enum option found = OPTION_COUNT;
+    for (enum option option = 0; option < OPTION_COUNT; option++)
+        if (matches_name(name, strcspn(name, "="), table[option].name) &&
+            !(accepted & OPTION_BIT(found)))
+            found = option;
+    return found;
 }
 
 /* Takes the value from after the = of `word`, or else from the front of *rest. */
@@ -224,7 +304,7 @@ bool read_options(struct job *job, const char *command, option_set accepted, cha
 {
     while (*words) {
         const char *word = *words++;
-        const enum option option = find_option(word);
+        const enum option option = find_option(word, accepted);
         if (option == OPTION_COUNT)
             return job_fail(job, "%s '%s'; see starmg %s --help",
                             *word == '-' ? "unknown option" : "unexpected argument", word, command);
@@ -243,7 +323,7 @@ bool read_options(struct job *job, const char *command, option_set accepted, cha
 
 void print_options_help(struct job *job, option_set set)
 {
-    enum { SYNTAX_WIDTH = 19 };
+    enum { SYNTAX_WIDTH = 21 };
     for (enum option option = 0; option < OPTION_COUNT; option++) {
         const struct option_row *row = &table[option];
         if (set & OPTION_BIT(option))

@@ -49,6 +49,26 @@ enum option {
     OPTION_ALLOW_TRUNCATION,
     OPTION_GRAPH,
     OPTION_INVERSE,
+    OPTION_SOURCE,
+    OPTION_SOURCES,
+    OPTION_NORMAL,
+    OPTION_GUESS,
+    OPTION_SOLVER,
+    OPTION_COMPARE,
+    OPTION_TOL,
+    OPTION_MAX_ITERATIONS,
+    OPTION_LEVELS,
+    OPTION_BLOCKS,
+    OPTION_NVECS,
+    OPTION_MU_FACTORS,
+    OPTION_SETUP_ITERATIONS,
+    OPTION_BOOTSTRAP,
+    OPTION_SMOOTHING,
+    OPTION_KRYLOV,
+    OPTION_COARSE_TOL,
+    OPTION_SAVE,
+    OPTION_LOAD,
+    OPTION_ALLOW_OTHER_OPERATOR,
     OPTION_OUT,
     OPTION_PRECISION,
     OPTION_RANKS,
@@ -60,8 +80,8 @@ enum option {
 };
 
 /* Sets of options are written OPT(KAPPA) | OPT(CSW). */
-typedef uint64_t option_set;
-_Static_assert(OPTION_COUNT <= 64, "an option_set has one bit per option");
+typedef unsigned __int128 option_set;
+_Static_assert(OPTION_COUNT < 128, "an option_set has one bit per option");
 #define OPTION_BIT(option) ((option_set)1 << (option))
 #define OPT(name) OPTION_BIT(OPTION_##name)
 
@@ -74,9 +94,16 @@ _Static_assert(OPTION_COUNT <= 64, "an option_set has one bit per option");
      OPT(INVERSE_ON_THE_FLY) | OPT(MASS) | OPT(U0) | BOUNDARY_OPTIONS)
 #define OPERATOR_OPTIONS                                                                           \
     (GAUGE_OPTIONS | PARAMETER_OPTIONS | OPT(CLOVER) | OPT(FAT_LINKS) | OPT(LONG_LINKS) | OPT(FROM))
-#define FORM_OPTIONS (OPT(DAGGER) | OPT(SCHUR) | OPT(ASYMMETRIC) | OPT(KD))
+#define FORM_OPTIONS (OPT(DAGGER) | OPT(SCHUR) | OPT(ASYMMETRIC) | OPT(KD) | OPT(NORMAL))
 #define COARSENING_OPTIONS                                                                         \
     (OPT(EVEN_ODD) | OPT(KD) | OPT(MU_FACTOR) | OPT(ALLOW_TRUNCATION) | OPT(GRAPH))
+
+#define HIERARCHY_OPTIONS                                                                          \
+    (OPT(LEVELS) | OPT(BLOCKS) | OPT(NVECS) | OPT(MU_FACTORS) | OPT(ALLOW_TRUNCATION) |            \
+     OPT(SETUP_ITERATIONS) | OPT(BOOTSTRAP) | OPT(SMOOTHING) | OPT(KRYLOV) | OPT(COARSE_TOL))
+#define SOLVER_OPTIONS                                                                             \
+    (HIERARCHY_OPTIONS | OPT(SOLVER) | OPT(TOL) | OPT(MAX_ITERATIONS) | OPT(DAGGER) | OPT(SCHUR) | \
+     OPT(ASYMMETRIC) | OPT(NORMAL))
 
 /* --operator is a starmg_operator_type, or this. */
 enum { OPERATOR_ALL = STARMG_COARSE + 1 };
@@ -92,6 +119,11 @@ struct options {
     int sweeps, repeat, nvec, relax_iterations, slices, nx, ny;
     double beta, kappa, csw, csw_time, mu, anisotropy, mass, u0, mu_factor, boundary[4];
     uint64_t seed;
+
+    const char *source, *guess, *save, *load;
+    int method, sources, max_iterations;
+    double tol;
+    starmg_solver_options hierarchy; /* the members that options give directly */
 };
 
 /* Indexed by the library's enumerations. */
@@ -99,6 +131,7 @@ extern const char *const operator_names[];
 extern const char *const precision_names[];
 extern const char *const site_names[];
 extern const char *const graph_names[];
+extern const char *const method_names[];
 extern const char *const coarsening_names[];
 
 /* Whether any of `set` was given. */

@@ -101,7 +101,7 @@ static bool agree_on_obstacle(struct job *job, const char *path, int obstacle)
 {
     if (obstacle)
         job_fail(job, "cannot write %s: %s; %s", path, strerror(obstacle),
-                 obstacle == ENOENT ? "create its parent directory" : "give another --out");
+                 obstacle == ENOENT ? "create its parent directory" : "give another path");
     return job_agree(job);
 }
 

@@ -1,8 +1,6 @@
 /* Random operators of every type, and transfers for them. */
 #include "src/cli/problem.h"
 
-#include "src/cli/inputs.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -109,6 +107,9 @@ bool problem_copy(struct problem *problem)
 
 void problem_destroy(struct problem *problem)
 {
+    starmg_solver_destroy(problem->solver);
+    free(problem->host[0].values);
+    free(problem->host[1].values);
     starmg_halo_destroy(problem->halo);
     starmg_scalars_destroy(problem->scalars);
     for (int k = 0; k < problem->spinor_count; k++)

@@ -2,7 +2,7 @@
 #ifndef SRC_CLI_PROBLEM_H
 #define SRC_CLI_PROBLEM_H
 
-#include "src/cli/options.h"
+#include "src/cli/inputs.h"
 
 /* A kernel makes the objects that it needs; the others stay NULL. */
 struct problem {
@@ -19,6 +19,11 @@ struct problem {
     starmg_halo *halo;
     bool galerkin_checked;
     double galerkin_error;
+
+    starmg_solver *solver;
+    struct host_copy host[2]; /* of `in` and `out` */
+    starmg_solver_info hierarchy;
+    starmg_solve_result solved;
 };
 
 /* Makes `op`, on --lattice. */

@@ -8,7 +8,7 @@
 #define THIN_LINKS (GAUGE_OPTIONS | BOUNDARY_OPTIONS)
 #define WILSON (THIN_LINKS | OPT(KAPPA) | OPT(ANISOTROPY) | OPT(EVEN_ODD))
 #define CLOVER_TERM (OPT(CSW) | OPT(CSW_TIME) | OPT(CLOVER) | OPT(INVERSE_ON_THE_FLY))
-#define TWIST (OPT(MU) | OPT(MU_FACTOR))
+#define TWIST (OPT(MU) | OPT(MU_FACTOR) | OPT(MU_FACTORS))
 #define STAGGERED (THIN_LINKS | OPT(MASS) | OPT(FAT_LINKS) | OPT(KD) | OPT(ALLOW_TRUNCATION))
 #define LINK_SOURCES (OPT(GAUGE) | OPT(GENERATE) | OPT(FAT_LINKS) | OPT(FROM))
 
@@ -23,7 +23,8 @@ static const struct {
     [STARMG_STAGGERED] = {STAGGERED, OPT(MASS)},
     [STARMG_ASQTAD] = {STAGGERED | OPT(LONG_LINKS) | OPT(U0), OPT(MASS)},
     [STARMG_HISQ] = {STAGGERED | OPT(LONG_LINKS), OPT(MASS)},
-    [STARMG_COARSE] = {OPT(FROM) | OPT(KAPPA) | OPT(EVEN_ODD) | OPT(MU_FACTOR), 0},
+    [STARMG_COARSE] = {OPT(FROM) | OPT(KAPPA) | OPT(EVEN_ODD) | OPT(MU_FACTOR) | OPT(MU_FACTORS),
+                       0},
     [OPERATOR_ALL] = {BOUNDARY_OPTIONS | OPT(ALLOW_TRUNCATION), 0},
 };
 
@@ -32,8 +33,8 @@ static const struct {
 } pairs[] = {
     {OPT(GAUGE), .excludes = OPT(GENERATE)},
     {OPT(DIMS), .needs = OPT(GAUGE)},
-    {OPT(BETA), .needs = OPT(GENERATE)},
-    {OPT(SWEEPS), .needs = OPT(GENERATE)},
+    {OPT(BETA), .needs = OPT(GENERATE) | OPT(LATTICE)},
+    {OPT(SWEEPS), .needs = OPT(GENERATE) | OPT(LATTICE)},
     {OPT(BOUNDARY), .excludes = OPT(BOUNDARY_T)},
     {OPT(CLOVER), .excludes = OPT(CSW) | OPT(CSW_TIME)},
     {OPT(FAT_LINKS), .excludes = THIN_LINKS | OPT(U0)},
@@ -41,6 +42,8 @@ static const struct {
     {OPT(ASYMMETRIC), .needs = OPT(SCHUR)},
     {OPT(SCHUR), .excludes = OPT(KD)},
     {OPT(VECTORS), .excludes = OPT(NVEC) | OPT(RELAX_ITERATIONS)},
+    {OPT(LOAD), .excludes = HIERARCHY_OPTIONS},
+    {OPT(ALLOW_OTHER_OPERATOR), .needs = OPT(LOAD)},
 };
 
 bool operator_takes(int type, option_set option)
@@ -122,6 +125,14 @@ static bool check_pairs(struct job *job, option_set present)
     return true;
 }
 
+static bool check_method_takes(struct job *job, int method, option_set present)
+{
+    const option_set unused = present & (HIERARCHY_OPTIONS | OPT(SAVE) | OPT(LOAD) | OPT(COMPARE));
+    return method == STARMG_MULTIGRID || !unused ||
+           job_fail(job, "--%s is for multigrid, not --solver %s; leave it out",
+                    option_name(unused), method_names[method]);
+}
+
 bool check_options(struct job *job, const struct command *command, const struct options *options)
 {
     const option_set present = effective_options(options);
@@ -131,5 +142,5 @@ bool check_options(struct job *job, const struct command *command, const struct 
     return check_command_needs(job, command, present) &&
            (!reads_operator || check_operator_needs(job, options->type, present)) &&
            (!has_operator || check_operator_takes(job, options->type, present)) &&
-           check_pairs(job, present);
+           check_method_takes(job, options->method, present) && check_pairs(job, present);
 }

@@ -65,21 +65,42 @@ bool read_int(const char *text, int least, int most, int *value)
     return scan_int(&text, least, most, value) && !*text;
 }
 
-bool read_extents(const char *text, int extents[4])
+static bool scan_extents(const char **text, int extents[4])
 {
     for (int mu = 0; mu < 4; mu++)
-        if ((mu > 0 && !scan_separator(&text, "xX,")) ||
-            !scan_int(&text, 1, STARMG_MAX_EXTENT, &extents[mu]))
+        if ((mu > 0 && !scan_separator(text, "xX,")) ||
+            !scan_int(text, 1, STARMG_MAX_EXTENT, &extents[mu]))
             return false;
-    return !*text;
+    return true;
 }
 
-bool read_reals(const char *text, double values[4])
+bool read_extents(const char *text, int extents[4])
 {
-    for (int mu = 0; mu < 4; mu++)
-        if ((mu > 0 && !scan_separator(&text, ",")) || !scan_real(&text, &values[mu]))
-            return false;
-    return !*text;
+    return scan_extents(&text, extents) && !*text;
+}
+
+bool read_extents_list(const char *text, int room, int (*extents)[4])
+{
+    for (int k = 0; k < room && scan_extents(&text, extents[k]); k++)
+        if (*text++ != ',')
+            return !text[-1];
+    return false;
+}
+
+bool read_int_list(const char *text, int room, int least, int most, int *values)
+{
+    for (int k = 0; k < room && scan_int(&text, least, most, &values[k]); k++)
+        if (*text++ != ',')
+            return !text[-1];
+    return false;
+}
+
+int read_real_list(const char *text, int room, double *values)
+{
+    for (int k = 0; k < room && scan_real(&text, &values[k]); k++)
+        if (*text++ != ',')
+            return text[-1] ? 0 : k + 1;
+    return 0;
 }
 
 bool matches_name(const char *text, size_t length, const char *name)

@@ -14,8 +14,10 @@ bool read_int(const char *text, int least, int most, int *value);
 /* Four extents, joined by x or by commas. */
 bool read_extents(const char *text, int extents[4]);
 
-/* Four numbers, joined by commas. */
-bool read_reals(const char *text, double values[4]);
+/* From one to `room` values, joined by commas. The last returns how many, or zero. */
+bool read_extents_list(const char *text, int room, int (*extents)[4]);
+bool read_int_list(const char *text, int room, int least, int most, int *values);
+int read_real_list(const char *text, int room, double *values);
 
 /* The index of `text` among `names`, which end with NULL. */
 bool read_choice(const char *text, const char *const *names, int *index);

@@ -125,7 +125,8 @@ static void find_vectors(struct hierarchy *h, int l, enum origin origin,
     TEMPORARY struct field v = starting_vectors(h, l, origin, old);
     fields_start_recycling(v.rt);
     if (origin == BOOTSTRAPPED_VECTORS && l == 0) {
-        struct field solved = cycle_apply(&(struct cycle){old, 0, false, &(struct effort){0}}, &v);
+        struct effort ignored = {0};
+        struct field solved = cycle_apply(&(struct cycle){old, 0, false, &ignored}, &v);
         field_move(&v, &solved);
     } else {
         null_vectors_filter(&s, iterations[l], what, &v);

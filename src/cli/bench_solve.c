@@ -1,0 +1,134 @@
+/* starmg bench solve: solves, setups and updates on a thermalised field. */
+#include "src/cli/bench.h"
+#include "src/cli/commands.h"
+#include "src/cli/rules.h"
+#include "src/cli/solving.h"
+
+#include <string.h>
+
+static bool set_up(struct problem *problem)
+{
+    return make_solver(problem->job, &problem->options, problem->op, &problem->solver);
+}
+
+static bool drop_solver(struct problem *problem)
+{
+    starmg_solver_destroy(problem->solver);
+    problem->solver = NULL;
+    return true;
+}
+
+static bool make_sources(struct problem *problem)
+{
+    struct job *job = problem->job;
+    struct host_copy *source = &problem->host[0];
+    starmg_field_spec spec;
+    return spinor_spec(job, problem->op, problem->options.sources, &spec) &&
+           random_field(job, &spec, problem->options.seed + SEED_SPINOR, &problem->in) &&
+           job_call(job, starmg_field_create(job->context, &spec, &problem->out)) &&
+           make_host_copy(job, problem->in, source) &&
+           make_host_copy(job, problem->out, &problem->host[1]) &&
+           job_call(job, starmg_field_export(problem->in, source->values, STARMG_DOUBLE));
+}
+
+/* The default csw is the non-perturbative one for the default beta. */
+static bool prepare(struct problem *problem)
+{
+    struct options *options = &problem->options;
+    if (options->type == STARMG_COARSE)
+        return job_fail(problem->job, "bench solve needs a fine operator, for it generates links");
+    options->given |= OPT(GENERATE) | OPT(CSW);
+    memcpy(options->generate, options->lattice, sizeof options->generate);
+    problem->job->phases = 0;
+    return load_operator_to_solve(problem->job, options, &problem->op) && set_up(problem) &&
+           make_sources(problem);
+}
+
+/* From the host's array to the host's array. */
+static bool solve(struct problem *problem)
+{
+    struct job *job = problem->job;
+    return job_call(job,
+                    starmg_field_import(problem->in, problem->host[0].values, STARMG_DOUBLE)) &&
+           job_call(job, run_solver(job, &problem->options, problem->solver, problem->in,
+                                    problem->out, &problem->solved)) &&
+           job_call(job, starmg_field_export(problem->out, problem->host[1].values, STARMG_DOUBLE));
+}
+
+static bool describe(struct problem *problem)
+{
+    problem->hierarchy.size = sizeof problem->hierarchy;
+    return job_call(problem->job,
+                    starmg_solver_describe(problem->solver, &problem->hierarchy, NULL));
+}
+
+static bool solve_and_describe(struct problem *problem)
+{
+    return solve(problem) && describe(problem);
+}
+
+static bool set_mass(struct problem *problem)
+{
+    const struct options *options = &problem->options;
+    const int type = options->type;
+    const starmg_mass mass = {.size = sizeof mass,
+                              .kappa =
+                                  operator_takes(type, OPT(KAPPA)) ? 0.999 * options->kappa : 0,
+                              .mu = operator_takes(type, OPT(MU)) ? options->mu : 0,
+                              .mass = operator_takes(type, OPT(MASS)) ? 1.1 * options->mass : 0};
+    return job_call(problem->job, starmg_solver_set_mass(problem->solver, &mass));
+}
+
+static bool update(struct problem *problem)
+{
+    return job_call(problem->job,
+                    starmg_solver_update(problem->solver, problem->op, problem->kernel->op));
+}
+
+#define UPDATE(label, function, which)                                                             \
+    {                                                                                              \
+        .name = (label), .op = (which), .prepare = prepare, .run = (function),                     \
+        .check = solve_and_describe                                                                \
+    }
+
+static const struct kernel kernels[] = {
+    {.name = "solve", .prepare = prepare, .run = solve, .check = describe},
+    {.name = "setup",
+     .prepare = prepare,
+     .reset = drop_solver,
+     .run = set_up,
+     .check = solve_and_describe},
+    UPDATE("set-mass", set_mass, 0),
+    UPDATE("keep-vectors", update, STARMG_KEEP_VECTORS),
+    UPDATE("refresh", update, STARMG_REFRESH_VECTORS),
+    {0},
+};
+
+static bool run_bench_solve(struct job *job, const struct options *options)
+{
+    return options->type == OPERATOR_ALL
+               ? job_fail(job, "bench solve takes one operator at a time; name it")
+               : run_bench(job, options, kernels);
+}
+
+const struct command bench_solve_command = {
+    .name = "bench solve",
+    .summary = "time a solve, a multigrid setup or an update",
+    .usage = "--lattice XxYxZxT [--kernel solve|setup|set-mass|keep-vectors|refresh|all] [options]",
+    .description =
+        "Times a solve for random sources on a generated field, with the copies from and to the\n"
+        "host. The other kernels are followed by such a solve, for its iterations. The defaults\n"
+        "are clover with kappa = 0.1342 and csw = 1.769, or a staggered mass of 0.01.",
+    .takes = OPT(LATTICE) | OPT(KERNEL) | OPT(REPEAT) | OPT(BETA) | OPT(SWEEPS) | OPT(SOURCES) |
+             PARAMETER_OPTIONS | SOLVER_OPTIONS,
+    .needs = {OPT(LATTICE)},
+    .defaults = {.type = STARMG_CLOVER,
+                 .precision = STARMG_SINGLE,
+                 .kappa = 0.1342,
+                 .csw = 1.769,
+                 .mu = 0.01,
+                 .mass = 0.01,
+                 .sources = 1,
+                 .repeat = 3},
+    .run = run_bench_solve,
+};

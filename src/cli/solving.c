@@ -1,0 +1,105 @@
+#include "src/cli/solving.h"
+
+#include "src/cli/inputs.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static const starmg_inner_precision inner_precisions[] = {[STARMG_DOUBLE] = STARMG_INNER_DOUBLE,
+                                                          [STARMG_SINGLE] = STARMG_INNER_SINGLE,
+                                                          [STARMG_HALF] = STARMG_INNER_HALF,
+                                                          [STARMG_QUARTER] = STARMG_INNER_QUARTER};
+
+static starmg_solver_options chosen_solver(const struct options *options)
+{
+    starmg_solver_options chosen = options->hierarchy;
+    chosen.size = sizeof chosen;
+    chosen.method = options->method;
+    chosen.precision = inner_precisions[options->precision];
+    chosen.allow_truncation = given(options, OPT(ALLOW_TRUNCATION));
+    chosen.seed = options->seed + SEED_VECTORS;
+    return chosen;
+}
+
+bool load_operator_to_solve(struct job *job, const struct options *options, starmg_operator **op)
+{
+    struct options exact = *options;
+    exact.precision = STARMG_DOUBLE;
+    if (given(options, OPT(GENERATE))) {
+        const starmg_solver_options chosen = chosen_solver(options);
+        if (!random_operator(job, &exact, options->generate, op) ||
+            (!options->load && !job_call(job, starmg_solver_can_create(*op, &chosen))))
+            return false;
+        starmg_operator_destroy(*op);
+    }
+    return load_operator(job, &exact, op);
+}
+
+static bool check_saved_precision(struct job *job, const struct options *options,
+                                  const starmg_solver *solver)
+{
+    starmg_solver_options saved = {.size = sizeof saved};
+    return job_call(job, starmg_solver_describe(solver, NULL, &saved)) &&
+           (!given(options, OPT(PRECISION)) ||
+            saved.precision == inner_precisions[options->precision] ||
+            job_fail(job, "%s was saved in another precision than %s; leave out --precision",
+                     options->load, precision_names[options->precision]));
+}
+
+bool make_solver(struct job *job, const struct options *options, const starmg_operator *op,
+                 starmg_solver **solver)
+{
+    if (!options->load) {
+        const starmg_solver_options chosen = chosen_solver(options);
+        return job_call(job, starmg_solver_create(op, &chosen, solver));
+    }
+    const starmg_solver_load_options load = {
+        .size = sizeof load, .allow_other_operator = given(options, OPT(ALLOW_OTHER_OPERATOR))};
+    return job_call(job, starmg_solver_load(op, options->load, &load, solver)) &&
+           check_saved_precision(job, options, *solver);
+}
+
+static void show_iteration(void *job, int iteration, double residual)
+{
+    char text[64];
+    snprintf(text, sizeof text, "iteration %d: residual %.1e", iteration, residual);
+    job_progress(job, text, 0, 0);
+}
+
+starmg_status run_solver(struct job *job, const struct options *options, starmg_solver *solver,
+                         const starmg_field *b, starmg_field *x, starmg_solve_result *result)
+{
+    const starmg_solve_options how = {.size = sizeof how,
+                                      .form = chosen_form(options),
+                                      .tolerance = options->tol,
+                                      .max_iterations = options->max_iterations,
+                                      .use_guess = options->guess != NULL,
+                                      .monitor = show_iteration,
+                                      .monitor_user = job};
+    result->size = sizeof *result;
+    return starmg_solver_solve(solver, &how, b, x, result);
+}
+
+int most_iterations(const starmg_solve_result *result)
+{
+    return (int)result->level_iterations[0];
+}
+
+double largest_residual(const starmg_solve_result *result)
+{
+    double largest = 0;
+    for (int j = 0; j < result->sources; j++)
+        largest = fmax(largest, result->true_residual[j]);
+    return largest;
+}
+
+void add_result_json(json_t *object, const starmg_solve_result *result)
+{
+    json_t *iterations = json_array(), *residuals = json_array();
+    for (int j = 0; j < result->sources; j++) {
+        json_array_append_new(iterations, json_integer(result->iterations[j]));
+        json_array_append_new(residuals, json_real(result->true_residual[j]));
+    }
+    json_object_set_new(object, "iterations", iterations);
+    json_object_set_new(object, "true_residual", residuals);
+}

@@ -1,0 +1,27 @@
+/* Solvers, made and run as the command line describes them. */
+#ifndef SRC_CLI_SOLVING_H
+#define SRC_CLI_SOLVING_H
+
+#include "src/cli/options.h"
+
+#include <jansson.h>
+
+/* The operator in double precision, for --precision is the solver's. A field that is to be
+ * generated is preceded by a trial of the options on random links. */
+bool load_operator_to_solve(struct job *job, const struct options *options, starmg_operator **op);
+
+/* Sets one up, or loads it. */
+bool make_solver(struct job *job, const struct options *options, const starmg_operator *op,
+                 starmg_solver **solver);
+
+/* Reports progress, and leaves the status to the caller. */
+starmg_status run_solver(struct job *job, const struct options *options, starmg_solver *solver,
+                         const starmg_field *b, starmg_field *x, starmg_solve_result *result);
+
+int most_iterations(const starmg_solve_result *result);
+double largest_residual(const starmg_solve_result *result);
+
+/* Adds the lists `iterations` and `true_residual` to an object. */
+void add_result_json(json_t *object, const starmg_solve_result *result);
+
+#endif
