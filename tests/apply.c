@@ -57,6 +57,8 @@ static void assert_every_form(const struct level *level, int count)
     assert_applies_with_adjoint(level, 0, count);
     for (int i = 0; i < COUNT(schur_forms); i++)
         assert_applies_with_adjoint(level, schur_forms[i], count);
+    assert_applies(level, STARMG_FORM_NORMAL | (count > 1 ? schur_forms[1] : STARMG_FORM_DAGGER),
+                   count);
     assert_preconditions(level, 0, count);
     if (is_staggered(level->info.type)) {
         assert_applies_with_adjoint(level, STARMG_FORM_KD, count);

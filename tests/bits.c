@@ -1,5 +1,6 @@
 /* The same bits for every scheduler, worker count, tiling, instruction set and process grid, from
- * the generated links through the relaxed vectors to X and Y of both graphs on two levels. */
+ * the generated links through the relaxed vectors to X and Y of both graphs on two levels, and
+ * in the residual history of a three-level solve. */
 #include "support/suite.h"
 
 #include <string.h>
@@ -27,16 +28,8 @@ struct outcome {
     double norm2;
     ref_coarse coarse[GRAPHS];
     ref_coarse coarser[GRAPHS];
+    struct solution solution;
 };
-
-static ref_field generated_links(ref_coords dims)
-{
-    starmg_generate_options options = {.size = sizeof options, .seed = 7, .sweeps = 1};
-    memcpy(options.dims, dims.at, sizeof options.dims);
-    starmg_field *gauge = NULL;
-    ASSERT_OK(starmg_gauge_generate(test_context(), &options, &gauge));
-    return download(gauge);
-}
 
 static starmg_field *relaxed_vectors(starmg_operator *op, int count)
 {
@@ -47,10 +40,25 @@ static starmg_field *relaxed_vectors(starmg_operator *op, int count)
     return vectors;
 }
 
+static struct solution short_solve(const struct recipe *recipe, struct model model)
+{
+    static const starmg_inner_precision inner[] = {STARMG_INNER_DOUBLE, STARMG_INNER_SINGLE,
+                                                   STARMG_INNER_HALF};
+    starmg_solver_options options = small_multigrid(recipe->block, XYZT(1, 1, 1, 2), 3);
+    options.precision = inner[recipe->precision];
+    for (int level = 0; level < 3; level++)
+        options.setup_iterations[level] = options.smoothing[level] = options.krylov[level] = 2;
+    model.options.precision = STARMG_DOUBLE;
+    starmg_operator *op = create_operator(&model);
+    return attempt_solve(create_solver(op, options), operator_info(op).spins,
+                         (starmg_solve_options){.max_iterations = 3}, random_spinors(op, 1, 2),
+                         (ref_field){0});
+}
+
 /* Runs a recipe on the current context. */
 static struct outcome cook(const struct recipe *recipe)
 {
-    struct outcome outcome = {.gauge = generated_links(recipe->dims)};
+    struct outcome outcome = {.gauge = generated_links(recipe->dims, 1)};
     struct model model = random_model(recipe->type, recipe->precision, recipe->dims, 1);
     use_thin_links(&model, outcome.gauge);
     model.options.mu = recipe->mu;
@@ -73,6 +81,7 @@ static struct outcome cook(const struct recipe *recipe)
         outcome.coarser[graph] =
             stored_coarse(coarsen(coarse, random_transfer(coarse, XYZT(1, 1, 1, 2), 4), options));
     }
+    outcome.solution = short_solve(recipe, model);
     return outcome;
 }
 
@@ -84,6 +93,7 @@ static void assert_repeats(const struct recipe *recipe, const struct outcome *ex
     assert_same_bits(test_format("relaxed vectors, %s", name), actual.relaxed, expected->relaxed);
     assert_same_bits(test_format("V, %s", name), actual.orthonormal, expected->orthonormal);
     ck_assert_double_eq(actual.norm2, expected->norm2);
+    assert_same_solution(&actual.solution, &expected->solution);
     for (int graph = 0; graph < GRAPHS; graph++) {
         const char *what = test_format("%s, %s", name, graph_name(graph));
         assert_coarse_same_bits(what, actual.coarse[graph], expected->coarse[graph]);
@@ -94,7 +104,7 @@ static void assert_repeats(const struct recipe *recipe, const struct outcome *ex
 
 static void skip_if_hybrid(void)
 {
-    if (test_workers().cpu_workers > 0 && test_workers().cuda_workers > 0)
+    if (!workers_are_alike())
         test_skip("CPU and CUDA workers agree only to tolerance");
 }
 

@@ -1,7 +1,7 @@
 # Tests of the file formats.
 
 if HAVE_CHECK
-files_tests = tests/files_gauge tests/files_npy tests/files_operator
+files_tests = tests/files_gauge tests/files_npy tests/files_operator tests/files_solver
 check_PROGRAMS += $(files_tests)
 TESTS += $(files_tests)
 
@@ -14,4 +14,5 @@ files_ldadd = tests/libfiles.la $(LDADD) $(ZLIB_LIBS)
 tests_files_gauge_LDADD = $(files_ldadd)
 tests_files_npy_LDADD = $(files_ldadd)
 tests_files_operator_LDADD = $(files_ldadd)
+tests_files_solver_LDADD = $(files_ldadd)
 endif

@@ -29,12 +29,14 @@ tests_libsupport_la_SOURCES = \
 	tests/support/harness.c tests/support/harness.h \
 	tests/support/level.c tests/support/level.h \
 	tests/support/model.c tests/support/model.h \
+	tests/support/solving.c tests/support/solving.h \
 	tests/support/spinors.c tests/support/spinors.h \
 	tests/support/suite.h
 
 suites = tests/fields tests/apply tests/transfer tests/coarsen tests/levels tests/properties \
 	tests/identities tests/quda tests/stages tests/bits tests/bad_data tests/bad_arguments \
-	tests/spinor tests/vector tests/block tests/halo tests/parity
+	tests/spinor tests/vector tests/block tests/halo tests/parity tests/solver \
+	tests/solver_updates tests/solver_errors
 check_PROGRAMS += $(suites)
 TESTS += $(suites) tests/memcheck.sh
 

@@ -197,6 +197,10 @@ ref_field expected_applied(const ref_stencil *m, unsigned form, ref_field in)
 {
     bool dagger = form & STARMG_FORM_DAGGER;
     bool kd = form & STARMG_FORM_KD;
+    if (form & STARMG_FORM_NORMAL) {
+        form ^= STARMG_FORM_NORMAL;
+        return expected_applied(m, form ^ STARMG_FORM_DAGGER, expected_applied(m, form, in));
+    }
     if (form & (STARMG_FORM_SCHUR_EVEN | STARMG_FORM_SCHUR_ODD))
         return (dagger ? ref_schur_adjoint : ref_schur)(m, schur_form(form), in);
     if (!dagger)

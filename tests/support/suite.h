@@ -7,6 +7,7 @@
 #include "fields.h"
 #include "harness.h"
 #include "level.h"
+#include "solving.h"
 #include "tests/reference/links.h"
 #include "tests/reference/operators.h"
 

@@ -1,0 +1,274 @@
+/* Solves of every operator, form and method, whose residuals the reference recomputes. */
+#include "support/suite.h"
+
+enum { METHODS = STARMG_CG + 1 };
+
+static const ref_coords no_block;
+static const ref_field no_guess;
+
+static struct level usual_level(starmg_operator_type type)
+{
+    struct model model = usual_model(type, STARMG_DOUBLE);
+    return create_level(&model);
+}
+
+START_TEST(every_operator_and_method)
+{
+    starmg_operator_type type = next_choice(&_i, OPERATOR_TYPES);
+    test_label("%s, %s", type_name(type), method_name(_i));
+    struct level level = usual_level(type);
+    starmg_solver *solver = create_solver(level.op, usual_solver(type, _i));
+    assert_solves(solver, &level, type % 2 ? STARMG_FORM_DAGGER : 0, 1 + _i % 2);
+    if (_i == STARMG_MULTIGRID)
+        assert_solver_galerkin(solver);
+}
+END_TEST
+
+static const starmg_operator_type families[] = {STARMG_TWISTED_CLOVER, STARMG_STAGGERED,
+                                                STARMG_COARSE};
+
+static const unsigned factors[] = {0, STARMG_FORM_SCHUR_EVEN, STARMG_FORM_SCHUR_ODD,
+                                   STARMG_FORM_SCHUR_EVEN | STARMG_FORM_ASYMMETRIC,
+                                   STARMG_FORM_SCHUR_ODD | STARMG_FORM_ASYMMETRIC};
+
+START_TEST(every_form)
+{
+    starmg_method method = (_i + _i / COUNT(families)) % METHODS;
+    starmg_operator_type type = families[next_choice(&_i, COUNT(families))];
+    test_label("%s, %s, form %u", type_name(type), method_name(method), factors[_i]);
+    struct level level = usual_level(type);
+    starmg_solver *solver = create_solver(level.op, usual_solver(type, method));
+    assert_solves(solver, &level, factors[_i], 1);
+    assert_solves(solver, &level, factors[_i] | STARMG_FORM_DAGGER, 1);
+    assert_solves(solver, &level, factors[_i] | STARMG_FORM_NORMAL | _i % 2, 1);
+}
+END_TEST
+
+START_TEST(every_inner_precision)
+{
+    starmg_operator_type type = families[_i % COUNT(families)];
+    starmg_inner_precision precision = 1 + _i / COUNT(families) % 3;
+    starmg_solver_options options = usual_solver(type, _i < 9 ? STARMG_MULTIGRID : STARMG_BICGSTAB);
+    options.precision = precision;
+    test_label("%s, %s, inner precision %d", type_name(type), method_name(options.method),
+               precision);
+    struct level level = usual_level(type);
+    assert_solves(create_solver(level.op, options), &level, 0, 1);
+}
+END_TEST
+
+static const struct {
+    ref_coords dims, block, second_block;
+    int even_odd[3];
+} shapes[] = {
+    {{{6, 6, 6, 6}}, {{2, 2, 2, 2}}, {{0}}, {1, 0}},
+    {{{8, 8, 4, 12}}, {{4, 4, 4, 4}}, {{0}}, {1, 0}},
+    {{{4, 4, 4, 8}}, {{2, 2, 2, 2}}, {{1, 1, 1, 2}}, {1, 1, 1}},
+    {{{6, 4, 2, 12}}, {{3, 2, 1, 2}}, {{1, 2, 2, 2}}, {1, 1, 0}},
+    {{{3, 4, 5, 6}}, {{3, 2, 1, 2}}, {{1, 1, 5, 3}}, {0, 0, 0}},
+};
+
+START_TEST(odd_levels_go_without_the_schur_form)
+{
+    test_label("%s", test_extents(shapes[_i].dims));
+    struct model model = random_model(STARMG_CLOVER, STARMG_DOUBLE, shapes[_i].dims, 2);
+    struct level level = create_level(&model);
+    starmg_solver *solver =
+        create_solver(level.op, small_multigrid(shapes[_i].block, shapes[_i].second_block, 4));
+    starmg_solver_info info = solver_info(solver);
+    ck_assert_int_eq(info.levels, shapes[_i].second_block.at[0] ? 3 : 2);
+    ck_assert_mem_eq(info.even_odd, shapes[_i].even_odd, sizeof shapes[_i].even_odd);
+    struct solution solution = assert_solves(solver, &level, _i % 2, 1);
+    for (int l = 0; l < info.levels; l++) {
+        ck_assert_int_ge(solution.result.level_iterations[l], solution.result.iterations[0]);
+        ck_assert_double_gt(solution.result.level_seconds[l], 0);
+    }
+    assert_solver_galerkin(solver);
+}
+END_TEST
+
+START_TEST(coarse_levels_match_the_reference)
+{
+    starmg_operator_type type = families[_i];
+    struct level level = usual_level(type);
+    starmg_solver_options options = usual_solver(type, STARMG_MULTIGRID);
+    options.mu_factor[0] = 3;
+    starmg_solver *solver = create_solver(level.op, options);
+
+    starmg_coarsen_options how = plain_or_preconditioned(type, true);
+    how.mu_factor = 3;
+    ref_field v = solver_part(solver, 0, STARMG_LEVEL_VECTORS);
+    ref_transfer p = stored_transfer(create_transfer(level.op, usual_block(type), v));
+    ref_coarse actual = {solver_part(solver, 1, STARMG_LEVEL_X),
+                         solver_part(solver, 1, STARMG_LEVEL_Y)};
+    assert_coarse_close("level 1", actual, expected_coarse(&level.twin, level.info.mu, p, &how),
+                        STARMG_SINGLE);
+}
+END_TEST
+
+START_TEST(short_aggregates_need_truncation)
+{
+    struct level level = usual_level(STARMG_HISQ);
+    starmg_solver_options options = small_multigrid(XYZT(2, 2, 2, 2), no_block, 4);
+    starmg_solver *solver = NULL;
+    ASSERT_FAILS(starmg_solver_create(level.op, &options, &solver), STARMG_ERROR_ARGUMENT,
+                 "truncation");
+    options.allow_truncation = 1;
+    assert_solves(create_solver(level.op, options), &level, 0, 1);
+}
+END_TEST
+
+static const struct {
+    starmg_operator_type type;
+    ref_coords dims;
+    int levels, block[4], vectors;
+} defaults[] = {
+    {STARMG_WILSON, {{8, 6, 4, 2}}, 2, {4, 3, 2, 2}, 24},
+    {STARMG_HISQ, {{4, 2, 6, 8}}, 2, {4, 2, 6, 4}, 48},
+    {STARMG_STAGGERED, {{4, 2, 2, 4}}, 2, {2, 2, 2, 2}, 12},
+    {STARMG_COARSE, {{7, 7, 7, 7}}, 2, {1, 1, 1, 1}, 1},
+    {STARMG_COARSE, {{7, 7, 7, 12}}, 3, {1, 1, 1, 2}, 3},
+};
+
+START_TEST(defaults_suit_the_lattice)
+{
+    test_label("%s on %s", type_name(defaults[_i].type), test_extents(defaults[_i].dims));
+    struct model model = random_model(defaults[_i].type, STARMG_DOUBLE, defaults[_i].dims, 3);
+    struct level level = create_level(&model);
+    starmg_solver *solver = NULL;
+    ASSERT_OK(starmg_solver_create(level.op, NULL, &solver));
+    starmg_solver_options used = options_in_use(solver);
+    ck_assert_int_eq(used.levels, defaults[_i].levels);
+    ck_assert_mem_eq(used.block[0], defaults[_i].block, sizeof used.block[0]);
+    ck_assert_int_eq(used.vectors[0], defaults[_i].vectors);
+    assert_solves(solver, &level, 0, 1);
+}
+END_TEST
+
+/* Filtered vectors become constant on a free field, and so depend on each other. */
+START_TEST(a_free_field)
+{
+    struct model model = random_model(STARMG_WILSON, STARMG_DOUBLE, XYZT(4, 4, 4, 4), 0);
+    model.gauge = ref_zero(model.gauge.dims, 12, 3);
+    for (int mu = 0; mu < 4; mu++)
+        ref_add_layer(model.gauge, mu, 1, ref_identity(model.gauge.dims, 3));
+    model.options.boundary[3] = 0;
+    struct level level = create_level(&model);
+    starmg_solver_options options = small_multigrid(XYZT(2, 2, 2, 2), no_block, 16);
+    options.setup_iterations[0] = 64;
+    assert_solves(create_solver(level.op, options), &level, 0, 1);
+}
+END_TEST
+
+START_TEST(sources_of_any_size_share_a_batch)
+{
+    static const double sizes[] = {1, 1e-30, 0, 1e30};
+    struct level level = usual_level(STARMG_CLOVER);
+    starmg_solver *solver = create_solver(level.op, usual_solver(STARMG_CLOVER, _i));
+    ref_field one = random_spinors(level.op, 1, 1), b = ref_zero(one.dims, one.rows, COUNT(sizes));
+    for (int j = 0; j < COUNT(sizes); j++)
+        ref_add_submatrix(b, 0, j, sizes[j], random_spinors(level.op, 1, j));
+    starmg_solve_options options = {0};
+    struct solution solution = attempt_solve(solver, 4, options, b, no_guess);
+    ASSERT_OK(solution.status);
+    assert_residuals(&level, options, b, &solution);
+    ck_assert_int_eq(solution.result.iterations[2], 0);
+    ck_assert_double_eq(ref_norm(ref_submatrix(solution.x, 0, 2, one.rows, 1)), 0);
+}
+END_TEST
+
+START_TEST(a_guess_saves_iterations)
+{
+    struct level level = usual_level(STARMG_CLOVER);
+    starmg_solver *solver = create_solver(level.op, usual_solver(STARMG_CLOVER, _i));
+    ref_field b = random_spinors(level.op, 2, 1);
+    starmg_solve_options tight = {0};
+    struct solution cold = attempt_solve(solver, 4, tight, b, no_guess);
+    struct solution rough =
+        attempt_solve(solver, 4, (starmg_solve_options){.tolerance = 1e-6}, b, no_guess);
+    ck_assert_double_gt(rough.result.true_residual[0], 1e-10);
+
+    ref_field guess = ref_copy(rough.x);
+    ref_add_submatrix(guess, 0, 1, 1, ref_submatrix(ref_sum(cold.x, -1, rough.x), 0, 1, b.rows, 1));
+    struct solution warm = attempt_solve(solver, 4, tight, b, guess);
+    ASSERT_OK(warm.status);
+    assert_residuals(&level, tight, b, &warm);
+    ck_assert_int_lt(warm.result.iterations[0], cold.result.iterations[0]);
+    ck_assert_int_eq(warm.result.iterations[1], 0);
+}
+END_TEST
+
+START_TEST(schur_systems_take_fields_of_one_parity)
+{
+    struct level level = usual_level(STARMG_CLOVER);
+    starmg_solver *solver = create_solver(level.op, usual_solver(STARMG_CLOVER, STARMG_MULTIGRID));
+    starmg_field *whole = random_spinor_field(level.op, 1, 4);
+    starmg_field_spec spec = spec_of(whole);
+    spec.sites = _i ? STARMG_ODD_SITES : STARMG_EVEN_SITES;
+    starmg_field *b = new_field(spec), *x = stale_field(spec);
+    ASSERT_OK(starmg_field_copy(whole, b));
+    starmg_solve_options options = {.size = sizeof options, .form = factors[1 + _i]};
+    struct solution solution = {.result.size = sizeof solution.result};
+    ASSERT_OK(starmg_solver_solve(solver, &options, b, x, &solution.result));
+    solution.x = download(x);
+    assert_residuals(&level, options, download(whole), &solution);
+}
+END_TEST
+
+static int iterations_with(const struct level *level, starmg_solver_options options)
+{
+    return assert_solves(create_solver(level->op, options), level, 0, 1).result.iterations[0];
+}
+
+/* With a weak smoother, the iterations show how good the vectors are. */
+START_TEST(better_vectors_save_iterations)
+{
+    struct model model = light_model(XYZT(4, 4, 4, 8));
+    model.options.boundary[3] = 0;
+    struct level level = create_level(&model);
+    starmg_solver_options options = small_multigrid(XYZT(2, 2, 2, 2), no_block, 12);
+    options.smoothing[0] = 2;
+    options.setup_iterations[0] = 1;
+    int rough = iterations_with(&level, options);
+    options.bootstrap_iterations = 3;
+    ck_assert_int_lt(iterations_with(&level, options), 0.8 * rough);
+    options.bootstrap_iterations = 0;
+    options.setup_iterations[0] = 32;
+    ck_assert_int_lt(iterations_with(&level, options), 0.8 * rough);
+}
+END_TEST
+
+START_TEST(the_history_ends_at_the_tolerance)
+{
+    struct level level = usual_level(STARMG_WILSON);
+    starmg_solver_options options = usual_solver(STARMG_WILSON, STARMG_MULTIGRID);
+    options.smoothing[0] = 1;
+    options.krylov[0] = _i ? 3 : 0;
+    struct solution s = assert_solves(create_solver(level.op, options), &level, 0, 1);
+    ck_assert_int_eq(s.steps, s.result.iterations[0]);
+    ck_assert_int_gt(s.steps, 6);
+    for (int k = 1; k < s.steps; k++)
+        ck_assert_double_lt(s.history[k], s.history[k - 1]);
+    ck_assert_double_eq_tol(s.history[s.steps - 1], s.result.true_residual[0], 1e-13);
+}
+END_TEST
+
+int main(int argc, char **argv)
+{
+    const struct test tests[] = {
+        TEST_SAMPLED(every_operator_and_method, OPERATOR_TYPES * METHODS, 7),
+        TEST_SAMPLED(every_form, COUNT(families) * COUNT(factors), 8),
+        TEST_SAMPLED(every_inner_precision, 18, 10),
+        TEST_SAMPLED(odd_levels_go_without_the_schur_form, COUNT(shapes), 3),
+        TEST_SAMPLED(coarse_levels_match_the_reference, COUNT(families), 3),
+        TEST_ONE_RANK(short_aggregates_need_truncation, 1),
+        TEST_ONE_RANK(defaults_suit_the_lattice, COUNT(defaults)),
+        TEST_ONE_RANK(a_free_field, 1),
+        TEST_SAMPLED(sources_of_any_size_share_a_batch, METHODS, 3),
+        TEST_ONE_RANK(a_guess_saves_iterations, METHODS),
+        TEST_SAMPLED(schur_systems_take_fields_of_one_parity, 2, 2),
+        TEST_ONE_RANK(better_vectors_save_iterations, 1),
+        TEST_ONE_RANK(the_history_ends_at_the_tolerance, 2),
+    };
+    return test_main(argc, argv, tests, COUNT(tests));
+}
