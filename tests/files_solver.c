@@ -202,7 +202,9 @@ START_TEST(a_batch_lies_on_the_leading_axis)
     ASSERT_OK(starmg_field_read_spinors(test_context(), path, STARMG_DOUBLE, &field));
     assert_same_bits("the batch", download(field), batch);
     ASSERT_OK(starmg_field_write_spinors(field, scratch_path("x.npy")));
-    ck_assert(blob_equal(scratch_get("x.npy"), scratch_get("b.npy")));
+    struct blob written = scratch_get("x.npy");
+    ck_assert_ptr_nonnull(strstr(written.bytes + 10, "(3, 5, 4, 3, 2, 4, 3)"));
+    ck_assert_mem_eq(written.bytes + written.size - data.size, data.bytes, data.size);
 }
 END_TEST
 

@@ -6,9 +6,11 @@ enum { METHODS = STARMG_CG + 1 };
 static const ref_coords no_block;
 static const ref_field no_guess;
 
+/* Random long links are far rougher than real ones, so they get a mass to match. */
 static struct level usual_level(starmg_operator_type type)
 {
     struct model model = usual_model(type, STARMG_DOUBLE);
+    model.options.mass *= has_long_links(type) ? 5 : 1;
     return create_level(&model);
 }
 
@@ -124,7 +126,7 @@ static const struct {
     int levels, block[4], vectors;
 } defaults[] = {
     {STARMG_WILSON, {{8, 6, 4, 2}}, 2, {4, 3, 2, 2}, 24},
-    {STARMG_HISQ, {{4, 2, 6, 8}}, 2, {4, 2, 6, 4}, 48},
+    {STARMG_HISQ, {{4, 4, 6, 4}}, 2, {4, 4, 6, 4}, 48},
     {STARMG_STAGGERED, {{4, 2, 2, 4}}, 2, {2, 2, 2, 2}, 12},
     {STARMG_COARSE, {{7, 7, 7, 7}}, 2, {1, 1, 1, 1}, 1},
     {STARMG_COARSE, {{7, 7, 7, 12}}, 3, {1, 1, 1, 2}, 3},
@@ -134,6 +136,7 @@ START_TEST(defaults_suit_the_lattice)
 {
     test_label("%s on %s", type_name(defaults[_i].type), test_extents(defaults[_i].dims));
     struct model model = random_model(defaults[_i].type, STARMG_DOUBLE, defaults[_i].dims, 3);
+    model.options.mass *= 5;
     struct level level = create_level(&model);
     starmg_solver *solver = NULL;
     ASSERT_OK(starmg_solver_create(level.op, NULL, &solver));

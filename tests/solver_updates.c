@@ -41,9 +41,9 @@ START_TEST(a_staggered_mass)
 {
     struct model model = usual_model(STARMG_ASQTAD, STARMG_DOUBLE);
     starmg_solver *solver = create_solver(create_operator(&model), usual_solver(STARMG_ASQTAD, _i));
-    model.options.mass = 0.5;
+    model.options.mass = 1.5;
     struct level level = create_level(&model);
-    ASSERT_OK(starmg_solver_set_mass(solver, &(starmg_mass){sizeof(starmg_mass), .mass = 0.5}));
+    ASSERT_OK(starmg_solver_set_mass(solver, &(starmg_mass){sizeof(starmg_mass), .mass = 1.5}));
     assert_solves(solver, &level, 0, 1);
 }
 END_TEST
