@@ -6,7 +6,7 @@
  *   a team kernel    args->workspace.problems calls of name_team(args, problem, team).
  *
  * Each processor has its own `contract` and `hop`, and in the double variant, which serves fields
- * of every precision, its own `vector` and `block_dot`. */
+ * of every precision, its own `vector`, `block_dot` and `block_axpy`. */
 #ifndef CORE_KERNEL_TABLE_H
 #define CORE_KERNEL_TABLE_H
 
@@ -24,7 +24,7 @@
 #define DOUBLE_KERNELS(item, team)                                                                 \
     item(zero) item(retile) item(start) item(heatbath) item(plaquette) item(clover)                \
         item(hermitian) item(smear) item(unitarise) item(phases) item(checkerboard) item(total)    \
-            item(block_axpy) item(reweigh)
+            item(reweigh)
 
 /* `stream` is a cudaStream_t, and NULL on a CPU. */
 typedef void kernel_function(const void *args, void *stream);
@@ -32,7 +32,7 @@ typedef void kernel_function(const void *args, void *stream);
 #define KERNEL_MEMBER(name) kernel_function *name;
 
 struct kernel_table {
-    kernel_function *contract, *hop, *vector, *block_dot;
+    kernel_function *contract, *hop, *vector, *block_dot, *block_axpy;
     STORAGE_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
     ARITHMETIC_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
     DOUBLE_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)

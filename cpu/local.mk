@@ -4,7 +4,7 @@
 libstarmg_la_SOURCES += cpu/select.c cpu/select.h cpu/contract.h cpu/hop.h cpu/vector.h \
 	cpu/windows.h
 cpu_kernels = cpu/contract.c cpu/hop.c cpu/table.c
-cpu_double_kernels = cpu/block_dot.c cpu/vector.c
+cpu_double_kernels = cpu/block_axpy.c cpu/block_dot.c cpu/vector.c
 
 kernel_flags = $(AM_CFLAGS) -O3 -fno-math-errno -fno-trapping-math -Wno-psabi
 baseline_flags = -DISA=baseline

@@ -4,6 +4,6 @@
 #include "core/kernel_table.h"
 #include "core/real.h"
 
-kernel_function VARIANT(vector), VARIANT(block_dot);
+kernel_function VARIANT(vector), VARIANT(block_dot), VARIANT(block_axpy);
 
 #endif

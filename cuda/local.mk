@@ -2,7 +2,7 @@
 # per-target rules for .cu files, so the objects and their dependency files are managed here.
 
 cuda_kernels = cuda/contract.cu cuda/hop.cu cuda/table.cu
-cuda_double_kernels = cuda/block_dot.cu cuda/vector.cu
+cuda_double_kernels = cuda/block_axpy.cu cuda/block_dot.cu cuda/vector.cu
 EXTRA_DIST += $(cuda_kernels) $(cuda_double_kernels) cuda/contract.h cuda/hop.h cuda/tables.h \
 	cuda/tensor.cuh cuda/vector.h
 

@@ -17,7 +17,6 @@
 #endif
 
 #if STORAGE == 0
-#include "core/kernels/block_axpy.h"
 #include "core/kernels/bytes.h"
 #include "core/kernels/clover.h"
 #include "core/kernels/heatbath.h"
@@ -34,7 +33,7 @@
 #if STORAGE == 0
 #define OWN_KERNELS                                                                                \
     .contract = VARIANT(contract), .hop = VARIANT(hop), .vector = VARIANT(vector),                 \
-    .block_dot = VARIANT(block_dot)
+    .block_dot = VARIANT(block_dot), .block_axpy = VARIANT(block_axpy)
 #else
 #define OWN_KERNELS .contract = VARIANT(contract), .hop = VARIANT(hop)
 #endif

@@ -6,7 +6,10 @@
 #include "core/chunk.h"
 #include "core/vector_args.h"
 
-#define block_axpy_args block_args
+SITE_FN dcomplex block_weight(const struct block_args *a, int i, int j)
+{
+    return d_scale(a->factor, a->matrix[(a->x.first + i) * a->y.all + a->y.first + j]);
+}
 
 SHARED_FN int64_t block_axpy_items(const struct block_args *a)
 {
@@ -18,9 +21,9 @@ SITE_FN chunk block_combination(const struct block_args *a, int64_t site, int j,
 {
     chunk sum = chunk_load(y, at);
     for (int i = 0; i < a->x.count; i++) {
-        const dcomplex entry = a->matrix[(a->x.first + i) * a->y.all + a->y.first + j];
+
         const struct record x = record_of(a->x.field[i], a->x.precision, site, a->entries);
-        sum = chunk_madd(sum, d_scale(a->factor, entry), true, chunk_load(x, at));
+        sum = chunk_madd(sum, block_weight(a, i, j), true, chunk_load(x, at));
     }
     return sum;
 }
