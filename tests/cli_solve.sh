@@ -48,7 +48,12 @@ refuses_a_setup_that_does_not_fit() {
     local heavier=(--gauge U.npy --operator clover --kappa 0.12 --csw 1.7 --source b.npy --load setup)
     refuses "kappa = 0.13 .*--allow-other-operator" solve "${heavier[@]}" --out unwritten
     starmg solve "${heavier[@]}" --allow-other-operator
-    refuses "another precision" solve "${clover[@]}" --source b.npy --load setup --precision half
+    starmg solve "${clover[@]}" --source b.npy --load setup --json
+    local saved
+    saved=$(result iterations 0)
+    starmg solve "${clover[@]}" --source b.npy --load setup --precision half --smoothing 1,1,1,1 --json
+    is 'a > 2 * b' "$(result iterations 0)" "$saved"
+    holds stderr "warning: .*more levels"
     truncate -s -100 setup/V0.gen1.npy
     ranks=2 refuses "V0.gen1.npy: .*truncated" solve "${clover[@]}" --source b.npy --load setup
 }
@@ -68,6 +73,7 @@ refuses_bad_options() {
     refuses "aggregates of 3 along x" "${base[@]}" --block 2x2x2x2,3x1x1x1
     refuses "--nvec is for multigrid" "${base[@]}" --solver cg --nvec 4
     refuses "--load and --block exclude" "${base[@]}" --load setup --block 2x2x2x2
+    refuses "origin is even" "${base[@]}" --schur odd
     refuses "--tol must be below 1" "${base[@]}" --tol 2
     refuses "cannot write" "${base[@]}" --save U.npy/setup
     refuses "U.npy" solve "${clover[@]}" --source U.npy
@@ -82,6 +88,12 @@ compares_with_a_baseline() {
     divided=$(result pion 5)
     starmg solve "${clover[@]}" --solver bicgstab --source point --json
     near "$(result pion 5)" "$divided" 1e-9
+}
+
+survives_a_baseline_that_cannot_run() {
+    starmg solve --gauge U.npy --operator staggered --mass 0 --nvec 8 --source point --compare --json
+    equal true "$(result converged)"
+    holds stderr "warning: the solver to compare with could not run: .*mass of zero"
 }
 
 times_every_kernel() {
@@ -137,10 +149,11 @@ check "the adjoint by BiCGStab" solves_form bicgstab --dagger
 check "the normal operator by CG" solves_form cg --normal
 check "a guess" starts_from_a_guess
 check "a setup from two ranks along t, on one and on two along x" loads_on_other_grids
-check "a setup for another operator, and a truncated one" refuses_a_setup_that_does_not_fit
+check "a setup with another operator or cycle, and a truncated one" refuses_a_setup_that_does_not_fit
 check "too few iterations" reports_a_solve_that_fails
 check "bad options" refuses_bad_options
 check "--compare, and the pion on two ranks" compares_with_a_baseline
+check "--compare without a mass" survives_a_baseline_that_cannot_run
 check "bench solve" times_every_kernel
 check "MILC's HISQ pion" gives_pion 5e-6 "$hisq_pion" $milc --operator hisq --mass 0.01
 check "the same with truncated long links" gives_pion 5e-6 "$hisq_pion" $milc --operator hisq \

@@ -50,7 +50,7 @@ static starmg_solver *load(const char *path, const starmg_operator *op)
 START_TEST(another_grid_loads_the_same_solver)
 {
     test_open_context(MPI_COMM_WORLD, XYZT(1, 1, 1, test_ranks()));
-    struct saved s = save_one(_i);
+    struct saved s = save_one(STARMG_INNER_SINGLE + _i);
     ck_assert_str_eq(scratch_list("setup"), first_listing);
     ref_coarse last = {solver_part(s.solver, 2, STARMG_LEVEL_X),
                        solver_part(s.solver, 2, STARMG_LEVEL_Y)};
@@ -115,6 +115,21 @@ START_TEST(a_save_after_a_new_mass_is_for_that_mass)
     s.model.options.mu = 0.2;
     ASSERT_OK(try_load(s.path, &s.model, 0));
     ck_assert_ptr_null(strstr(scratch_list("setup"), "gen1"));
+}
+END_TEST
+
+START_TEST(a_twist_that_is_taken_back_leaves_no_trace)
+{
+    scratch_begin();
+    struct model model = usual_model(STARMG_CLOVER, STARMG_DOUBLE);
+    starmg_solver *solver =
+        create_solver(create_operator(&model), usual_solver(STARMG_CLOVER, STARMG_MULTIGRID));
+    starmg_mass mass = {sizeof mass, .kappa = model.options.kappa, .mu = 0.01};
+    ASSERT_OK(starmg_solver_set_mass(solver, &mass));
+    mass.mu = 0;
+    ASSERT_OK(starmg_solver_set_mass(solver, &mass));
+    ASSERT_OK(starmg_solver_save(solver, scratch_path("setup")));
+    ASSERT_OK(try_load(scratch_path("setup"), &model, 0));
 }
 END_TEST
 
@@ -211,9 +226,10 @@ END_TEST
 int main(int argc, char **argv)
 {
     const struct test tests[] = {
-        TEST_SAMPLED(another_grid_loads_the_same_solver, STARMG_INNER_DOUBLE + 1, 4),
+        TEST_SAMPLED(another_grid_loads_the_same_solver, PRECISIONS, 4),
         TEST(another_operator_is_named),
         TEST_ONE_RANK(a_save_after_a_new_mass_is_for_that_mass, 1),
+        TEST_ONE_RANK(a_twist_that_is_taken_back_leaves_no_trace, 1),
         TEST(damage_is_named),
         TEST(a_full_disk_leaves_the_earlier_copy),
         TEST_ONE_RANK(what_a_killed_save_left_is_ignored_and_removed, 1),

@@ -49,7 +49,7 @@ END_TEST
 START_TEST(every_inner_precision)
 {
     starmg_operator_type type = families[_i % COUNT(families)];
-    starmg_inner_precision precision = 1 + _i / COUNT(families) % 3;
+    starmg_inner_precision precision = STARMG_INNER_HALF + _i / COUNT(families) % 3;
     starmg_solver_options options = usual_solver(type, _i < 9 ? STARMG_MULTIGRID : STARMG_BICGSTAB);
     options.precision = precision;
     test_label("%s, %s, inner precision %d", type_name(type), method_name(options.method),
@@ -148,18 +148,17 @@ START_TEST(defaults_suit_the_lattice)
 }
 END_TEST
 
-/* Filtered vectors become constant on a free field, and so depend on each other. */
+/* Filtered vectors become constant on a free field, and so depend on each other. BiCGStab nearly
+ * breaks down on its few distinct eigenvalues. */
 START_TEST(a_free_field)
 {
-    struct model model = random_model(STARMG_WILSON, STARMG_DOUBLE, XYZT(4, 4, 4, 4), 0);
-    model.gauge = ref_zero(model.gauge.dims, 12, 3);
-    for (int mu = 0; mu < 4; mu++)
-        ref_add_layer(model.gauge, mu, 1, ref_identity(model.gauge.dims, 3));
-    model.options.boundary[3] = 0;
+    struct model model = free_model(XYZT(4, 4, 4, 4), 0.1249);
     struct level level = create_level(&model);
     starmg_solver_options options = small_multigrid(XYZT(2, 2, 2, 2), no_block, 16);
+    options.method = _i;
     options.setup_iterations[0] = 64;
-    assert_solves(create_solver(level.op, options), &level, 0, 1);
+    ck_assert_int_lt(
+        assert_solves(create_solver(level.op, options), &level, 0, 1).result.iterations[0], 1000);
 }
 END_TEST
 
@@ -266,7 +265,7 @@ int main(int argc, char **argv)
         TEST_SAMPLED(coarse_levels_match_the_reference, COUNT(families), 3),
         TEST_ONE_RANK(short_aggregates_need_truncation, 1),
         TEST_ONE_RANK(defaults_suit_the_lattice, COUNT(defaults)),
-        TEST_ONE_RANK(a_free_field, 1),
+        TEST_ONE_RANK(a_free_field, METHODS),
         TEST_SAMPLED(sources_of_any_size_share_a_batch, METHODS, 3),
         TEST_ONE_RANK(a_guess_saves_iterations, METHODS),
         TEST_SAMPLED(schur_systems_take_fields_of_one_parity, 2, 2),

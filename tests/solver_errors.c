@@ -54,14 +54,9 @@ START_TEST(a_tolerance_below_rounding)
 }
 END_TEST
 
-/* On a periodic free field at kappa = 1 / 8, constant spinors have the eigenvalue zero. */
 START_TEST(a_singular_operator)
 {
-    struct model model = blank_model(STARMG_WILSON, STARMG_DOUBLE);
-    model.gauge = ref_zero(XYZT(2, 2, 4, 4), 12, 3);
-    for (int mu = 0; mu < 4; mu++)
-        ref_add_layer(model.gauge, mu, 1, ref_identity(model.gauge.dims, 3));
-    model.options.kappa = 0.125;
+    struct model model = free_model(XYZT(2, 2, 4, 4), 0.125);
     struct level level = create_level(&model);
     starmg_solver_options how = small_multigrid(XYZT(1, 1, 2, 2), XYZT(0, 0, 0, 0), 2);
     how.method = _i;
@@ -124,13 +119,13 @@ static const struct {
     const char *cause;
 } bad_options[] = {
     {{.method = 3}, "method"},
-    {{.precision = 4}, "precision"},
+    {{.precision = 5}, "precision"},
     {{.levels = 1}, "levels"},
     {{.levels = 2, .vectors = {2, 2}}, "more levels"},
     {{.vectors[STARMG_MAX_LEVELS - 1] = 2}, "levels"},
     {{.block = {{2, 2, 2, 5}}}, "along t"},
     {{.block = {{2, 0, 2, 2}}}, "along y"},
-    {{.block = {{2, 2, 2, 2}, {7, 1, 1, 1}}}, "along x"},
+    {{.block = {{2, 2, 2, 2}, {7, 1, 1, 1}}}, "level 1: aggregates of 7"},
     {{.block = {{1, 1, 1, 2}}, .vectors = {13}}, "too many"},
     {{.vectors = {-1}}, "vectors"},
     {{.setup_iterations = {-1}}, "setup_iterations"},
@@ -183,6 +178,8 @@ START_TEST(bad_solves_leave_x_alone)
     f.b = upload_spinors(ref_scaled(1e200, before), 4, STARMG_DOUBLE);
     ASSERT_FAILS(solve_with(&f, (starmg_solve_options){0}), STARMG_ERROR_DATA, "source 0",
                  "too large");
+    f.b = upload_spinors(ref_scaled(1e-170, before), 4, STARMG_DOUBLE);
+    ASSERT_FAILS(solve_with(&f, (starmg_solve_options){0}), STARMG_ERROR_DATA, "too small");
     assert_same_bits("x", download(f.x), before);
 }
 END_TEST
@@ -196,6 +193,10 @@ START_TEST(bad_updates_leave_the_solver_alone)
     ASSERT_FAILS(starmg_solver_update(f.solver, create_operator(&other), STARMG_KEEP_VECTORS),
                  STARMG_ERROR_ARGUMENT, "spins");
     ASSERT_FAILS(starmg_solver_update(f.solver, NULL, 3), STARMG_ERROR_ARGUMENT, "update");
+    starmg_solver_options fewer = options_in_use(f.solver);
+    fewer.vectors[0]--;
+    ASSERT_FAILS(starmg_solver_set_options(f.solver, &fewer), STARMG_ERROR_ARGUMENT,
+                 "cannot change");
     ASSERT_FAILS(starmg_solver_set_mass(f.solver, NULL), STARMG_ERROR_ARGUMENT, "mass");
     ASSERT_FAILS(starmg_solver_set_mass(f.solver, &(starmg_mass){size, .mass = 1}),
                  STARMG_ERROR_ARGUMENT, "kappa");

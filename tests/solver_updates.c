@@ -37,6 +37,22 @@ START_TEST(masses_come_back_to_the_same_bits)
 }
 END_TEST
 
+START_TEST(other_options_keep_the_vectors)
+{
+    struct model model = light_model(dims);
+    struct level level = create_level(&model);
+    starmg_solver *solver = create_solver(level.op, three_levels());
+    int before = assert_solves(solver, &level, 0, 1).result.iterations[0];
+    ref_field vectors = solver_part(solver, 0, STARMG_LEVEL_VECTORS);
+    starmg_solver_options options = options_in_use(solver);
+    options.smoothing[0] = 8;
+    options.precision = STARMG_INNER_HALF;
+    ASSERT_OK(starmg_solver_set_options(solver, &options));
+    ck_assert_int_lt(assert_solves(solver, &level, 0, 1).result.iterations[0], before / 2);
+    assert_within("V", solver_part(solver, 0, STARMG_LEVEL_VECTORS), vectors, 1e-4);
+}
+END_TEST
+
 START_TEST(a_staggered_mass)
 {
     struct model model = usual_model(STARMG_ASQTAD, STARMG_DOUBLE);
@@ -145,6 +161,7 @@ int main(int argc, char **argv)
 {
     const struct test tests[] = {
         TEST(masses_come_back_to_the_same_bits),
+        TEST_ONE_RANK(other_options_keep_the_vectors, 1),
         TEST_ONE_RANK(a_staggered_mass, STARMG_CG + 1),
         TEST_SAMPLED(each_update_solves_the_new_operator, STARMG_NEW_VECTORS + 1, 3),
         TEST_ONE_RANK(fifty_refreshes_keep_up_with_a_fresh_setup, 1),

@@ -14,13 +14,15 @@ typedef enum { STARMG_MULTIGRID = 0, STARMG_BICGSTAB, STARMG_CG } starmg_method;
 /* Of the multigrid cycle, or of the iterations of BiCGStab and CG. Solutions and the residuals that
  * decide convergence are always double. */
 typedef enum {
-    STARMG_INNER_SINGLE = 0,
+    STARMG_INNER_DEFAULT = 0, /* single */
+    STARMG_INNER_SINGLE,
     STARMG_INNER_HALF,
     STARMG_INNER_QUARTER,
     STARMG_INNER_DOUBLE
 } starmg_inner_precision;
 
-/* All but the first two members are for multigrid. */
+/* The members after `precision` are for multigrid. Entries for levels that do not exist are unused.
+ */
 typedef struct {
     size_t size;
     starmg_method method;
@@ -46,7 +48,7 @@ typedef struct {
     /* Iterations on a level, at most STARMG_MAX_KRYLOV: between restarts on level 0, and in one
      * visit on the others, which ends sooner if the residual falls by `coarse_tolerance`. */
     int krylov[STARMG_MAX_LEVELS];
-    double coarse_tolerance[STARMG_MAX_LEVELS]; /* entry 0 is not used */
+    double coarse_tolerance[STARMG_MAX_LEVELS]; /* from entry 1 on */
 } starmg_solver_options;
 
 #define STARMG_MAX_SMOOTHING 32
@@ -77,8 +79,8 @@ starmg_status starmg_solver_describe(const starmg_solver *solver, starmg_solver_
 
 /* ---- Solving ---- */
 
-/* Told after each outer iteration, on the calling thread of every rank, the estimate of the largest
- * relative residual that the iteration itself gives. */
+/* Told after each outer iteration, on the calling thread of every rank, the iteration's own
+ * estimate of the relative residual; for a batch, the 2-norm of those that have not converged. */
 typedef void starmg_monitor_callback(void *user, int iteration, double residual);
 
 typedef struct {
@@ -131,12 +133,16 @@ typedef enum {
 starmg_status starmg_solver_update(starmg_solver *solver, const starmg_operator *op,
                                    starmg_update update);
 
+/* Keeps the vectors, and changes the other options: those of starmg_solver_describe, edited. The
+ * method, levels, blocks and N must stay as they are. */
+starmg_status starmg_solver_set_options(starmg_solver *solver,
+                                        const starmg_solver_options *options);
+
 /* ---- The hierarchy ---- */
 
 typedef enum {
     STARMG_LEVEL_VECTORS = 0, /* the block-orthonormal V; on every level but the last */
-    STARMG_LEVEL_COORDINATES, /* likewise: P^+ times the null vectors, which a refresh starts from
-                               */
+    STARMG_LEVEL_COORDINATES, /* likewise: P^+ times the null vectors, for a refresh */
     STARMG_LEVEL_X,           /* this and the next: on every level but the first */
     STARMG_LEVEL_Y
 } starmg_level_part;

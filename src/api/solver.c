@@ -14,11 +14,12 @@ static void release_solver(struct object *object)
 }
 
 /* Builds a hierarchy beside the solver's own, which it replaces if all goes well. */
-static bool rebuild(starmg_solver *solver, const struct dirac *op, double mu, enum origin origin)
+static bool rebuild_with(starmg_solver *solver, const starmg_solver_options *options,
+                         const struct dirac *op, double mu, enum origin origin)
 {
     starmg_context *context = solver->object.context;
     const double start = MPI_Wtime();
-    struct hierarchy next = {.options = solver->hierarchy.options, .mu = mu};
+    struct hierarchy next = {.options = *options, .mu = mu};
     hierarchy_build(&next, op, origin, &solver->hierarchy);
     if (!call_agree(context)) {
         hierarchy_release(&next);
@@ -28,6 +29,11 @@ static bool rebuild(starmg_solver *solver, const struct dirac *op, double mu, en
     solver->hierarchy = next;
     solver->setup_seconds = MPI_Wtime() - start;
     return true;
+}
+
+static bool rebuild(starmg_solver *solver, const struct dirac *op, double mu, enum origin origin)
+{
+    return rebuild_with(solver, &solver->hierarchy.options, op, mu, origin);
 }
 
 static void remember_operator(starmg_solver *solver, const starmg_operator *op)
@@ -68,7 +74,7 @@ void solver_restore(const starmg_operator *op, const starmg_solver_options *opti
 {
     starmg_context *context = op->object.context;
     starmg_solver_options planned;
-    solver_plan(op, options, &planned);
+    solver_plan(&op->object, &op->dirac, options, &planned);
     starmg_solver *made = object_create(context, sizeof *made, release_solver);
     if (!made)
         return;
@@ -103,7 +109,7 @@ starmg_status starmg_solver_can_create(const starmg_operator *op,
         return STARMG_ERROR_ARGUMENT;
     starmg_solver_options planned;
     call_enter(op->object.context);
-    solver_plan(op, options, &planned);
+    solver_plan(&op->object, &op->dirac, options, &planned);
     return call_leave(op->object.context);
 }
 
@@ -145,8 +151,11 @@ static struct dirac with_mass(const starmg_solver *solver, const starmg_mass *m)
     return op;
 }
 
-static starmg_operator_type twisted_type(starmg_operator_type type)
+starmg_operator_type solver_type(const starmg_solver *solver)
 {
+    const starmg_operator_type type = solver->type;
+    if (solver->hierarchy.mu == 0)
+        return type;
     return type == STARMG_WILSON   ? STARMG_TWISTED_MASS
            : type == STARMG_CLOVER ? STARMG_TWISTED_CLOVER
                                    : type;
@@ -164,8 +173,7 @@ starmg_status starmg_solver_set_mass(starmg_solver *solver, const starmg_mass *m
     if (CALL_AGREE_ON(context, "the solver or the mass", serial_of(solver), m.kappa, m.mu,
                       m.mass)) {
         struct dirac op = with_mass(solver, &m);
-        if (rebuild(solver, &op, m.mu, KEPT_VECTORS) && m.mu != 0)
-            solver->type = twisted_type(solver->type);
+        rebuild(solver, &op, m.mu, KEPT_VECTORS);
         dirac_release(&op);
     }
     return call_leave(context);
@@ -204,6 +212,27 @@ starmg_status starmg_solver_update(starmg_solver *solver, const starmg_operator 
             remember_operator(solver, op);
     }
     return call_leave(context);
+}
+
+static bool have_same_vectors(const starmg_solver_options *a, const starmg_solver_options *b)
+{
+    return a->method == b->method && a->levels == b->levels &&
+           memcmp(a->block, b->block, sizeof a->block) == 0 &&
+           memcmp(a->vectors, b->vectors, sizeof a->vectors) == 0;
+}
+
+starmg_status starmg_solver_set_options(starmg_solver *solver, const starmg_solver_options *options)
+{
+    if (!solver)
+        return STARMG_ERROR_ARGUMENT;
+    struct error *error = call_enter(solver->object.context);
+    const struct hierarchy *h = &solver->hierarchy;
+    starmg_solver_options planned;
+    if (solver_plan(&solver->object, &h->exact, options, &planned) &&
+        refuse_if(error, !have_same_vectors(&planned, &h->options),
+                  "the method, levels, blocks and N cannot change; create another solver"))
+        rebuild_with(solver, &planned, &h->exact, h->mu, KEPT_VECTORS);
+    return call_leave(solver->object.context);
 }
 
 /* ---- Looking ---- */

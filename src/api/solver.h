@@ -10,7 +10,7 @@ enum { LEVEL_PARTS = STARMG_LEVEL_Y + 1 };
 
 struct starmg_solver {
     struct object object;
-    starmg_operator_type type;
+    starmg_operator_type type; /* as given; see solver_type */
     struct hierarchy hierarchy;
     double setup_seconds;
 
@@ -22,9 +22,12 @@ struct starmg_solver {
     starmg_field lent[STARMG_MAX_LEVELS][LEVEL_PARTS];
 };
 
-/* Collective. Checks a caller's options for an operator, and fills in the defaults. */
-bool solver_plan(const starmg_operator *op, const starmg_solver_options *given,
-                 starmg_solver_options *options);
+/* A twisted mass that was set later makes the type a twisted one. */
+starmg_operator_type solver_type(const starmg_solver *solver);
+
+/* Collective. Checks a caller's options for the operator of `owner`, and fills in the defaults. */
+bool solver_plan(const struct object *owner, const struct dirac *op,
+                 const starmg_solver_options *given, starmg_solver_options *options);
 
 /* Local. That a hierarchy with these options can be built on an operator. */
 bool solver_check_levels(struct error *error, const struct dirac *op,

@@ -107,7 +107,7 @@ starmg_status starmg_solver_save(starmg_solver *solver, const char *directory)
     describe_solver(solver, &manifest, folder.error);
     if (file_agree_on_path(folder.context, directory, folder.error)) {
         manifest.identity =
-            identity_of(solver->type, &solver->hierarchy.exact, solver->hierarchy.mu);
+            identity_of(solver_type(solver), &solver->hierarchy.exact, solver->hierarchy.mu);
         if (call_agree(folder.context))
             write_folder(&folder, solver, &manifest);
     }

@@ -19,11 +19,8 @@ const char *const hierarchy_type_names[] = {[STARMG_WILSON] = "wilson",
                                             [STARMG_HISQ] = "hisq",
                                             [STARMG_COARSE] = "coarse",
                                             NULL};
-static const char *const precision_names[] = {[STARMG_INNER_SINGLE] = "single",
-                                              [STARMG_INNER_HALF] = "half",
-                                              [STARMG_INNER_QUARTER] = "quarter",
-                                              [STARMG_INNER_DOUBLE] = "double",
-                                              NULL};
+/* From STARMG_INNER_SINGLE on. */
+static const char *const precision_names[] = {"single", "half", "quarter", "double", NULL};
 static const char *const dtype_names[] = {"complex64", "complex128", NULL};
 
 enum { FILE_AXES = 7 };
@@ -73,7 +70,8 @@ static bool get_options(struct node root, starmg_solver_options *options)
     int precision;
     if (!document_get_choice(root, "precision", precision_names, &precision))
         return false;
-    *options = (starmg_solver_options){.size = sizeof *options, .precision = precision};
+    *options = (starmg_solver_options){.size = sizeof *options,
+                                       .precision = STARMG_INNER_SINGLE + precision};
     return document_get_flag(root, "allow_truncation", &options->allow_truncation) &&
            get_seed(root, &options->seed) &&
            get_count(root, "bootstrap_iterations", &options->bootstrap_iterations);
@@ -215,8 +213,8 @@ char *hierarchy_manifest_format(const struct hierarchy_manifest *manifest)
     const starmg_solver_options *options = &manifest->options;
     json_t *members = json_pack("{si so ss sb so si so}", "generation", manifest->generation,
                                 "operator", pack_identity(&manifest->identity), "precision",
-                                precision_names[options->precision], "allow_truncation",
-                                options->allow_truncation, "seed",
+                                precision_names[options->precision - STARMG_INNER_SINGLE],
+                                "allow_truncation", options->allow_truncation, "seed",
                                 json_sprintf("%" PRIu64, options->seed), "bootstrap_iterations",
                                 options->bootstrap_iterations, "levels", pack_levels(manifest));
     return document_format(&kind, members);

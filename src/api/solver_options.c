@@ -1,5 +1,8 @@
 /* A solver's options: their limits, and the defaults that suit a lattice and an operator. */
 #include "src/api/solver.h"
+#include "src/io/message.h"
+
+#include <stdio.h>
 
 /* Coarsening goes on while a level has more sites than this. */
 enum { LARGEST_LAST_LEVEL = 1024, MAX_RELAXATIONS = 1 << 20 };
@@ -17,6 +20,14 @@ static const struct tuning wilson_tunings[ROLES] = {[FIRST_LEVEL] = {24, 96, 16,
 static const struct tuning staggered_tunings[ROLES] = {[FIRST_LEVEL] = {48, 192, 32, 12, 32, 0},
                                                        [MIDDLE_LEVEL] = {64, 96, 16, 6, 8, 0.2},
                                                        [LAST_LEVEL] = {0, 0, 0, 8, 32, 0.1}};
+
+/* Puts the level before a failure's message, and is false. */
+static bool fail_on_level(struct error *error, int level)
+{
+    char name[32];
+    snprintf(name, sizeof name, "level %d", level);
+    return message_name_file(error, name) && false;
+}
 
 /* ---- Defaults ---- */
 
@@ -98,7 +109,7 @@ static bool fill_in_levels(struct error *error, const struct dirac *op, starmg_s
             memcpy(o->block[l], block, sizeof block);
         struct transfer p = planned_transfer(o, l, op);
         if (!require_blocks(error, dims.x, o->block[l]))
-            return false;
+            return fail_on_level(error, l);
         or_default(&o->vectors[l], vectors_that_fit(p, tuning->vectors));
         tune_level(o, l, tuning);
         dims = point_divide(dims, p.block);
@@ -113,8 +124,8 @@ static bool fill_in_levels(struct error *error, const struct dirac *op, starmg_s
 static bool check_iterations(struct error *error, const starmg_solver_options *o, int l)
 {
     const double tolerance = o->coarse_tolerance[l];
-    return require_within(error, o->smoothing[l], 1, STARMG_MAX_SMOOTHING, "smoothing") &&
-           require_within(error, o->krylov[l], 1, STARMG_MAX_KRYLOV, "krylov") &&
+    return require_within(error, o->smoothing[l], 0, STARMG_MAX_SMOOTHING, "smoothing") &&
+           require_within(error, o->krylov[l], 0, STARMG_MAX_KRYLOV, "krylov") &&
            require_within(error, o->setup_iterations[l], 0, MAX_RELAXATIONS, "setup_iterations") &&
            require_within(error, o->refresh_iterations[l], 0, MAX_RELAXATIONS,
                           "refresh_iterations") &&
@@ -133,7 +144,7 @@ bool solver_check_levels(struct error *error, const struct dirac *op,
         if (!require_aggregates(error, dims.x, &p) ||
             (p.by_parity &&
              !require_coarsening(error, op, p.block, STARMG_COARSEN_KD, o->allow_truncation)))
-            return false;
+            return fail_on_level(error, l);
         dims = point_divide(dims, p.block);
     }
     return true;
@@ -150,16 +161,17 @@ static bool plan_multigrid(struct error *error, const struct dirac *op, starmg_s
                         "bootstrap_iterations") ||
         !fill_in_levels(error, op, o))
         return false;
-    for (int l = 0; l < o->levels; l++)
-        check_iterations(error, o, l);
-    return error->status == STARMG_SUCCESS && solver_check_levels(error, op, o);
+    for (int l = 0; l < STARMG_MAX_LEVELS; l++)
+        if (!check_iterations(error, o, l))
+            return fail_on_level(error, l);
+    return solver_check_levels(error, op, o);
 }
 
 /* Member by member, because a caller's padding may hold anything. */
-static bool agree_on_options(const starmg_operator *op, const starmg_solver_options *o)
+static bool agree_on_options(const struct object *owner, const starmg_solver_options *o)
 {
-    starmg_context *context = op->object.context;
-    bool same = CALL_AGREE_ON(context, "the operator or the solver's options", serial_of(op),
+    starmg_context *context = owner->context;
+    bool same = CALL_AGREE_ON(context, "the operator or the solver's options", owner->serial,
                               o->method, o->precision, o->levels, o->allow_truncation != 0,
                               SEED_HALVES(o->seed), o->bootstrap_iterations);
     for (int l = 0; same && l < o->levels; l++)
@@ -170,20 +182,21 @@ static bool agree_on_options(const starmg_operator *op, const starmg_solver_opti
     return same;
 }
 
-bool solver_plan(const starmg_operator *op, const starmg_solver_options *given,
-                 starmg_solver_options *o)
+bool solver_plan(const struct object *owner, const struct dirac *op,
+                 const starmg_solver_options *given, starmg_solver_options *o)
 {
-    struct error *error = &op->object.context->runtime.error;
+    struct error *error = &owner->context->runtime.error;
     if (struct_read(error, o, sizeof *o, given) &&
-        refuse_if(error, dirac_precision(&op->dirac) != DOUBLE,
+        refuse_if(error, dirac_precision(op) != DOUBLE,
                   "a solver needs an operator in double precision") &&
         require_within(error, (int)o->method, 0, STARMG_CG, "method") &&
         require_within(error, (int)o->precision, 0, STARMG_INNER_DOUBLE, "precision")) {
+        o->precision = o->precision ? o->precision : STARMG_INNER_SINGLE;
         if (o->method == STARMG_MULTIGRID)
-            plan_multigrid(error, &op->dirac, o);
+            plan_multigrid(error, op, o);
         else
             *o = (starmg_solver_options){
                 .method = o->method, .precision = o->precision, .levels = 1};
     }
-    return agree_on_options(op, o);
+    return agree_on_options(owner, o);
 }

@@ -52,7 +52,7 @@ static void require_convergence(struct error *error, const starmg_solve_options 
                   "tolerance %.2e; %s",
                   worst, result->true_residual[worst], (int)iterations, o->tolerance,
                   iterations >= o->max_iterations
-                      ? "allow more iterations"
+                      ? "allow more iterations, unless the operator is singular"
                       : "it has stopped falling, so the operator may be singular or the tolerance "
                         "below rounding");
 }

@@ -189,7 +189,7 @@ static void print_timing_row(struct job *job, const struct row *row, bool by_ker
     if (row->problem.galerkin_checked)
         print_text(job, " %9.1e", row->problem.galerkin_error);
     if (row->problem.solved.sources)
-        print_text(job, " %11d %8.3f %8.3f", most_iterations(&row->problem.solved),
+        print_text(job, " %11d %8.3f %8.3f", outer_iterations(&row->problem.solved),
                    row->problem.hierarchy.setup_seconds, row->problem.solved.seconds);
     print_text(job, "\n");
 }

@@ -81,6 +81,13 @@ void job_warn(struct job *job, const char *warning)
     job->warning[job->warnings++] = warning;
 }
 
+void job_forgive(struct job *job, const char *outcome)
+{
+    snprintf(job->forgiven, sizeof job->forgiven, "%s: %s", outcome, job->failure.message);
+    job->failure.exit_status = 0;
+    job_warn(job, job->forgiven);
+}
+
 static void print_warnings(struct job *job)
 {
     for (int i = 0; i < job->warnings && job->rank == 0; i++)

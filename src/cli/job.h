@@ -10,7 +10,7 @@
 #include <stdbool.h>
 
 enum { EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
-enum { JOB_MESSAGE_BYTES = 2048, JOB_MAX_PHASES = 16, JOB_MAX_WARNINGS = 4 };
+enum { JOB_MESSAGE_BYTES = 2048, JOB_MAX_PHASES = 16, JOB_MAX_WARNINGS = 8 };
 
 struct job {
     int rank;
@@ -23,6 +23,7 @@ struct job {
     } failure;
     int warnings;
     const char *warning[JOB_MAX_WARNINGS];
+    char forgiven[2 * JOB_MESSAGE_BYTES];
 
     bool show_progress;
     bool progress_line_open;
@@ -56,6 +57,9 @@ bool job_agree(struct job *job);
 /* A warning waits for the first progress report or for success, so that an error found while
  * checking the input is the only line on standard error. */
 void job_warn(struct job *job, const char *warning);
+
+/* Turns the failure into a warning that starts with `outcome`. Once in a run. */
+void job_forgive(struct job *job, const char *outcome);
 
 /* Reports progress now and then, once the run has proved to be a long one. `total` is zero for
  * work without steps. */

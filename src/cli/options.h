@@ -98,9 +98,10 @@ _Static_assert(OPTION_COUNT < 128, "an option_set has one bit per option");
 #define COARSENING_OPTIONS                                                                         \
     (OPT(EVEN_ODD) | OPT(KD) | OPT(MU_FACTOR) | OPT(ALLOW_TRUNCATION) | OPT(GRAPH))
 
+#define CYCLE_OPTIONS (OPT(MU_FACTORS) | OPT(SMOOTHING) | OPT(KRYLOV) | OPT(COARSE_TOL))
 #define HIERARCHY_OPTIONS                                                                          \
-    (OPT(LEVELS) | OPT(BLOCKS) | OPT(NVECS) | OPT(MU_FACTORS) | OPT(ALLOW_TRUNCATION) |            \
-     OPT(SETUP_ITERATIONS) | OPT(BOOTSTRAP) | OPT(SMOOTHING) | OPT(KRYLOV) | OPT(COARSE_TOL))
+    (CYCLE_OPTIONS | OPT(LEVELS) | OPT(BLOCKS) | OPT(NVECS) | OPT(ALLOW_TRUNCATION) |              \
+     OPT(SETUP_ITERATIONS) | OPT(BOOTSTRAP))
 #define SOLVER_OPTIONS                                                                             \
     (HIERARCHY_OPTIONS | OPT(SOLVER) | OPT(TOL) | OPT(MAX_ITERATIONS) | OPT(DAGGER) | OPT(SCHUR) | \
      OPT(ASYMMETRIC) | OPT(NORMAL))

@@ -42,7 +42,7 @@ static const struct {
     {OPT(ASYMMETRIC), .needs = OPT(SCHUR)},
     {OPT(SCHUR), .excludes = OPT(KD)},
     {OPT(VECTORS), .excludes = OPT(NVEC) | OPT(RELAX_ITERATIONS)},
-    {OPT(LOAD), .excludes = HIERARCHY_OPTIONS},
+    {OPT(LOAD), .excludes = HIERARCHY_OPTIONS & ~CYCLE_OPTIONS},
     {OPT(ALLOW_OTHER_OPERATOR), .needs = OPT(LOAD)},
 };
 

@@ -81,6 +81,8 @@ static bool check_solve_options(struct solving *s)
 {
     starmg_operator_info op = {.size = sizeof op};
     starmg_operator_describe(s->op, &op);
+    if (is_point_source(s->options) && chosen_form(s->options) & STARMG_FORM_SCHUR_ODD)
+        return job_fail(s->job, "the origin is even, so --source point is empty for --schur odd");
     if (s->options->tol >= 1)
         return job_fail(s->job, "--tol must be below 1, not %g", s->options->tol);
     return !given(s->options, OPT(SCHUR)) || !has_odd_extent(op.dims) ||
@@ -109,29 +111,39 @@ static bool attempt(struct solving *s, const struct options *options, bool matte
     return ran;
 }
 
-static bool compare(struct solving *s)
+/* A baseline that cannot run takes nothing away from the solve that did. */
+static void compare(struct solving *s)
 {
     struct options options = *s->options;
     options.method = operator_takes(options.type, OPT(MASS)) ? STARMG_CG : STARMG_BICGSTAB;
     options.save = options.load = NULL;
-    return attempt(s, &options, false, &s->baseline);
+    if (attempt(s, &options, false, &s->baseline))
+        return;
+    s->baseline.info.levels = 0;
+    job_forgive(s->job, "the solver to compare with could not run");
 }
 
 static bool use_solution(struct solving *s)
 {
-    s->has_pion = is_point_source(s->options);
+    s->has_pion = is_point_source(s->options) && !given(s->options, OPT(SCHUR) | OPT(NORMAL));
     return (!s->has_pion || pion_correlator(s->job, s->x, s->pion)) &&
            (!s->options->out ||
             job_call(s->job, starmg_field_write_spinors(s->x, s->options->out)));
 }
 
-static void warn_of_odd_levels(struct solving *s)
+static void warn_of_levels(struct solving *s)
 {
     bool any = false;
     for (int l = 0; l < s->main.info.levels; l++)
         any |= has_odd_extent(s->main.info.dims[l]);
     if (any)
         job_warn(s->job, "a level has an odd extent, so it is iterated without the Schur form");
+    const starmg_solver_options *lists = &s->options->hierarchy;
+    const int end = s->main.info.levels;
+    if (lists->setup_iterations[end - 1] || lists->mu_factor[end - 1] != 0 ||
+        (end < STARMG_MAX_LEVELS &&
+         (lists->smoothing[end] || lists->krylov[end] || lists->coarse_tolerance[end] != 0)))
+        job_warn(s->job, "a list has values for more levels than there are; --levels adds some");
 }
 
 /* ---- The report ---- */
@@ -195,7 +207,7 @@ static void print_attempt(struct job *job, const struct attempt *a)
 {
     static const char *const titles[] = {"multigrid", "BiCGStab", "CG"};
     print_row(job, titles[a->used.method], "%10d %14.2e %10.3f %10.3f%s",
-              most_iterations(&a->result), largest_residual(&a->result), a->info.setup_seconds,
+              outer_iterations(&a->result), largest_residual(&a->result), a->info.setup_seconds,
               a->result.seconds, a->converged ? "" : "  not converged");
 }
 
@@ -225,9 +237,11 @@ static bool run_solve(struct job *job, const struct options *options)
     struct solving s = {.job = job, .options = options};
     if (!read_inputs(&s) || !check_solve_options(&s) || !attempt(&s, options, true, &s.main))
         return false;
-    warn_of_odd_levels(&s);
-    if (s.main.converged && !(use_solution(&s) && (!given(options, OPT(COMPARE)) || compare(&s))))
+    warn_of_levels(&s);
+    if (s.main.converged && !use_solution(&s))
         return false;
+    if (s.main.converged && given(options, OPT(COMPARE)))
+        compare(&s);
     return given(options, OPT(JSON)) ? print_json(job, solving_json(&s)) : print_solving(&s);
 }
 

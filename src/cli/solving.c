@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static const starmg_inner_precision inner_precisions[] = {[STARMG_DOUBLE] = STARMG_INNER_DOUBLE,
                                                           [STARMG_SINGLE] = STARMG_INNER_SINGLE,
@@ -35,15 +36,24 @@ bool load_operator_to_solve(struct job *job, const struct options *options, star
     return load_operator(job, &exact, op);
 }
 
-static bool check_saved_precision(struct job *job, const struct options *options,
-                                  const starmg_solver *solver)
+/* What the command line says of the cycle replaces what was saved. */
+static bool retune(struct job *job, const struct options *options, starmg_solver *solver)
 {
-    starmg_solver_options saved = {.size = sizeof saved};
-    return job_call(job, starmg_solver_describe(solver, NULL, &saved)) &&
-           (!given(options, OPT(PRECISION)) ||
-            saved.precision == inner_precisions[options->precision] ||
-            job_fail(job, "%s was saved in another precision than %s; leave out --precision",
-                     options->load, precision_names[options->precision]));
+    const starmg_solver_options chosen = chosen_solver(options);
+    starmg_solver_options o = {.size = sizeof o};
+    if (!job_call(job, starmg_solver_describe(solver, NULL, &o)))
+        return false;
+    if (given(options, OPT(PRECISION)))
+        o.precision = chosen.precision;
+    if (given(options, OPT(MU_FACTORS)))
+        memcpy(o.mu_factor, chosen.mu_factor, sizeof o.mu_factor);
+    for (int l = 0; l < STARMG_MAX_LEVELS; l++) {
+        o.smoothing[l] = chosen.smoothing[l] ? chosen.smoothing[l] : o.smoothing[l];
+        o.krylov[l] = chosen.krylov[l] ? chosen.krylov[l] : o.krylov[l];
+        if (chosen.coarse_tolerance[l] != 0)
+            o.coarse_tolerance[l] = chosen.coarse_tolerance[l];
+    }
+    return job_call(job, starmg_solver_set_options(solver, &o));
 }
 
 bool make_solver(struct job *job, const struct options *options, const starmg_operator *op,
@@ -56,7 +66,7 @@ bool make_solver(struct job *job, const struct options *options, const starmg_op
     const starmg_solver_load_options load = {
         .size = sizeof load, .allow_other_operator = given(options, OPT(ALLOW_OTHER_OPERATOR))};
     return job_call(job, starmg_solver_load(op, options->load, &load, solver)) &&
-           check_saved_precision(job, options, *solver);
+           (!given(options, CYCLE_OPTIONS | OPT(PRECISION)) || retune(job, options, *solver));
 }
 
 static void show_iteration(void *job, int iteration, double residual)
@@ -80,7 +90,7 @@ starmg_status run_solver(struct job *job, const struct options *options, starmg_
     return starmg_solver_solve(solver, &how, b, x, result);
 }
 
-int most_iterations(const starmg_solve_result *result)
+int outer_iterations(const starmg_solve_result *result)
 {
     return (int)result->level_iterations[0];
 }

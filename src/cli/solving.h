@@ -18,7 +18,7 @@ bool make_solver(struct job *job, const struct options *options, const starmg_op
 starmg_status run_solver(struct job *job, const struct options *options, starmg_solver *solver,
                          const starmg_field *b, starmg_field *x, starmg_solve_result *result);
 
-int most_iterations(const starmg_solve_result *result);
+int outer_iterations(const starmg_solve_result *result);
 double largest_residual(const starmg_solve_result *result);
 
 /* Adds the lists `iterations` and `true_residual` to an object. */

@@ -6,17 +6,22 @@
 
 static const double fall_between_updates = 0.1;
 
-/* A recurrence that has drifted from the truth this often in a row has reached its floor. */
-enum { MAX_DRIFTS = 3 };
+/* An iteration gives up, for its caller to start again from the best y so far, if its recurrence
+ * has drifted from the truth MAX_DRIFTS times in a row, if its residual has grown this much, or if
+ * it has made headway and then none for GRACE iterations plus PATIENCE times as many as that took.
+ */
+static const double divergence = 1e5, headway = 0.5;
+enum { MAX_DRIFTS = 3, GRACE = 50, PATIENCE = 3 };
 
 struct iterate {
     const struct system *exact;
     bool squared; /* the matrix is S S^+ */
     const struct field *source;
-    struct field y;
+    struct field y, best;
     struct field change, r; /* in the inner precision: what is not yet in y, and the residual */
     double norm, peak;      /* of r: now, and the largest since it was replaced */
-    int drifts;
+    double best_norm;
+    int steps, best_step, drifts;
 };
 
 static struct field adjoint_times(struct system s, const struct field *in)
@@ -37,20 +42,38 @@ static struct iterate start(const struct system *exact, const struct system *inn
 {
     const enum precision precision = arithmetic_of(dirac_precision(inner->op));
     const double norm = algebra_norm(source);
+    const struct field zeros = algebra_zeros(source, DOUBLE);
     return (struct iterate){.exact = exact,
                             .squared = squared,
                             .source = source,
-                            .y = algebra_zeros(source, DOUBLE),
+                            .y = zeros,
+                            .best = field_share(&zeros),
                             .change = algebra_zeros(source, precision),
                             .r = copy_of(source, source->layout, precision),
                             .norm = norm,
-                            .peak = norm};
+                            .peak = norm,
+                            .best_norm = norm};
+}
+
+static void take_in_change(struct iterate *it)
+{
+    struct field y = copy_of(&it->y, it->y.layout, DOUBLE);
+    ALGEBRA(AXPY, .x = &it->change, .y = &y, .a.re = 1);
+    field_move(&it->y, &y);
+    vector_zero(&it->change);
+}
+
+static void keep_as_best(struct iterate *it)
+{
+    field_release(&it->best);
+    it->best = field_share(&it->y);
+    it->best_norm = it->norm;
+    it->best_step = it->steps;
 }
 
 static void replace_residual(struct iterate *it)
 {
-    ALGEBRA(AXPY, .x = &it->change, .y = &it->y, .a.re = 1);
-    vector_zero(&it->change);
+    take_in_change(it);
     TEMPORARY struct field r = matrix_times(it, it->exact, &it->y);
     const double norm = sqrt(
         ALGEBRA(AXPBY_NORM, .x = it->source, .y = &r, .z = &r, .a.re = 1, .b.re = -1).of[0].re);
@@ -58,26 +81,38 @@ static void replace_residual(struct iterate *it)
     field_move(&it->r, &rounded);
     it->drifts = norm > 2 * it->norm ? it->drifts + 1 : 0;
     it->norm = it->peak = norm;
+    if (norm < headway * it->best_norm)
+        keep_as_best(it);
+}
+
+static bool is_lost(const struct iterate *it)
+{
+    return it->drifts >= MAX_DRIFTS || it->norm > divergence * it->best_norm ||
+           (it->best_step > 0 &&
+            it->steps - it->best_step > GRACE + (int64_t)PATIENCE * it->best_step);
 }
 
 /* Ends an iteration that left a residual of this square, and tells whether to do another. */
 static bool advance(struct iterate *it, double norm2, struct progress *progress)
 {
+    it->steps++;
     it->norm = sqrt(norm2);
     it->peak = fmax(it->peak, it->norm);
     if (it->norm < fall_between_updates * it->peak || it->norm <= progress->target)
         replace_residual(it);
-    return isfinite(it->norm) && progress_step(progress, it->norm) && it->drifts < MAX_DRIFTS;
+    return isfinite(it->norm) && progress_step(progress, it->norm) && !is_lost(it);
 }
 
-/* After a breakdown, what came since the last update is lost. */
 static struct field finish(struct iterate *it)
 {
-    if (isfinite(it->norm))
-        ALGEBRA(AXPY, .x = &it->change, .y = &it->y, .a.re = 1);
+    if (it->norm < it->best_norm) {
+        take_in_change(it);
+        keep_as_best(it);
+    }
+    field_release(&it->y);
     field_release(&it->change);
     field_release(&it->r);
-    return it->y;
+    return it->best;
 }
 
 static dcomplex quotient(dcomplex a, dcomplex b)

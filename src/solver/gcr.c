@@ -10,7 +10,7 @@
 
 /* An image is of use if this share of its square is new, and a cycle if it leaves no more than this
  * share of the residual. */
-static const double least_novelty = 1e-12, stagnation = 0.9999;
+static const double least_novelty = 1e-12, stagnation = 0.999;
 
 struct space {
     struct field z[STARMG_MAX_KRYLOV], w[STARMG_MAX_KRYLOV + 1];

@@ -10,7 +10,8 @@
 
 enum { FILTER_DEGREE = 16 };
 
-/* The vectors' sum, with phases that differ from round to round. */
+/* The vectors' sum, with powers of i that differ from round to round: the top two bits of a
+ * multiplicative hash. */
 static struct field blend(const struct field *v, int round)
 {
     dcomplex phases[STARMG_MAX_VECTORS];

@@ -12,8 +12,12 @@
 /* The reductions that a pass may be asked for, and the one that counts as progress. */
 static const double deepest = 1e-14, shallowest = 0.3, useful = 0.9;
 
-/* A pass that misses by more than this has met rounding, which says little about the next. */
-static const double least_learning = 1e-2;
+/* A pass aims below the tolerance by a margin. Each lowers that by its own miss and by `caution`,
+ * but by no more than `least_learning`: a larger miss has met rounding. */
+static const double first_margin = 0.8, caution = 0.5, least_learning = 1e-2;
+
+/* Below this, the squares that make up a source's residual would underflow. */
+static const double smallest_source = 1e-130;
 
 /* The largest |F| to expect, by which the error of solving with F grows in F^+ F. */
 static const double operator_norm = 8;
@@ -93,7 +97,11 @@ static struct field correction(struct run *run, const struct field *r, struct st
     const unsigned form = run->options->form;
     if (!(form & STARMG_FORM_NORMAL))
         return through_factor(run, form, r, stretch);
+    /* The first factor leaves half of the iterations to the second. */
+    const int limit = run->progress.limit;
+    run->progress.limit -= (limit - run->progress.iterations) / 2;
     TEMPORARY struct field y = through_factor(run, form ^ STARMG_FORM_DAGGER, r, stretch);
+    run->progress.limit = limit;
     const double growth = fmax(1, operator_norm * algebra_norm(&y));
     return through_factor(run, form, &y,
                           (struct stretch){stretch.residual * growth, stretch.reduction / growth});
@@ -184,7 +192,7 @@ static struct estimate improved(struct run *run, const struct estimate *e, struc
  * how much. A pass that makes things worse is undone. */
 static void converge(struct run *run, struct estimate *e, int *iterations)
 {
-    double margin = 0.8, before = open_residual(run, e, e);
+    double margin = first_margin, before = open_residual(run, e, e);
     for (int idle = 0; before > 0 && idle < MAX_IDLE_PASSES &&
                        run->progress.iterations < run->progress.limit && runtime_ok(run->b.rt);) {
         const int done = run->progress.iterations;
@@ -194,7 +202,7 @@ static void converge(struct run *run, struct estimate *e, int *iterations)
         for (int j = 0; j < run->sources; j++)
             iterations[j] += is_open(run, e, j) ? run->progress.iterations - done : 0;
         idle = achieved < useful ? 0 : idle + 1;
-        margin *= fmax(least_learning, fmin(1, 0.5 * reduction / achieved));
+        margin *= fmax(least_learning, fmin(1, caution * reduction / achieved));
         if (achieved < 1) {
             release_estimate(e);
             *e = next;
@@ -202,6 +210,28 @@ static void converge(struct run *run, struct estimate *e, int *iterations)
             release_estimate(&next);
         }
         before = open_residual(run, e, e);
+    }
+}
+
+static bool has_any_value(const struct field *b, int column)
+{
+    struct axpby magnify[STARMG_MAX_VECTORS] = {0};
+    magnify[column].alpha = 1 / (smallest_source * smallest_source);
+    TEMPORARY struct field magnified = algebra_zeros(b, DOUBLE);
+    vector_axpby(magnify, b, &magnified);
+    return vector_norm2(&magnified) != 0;
+}
+
+static void check_sizes(const struct run *run, const struct estimate *e)
+{
+    struct error *error = &run->b.rt->error;
+    for (int j = 0; j < run->sources && runtime_ok(run->b.rt); j++) {
+        if (!isfinite(run->size[j] + e->residual[j]))
+            error_set(error, STARMG_ERROR_DATA,
+                      "source %d or its guess is not finite, or too large to square; scale it down",
+                      j);
+        else if (run->size[j] < smallest_source && has_any_value(&run->b, j))
+            error_set(error, STARMG_ERROR_DATA, "source %d is too small to square; scale it up", j);
     }
 }
 
@@ -230,10 +260,7 @@ struct field solve(const struct hierarchy *h, const starmg_solve_options *option
     run.b = on_sites_of(&run, options->form, false, b);
     norms_of(&run.b, run.size);
     struct estimate e = first_estimate(&run, guess);
-    for (int j = 0; j < run.sources; j++)
-        if (!isfinite(run.size[j] + e.residual[j]))
-            error_set(&b->rt->error, STARMG_ERROR_DATA,
-                      "source %d or its guess is not finite, or too large to square", j);
+    check_sizes(&run, &e);
     converge(&run, &e, result->iterations);
     run.effort.seconds[0] = MPI_Wtime() - start;
     report(&run, &e, result);

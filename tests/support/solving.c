@@ -46,6 +46,16 @@ struct model light_model(ref_coords dims)
     return model;
 }
 
+struct model free_model(ref_coords dims, double kappa)
+{
+    struct model model = blank_model(STARMG_WILSON, STARMG_DOUBLE);
+    model.gauge = ref_zero(dims, 12, 3);
+    for (int mu = 0; mu < 4; mu++)
+        ref_add_layer(model.gauge, mu, 1, ref_identity(dims, 3));
+    model.options.kappa = kappa;
+    return model;
+}
+
 starmg_solver *create_solver(const starmg_operator *op, starmg_solver_options options)
 {
     starmg_solver *solver = NULL;

@@ -12,6 +12,10 @@ starmg_solver_options usual_solver(starmg_operator_type type, starmg_method meth
 
 /* A clover operator near its critical mass, on a thermalised field. */
 struct model light_model(ref_coords dims);
+
+/* Wilson, on unit links and periodic: singular at kappa = 1 / 8. */
+struct model free_model(ref_coords dims, double kappa);
+
 ref_field generated_links(ref_coords dims, int sweeps);
 
 starmg_solver *create_solver(const starmg_operator *op, starmg_solver_options options);
