@@ -8,4 +8,4 @@ tests_tools_npy_LDADD = -lm
 cli_tests = tests/cli_usage.sh tests/cli_gauge.sh tests/cli_apply.sh tests/cli_coarsen.sh \
 	tests/cli_solve.sh tests/cli_bench.sh tests/cli_bits.sh tests/cli_quda.sh tests/cli_bad_input.sh
 TESTS += $(cli_tests)
-EXTRA_DIST += $(cli_tests) tests/support/cli.sh
+EXTRA_DIST += $(cli_tests) tests/support/cli.sh tests/stored

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # starmg solve and bench solve: files, reports, and known answers on other codes' fields.
+stored=$(realpath "$(dirname "$0")/stored")
 # shellcheck source=tests/support/cli.sh
 . "$(dirname "$0")/support/cli.sh"
 
@@ -56,6 +57,16 @@ refuses_a_setup_that_does_not_fit() {
     holds stderr "warning: .*more levels"
     truncate -s -100 setup/V0.gen1.npy
     ranks=2 refuses "V0.gen1.npy: .*truncated" solve "${clover[@]}" --source b.npy --load setup
+}
+
+# A stored setup of each format version, as it was written and as an editor may save its manifest.
+loads_a_stored_setup() {
+    local solve=(solve --gauge "$stored/U.npy" --operator clover --kappa 0.12 --csw 1.5 --source point)
+    starmg "${solve[@]}" --load "$stored/$1" --json
+    equal "[1,1,1,2] 2" "$(result levels 1 dims) $(result levels 0 nvec)"
+    cp -r --no-preserve=mode "$stored/$1" resaved
+    sed -i 's/^ */\t/; s/$/\r/' resaved/hierarchy.json
+    starmg "${solve[@]}" --load resaved
 }
 
 reports_a_solve_that_fails() {
@@ -150,6 +161,7 @@ check "the normal operator by CG" solves_form cg --normal
 check "a guess" starts_from_a_guess
 check "a setup from two ranks along t, on one and on two along x" loads_on_other_grids
 check "a setup with another operator or cycle, and a truncated one" refuses_a_setup_that_does_not_fit
+check "a setup of format version 1" loads_a_stored_setup hierarchy-1
 check "too few iterations" reports_a_solve_that_fails
 check "bad options" refuses_bad_options
 check "--compare, and the pion on two ranks" compares_with_a_baseline

@@ -1,19 +1,17 @@
 /* Versioned JSON files: see document.h. */
 #include "src/io/document.h"
 
-#include "src/io/crc.h"
 #include "src/io/directory.h"
 #include "src/io/message.h"
 #include "src/io/source.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <zlib.h>
 
 #define CHECKSUM "checksum"
 #define CRC_FORMAT "%08" PRIx32
-#define BLANK_CRC "--------"
 
 struct node document_member(struct node object, const char *key)
 {
@@ -106,22 +104,54 @@ static bool check_format(struct node root)
                    version, kind->version));
 }
 
-static uint32_t crc_after_checksum(struct text text)
+static uint32_t crc_with_word(uint32_t crc, uint64_t word)
 {
-    text_take_until(&text, CHECKSUM, NULL);
-    text_take_until(&text, "\n", NULL);
-    return crc_term(text.start, text.length, 0);
+    unsigned char bytes[sizeof word];
+    for (size_t k = 0; k < sizeof bytes; k++)
+        bytes[k] = word >> 8 * k;
+    return crc32_z(crc, bytes, sizeof bytes);
 }
 
-static bool check_checksum(struct node root, struct text text)
+static uint32_t crc_with_text(uint32_t crc, const char *text)
+{
+    return crc32_z(crc, (const unsigned char *)text, strlen(text));
+}
+
+/* Of the values and their places, and so the same for any spacing, order of keys or spelling of
+ * numbers. `path` stands for the keys and indices that lead to `json`. */
+static uint32_t crc_of_content(json_t *json, uint32_t path) // NOLINT(misc-no-recursion)
+{
+    uint32_t sum = 0;
+    const char *key;
+    size_t index;
+    json_t *child;
+    if (json_is_object(json)) {
+        json_object_foreach(json, key, child)
+            sum += strcmp(key, CHECKSUM) == 0 ? 0 : crc_of_content(child, crc_with_text(path, key));
+    } else if (json_is_array(json)) {
+        json_array_foreach(json, index, child)
+            sum += crc_of_content(child, crc_with_word(path, index));
+    } else if (json_is_string(json)) {
+        sum = crc_with_text(path, json_string_value(json));
+    } else {
+        const union {
+            double value;
+            uint64_t bits;
+        } number = {json_number_value(json) + json_is_true(json)};
+        sum = crc_with_word(path, number.bits);
+    }
+    return sum;
+}
+
+static bool check_checksum(struct node root, json_t *json)
 {
     const json_t *stated = json_object_get(root.json, CHECKSUM);
     uint32_t crc;
     return !root.kind->checksummed || !stated ||
-           (document_to_crc(stated, &crc) && crc == crc_after_checksum(text)) ||
+           (document_to_crc(stated, &crc) && crc == crc_of_content(json, 0)) ||
            REFUSE(root.error,
                   "does not match its own checksum, so it is damaged or edited; restore it, or to "
-                  "use it as edited remove the \"" CHECKSUM "\" line");
+                  "use it as edited remove the \"" CHECKSUM "\" member");
 }
 
 static bool parse_source(struct source *source, const struct document_kind *kind,
@@ -137,7 +167,7 @@ static bool parse_source(struct source *source, const struct document_kind *kind
         return REFUSE(error, "is not valid JSON (line %d: %s); %s", fault.line, fault.text,
                       kind->fix);
     const struct node root = {json, kind, error};
-    bool parsed = check_format(root) && check_checksum(root, text) && parse(root, content);
+    bool parsed = check_format(root) && check_checksum(root, json) && parse(root, content);
     json_decref(json);
     return parsed;
 }
@@ -178,22 +208,16 @@ static char *text_of(const json_t *root)
     return text;
 }
 
-static void fill_in_checksum(char *text)
-{
-    char digits[sizeof BLANK_CRC];
-    snprintf(digits, sizeof digits, CRC_FORMAT,
-             crc_after_checksum((struct text){text, strlen(text)}));
-    memcpy(strstr(text, BLANK_CRC), digits, sizeof digits - 1);
-}
-
 char *document_format(const struct document_kind *kind, json_t *members)
 {
-    json_t *root = json_pack("{ss* ss si}", CHECKSUM, kind->checksummed ? BLANK_CRC : NULL,
-                             "format", kind->format, "version", kind->version);
-    char *text = json_object_update(root, members) == 0 ? text_of(root) : NULL;
+    json_t *root = json_pack("{ss si}", "format", kind->format, "version", kind->version);
+    const bool complete =
+        json_object_update(root, members) == 0 &&
+        (!kind->checksummed ||
+         json_object_set_new(root, CHECKSUM, document_crc(crc_of_content(root, 0))) == 0);
+    char *text = complete ? text_of(root) : NULL;
     json_decref(root);
     json_decref(members);
-    if (text && kind->checksummed)
-        fill_in_checksum(text);
+
     return text;
 }

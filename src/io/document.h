@@ -11,8 +11,7 @@ struct document_kind {
     const char *format;
     int version;     /* the one written, and the latest that is read */
     const char *fix; /* what to do about a damaged file */
-    /* Whether the file starts with a "checksum" of all the lines after that one. Whoever edits
-     * the file removes it. */
+    /* Whether the file has a "checksum" of its other values. Whoever edits those removes it. */
     bool checksummed;
 };
 
