@@ -1,58 +1,16 @@
-/* Block dot products on a CPU.
- *
- * A batch of a site's entries is converted to doubles, with the y side by side, so that a strip
- * runs across them and no sum is split. Each x then meets all y in registers. The site's shares of
+/* Block dot products on a CPU. Each x of a batch meets all y in registers, and the site's shares of
  * all results then go into their windows together. */
 #include "cpu/vector.h"
 
-#include "core/block_site.h"
-#include "core/strip.h"
+#include "cpu/block_batch.h"
 #include "cpu/windows.h"
-
-enum {
-    BATCH = 48,
-    ROW_STRIPS = BLOCK_SIDE / STRIP_ENTRIES,
-
-    PREFETCH_BYTES = 512
-};
-
-typedef union {
-    strip strips[ROW_STRIPS];
-    dcomplex entries[BLOCK_SIDE];
-
-} row;
-
-typedef struct {
-    double __attribute__((vector_size(sizeof(dcomplex)))) first, second;
-} dcomplex_pair;
-
-/* Converts entries first .. end of a site, to places `stride` apart. */
-SITE_FN void stage(bool wilson, int entries, const struct block_side *side, int k, int64_t site,
-                   int first, int end, dcomplex *to, ptrdiff_t stride)
-{
-    const struct record r =
-        record_of(side->field[k], wilson ? SINGLE : side->precision, site, entries);
-    prefetch(r.bytes + PREFETCH_BYTES + first * entry_bytes(r.precision),
-             (end - first) * entry_bytes(r.precision));
-    for (struct cursor at = {first, end, 0, 1}; at.entry < end; at.entry += CHUNK_ENTRIES) {
-        const chunk v = chunk_load(r, at);
-        if (stride == 1) {
-            memcpy(&to[at.entry - first], &v, sizeof v);
-        } else {
-            const dcomplex_pair pair = {__builtin_shufflevector(v, v, 0, 1),
-                                        __builtin_shufflevector(v, v, 2, 3)};
-            memcpy(&to[(at.entry - first) * stride], &pair.first, sizeof *to);
-            memcpy(&to[(at.entry - first + 1) * stride], &pair.second, sizeof *to);
-        }
-    }
-}
 
 /* shares += conj(x) y, for the first `strips` strips, a constant. */
 SITE_FN void multiply_strips(int strips, strip *shares, bool is_first, const dcomplex *x,
                              const row *y, int depth)
 {
     strip by_re[ROW_STRIPS] = {0}, by_im[ROW_STRIPS] = {0};
-#pragma GCC unroll 2
+    UNROLL
     for (int k = 0; k < depth; k++) {
         UNROLL
         for (int j = 0; j < strips; j++) {
@@ -87,22 +45,24 @@ SITE_FN void run_sites(bool wilson, int strips, const struct block_args *a, int6
     tally_word unwanted[SUM_WORDS] = {0};
     struct windows windows;
     start_windows(a, strips * STRIP_REALS, &windows, unwanted);
-    _Alignas(64) dcomplex x[BLOCK_SIDE][BATCH];
-    row y[BATCH] = {0};
+    struct batch batch = {0};
     union {
         strip strips[BLOCK_SIDE * ROW_STRIPS];
         double terms[MAX_LANES];
     } shares = {0};
     for (int64_t site = first_site; site < end_site; site++) {
         for (int first = 0; first < entries; first += BATCH) {
-            const int end = min_int(first + BATCH, entries);
-            for (int j = 0; j < a->y.count; j++)
-                stage(wilson, entries, &a->y, j, site, first, end, &y[0].entries[j], BLOCK_SIDE);
-            for (int i = 0; i < a->x.count; i++)
-                stage(wilson, entries, &a->x, i, site, first, end, x[i], 1);
-            for (int i = 0; i < a->x.count; i++)
-                multiply_strips(strips, &shares.strips[i * strips], first == 0, x[i], y,
-                                end - first);
+            const struct span s = {wilson, site, entries, first, min_int(first + BATCH, entries)};
+            stage(a, s, &batch);
+            /* Requests for memory go out between the products, so that the two overlap. */
+            for (int j = a->x.count; j < a->y.count; j++)
+                look_ahead(s, &a->y, j);
+            for (int i = 0; i < a->x.count; i++) {
+                look_ahead(s, &a->x, i);
+                look_ahead(s, &a->y, min_int(i, a->y.count - 1));
+                multiply_strips(strips, &shares.strips[i * strips], first == 0, batch.x[i], batch.y,
+                                s.end - first);
+            }
         }
         if (a->x.count == 1)
             windows_add(lanes / BLOCK_SIDE, &windows, shares.terms);

@@ -1,8 +1,8 @@
 # CPU kernels. Each source in cpu_kernels is compiled once per storage precision and instruction
 # set, and select.c chooses among the resulting tables at run time.
 
-libstarmg_la_SOURCES += cpu/select.c cpu/select.h cpu/contract.h cpu/hop.h cpu/vector.h \
-	cpu/windows.h
+libstarmg_la_SOURCES += cpu/select.c cpu/select.h cpu/block_batch.h cpu/contract.h cpu/hop.h \
+	cpu/vector.h cpu/windows.h
 cpu_kernels = cpu/contract.c cpu/hop.c cpu/table.c
 cpu_double_kernels = cpu/block_axpy.c cpu/block_dot.c cpu/vector.c
 

@@ -7,9 +7,9 @@
 static const double fall_between_updates = 0.1;
 
 /* An iteration gives up, for its caller to start again from the best y so far, if its recurrence
- * has drifted from the truth MAX_DRIFTS times in a row, if its residual has grown this much, or if
- * it has made headway and then none for GRACE iterations plus PATIENCE times as many as that took.
- */
+ * has drifted from the truth MAX_DRIFTS times in a row, or if its residual has grown this much.
+ * BiCGStab, which minimises nothing, also does once it has made headway and then none for GRACE
+ * iterations plus PATIENCE times as many as that took. */
 static const double divergence = 1e5, headway = 0.5;
 enum { MAX_DRIFTS = 3, GRACE = 50, PATIENCE = 3 };
 
@@ -87,9 +87,13 @@ static void replace_residual(struct iterate *it)
 
 static bool is_lost(const struct iterate *it)
 {
-    return it->drifts >= MAX_DRIFTS || it->norm > divergence * it->best_norm ||
-           (it->best_step > 0 &&
-            it->steps - it->best_step > GRACE + (int64_t)PATIENCE * it->best_step);
+    return it->drifts >= MAX_DRIFTS || it->norm > divergence * it->best_norm;
+}
+
+static bool has_stalled(const struct iterate *it)
+{
+    return it->best_step > 0 &&
+           it->steps - it->best_step > GRACE + (int64_t)PATIENCE * it->best_step;
 }
 
 /* Ends an iteration that left a residual of this square, and tells whether to do another. */
@@ -138,7 +142,7 @@ struct field bicgstab(const struct system *exact, const struct system *inner,
         const dcomplex omega = fit.of[1].re > 0 ? quotient(fit.of[0], fit.of[1]) : d_make(0, 0);
         const struct outcome next = ALGEBRA(BICGSTAB_STEP, .x = &p, .y = &it.r, .z = &it.change,
                                             .w = &t, .u = &shadow, .a = alpha, .b = omega);
-        goes_on = advance(&it, next.of[1].re, progress);
+        goes_on = advance(&it, next.of[1].re, progress) && !has_stalled(&it);
         const dcomplex beta = d_mul(quotient(next.of[0], rho), quotient(alpha, omega));
         ALGEBRA(AXPY, .x = &v, .y = &p, .a = d_scale(-1, omega));
         ALGEBRA(XPAY, .x = &it.r, .y = &p, .a = beta);
