@@ -182,10 +182,23 @@ START_TEST(operator_outlives_its_links)
 }
 END_TEST
 
+/* A GPU has a kernel of its own for one spinor of eight colours or more. */
+START_TEST(every_form_with_many_coarse_colours)
+{
+    starmg_precision precision = next_choice(&_i, PRECISIONS);
+    int colours = _i ? 8 : 11;
+    test_label("N = %d, %s", colours, precision_name(precision));
+    struct model model = random_coarse_model(precision, XYZT(4, 2, 2, 4), colours, 1);
+    struct level level = create_level(&model);
+    assert_every_form(&level, 1);
+}
+END_TEST
+
 int main(int argc, char **argv)
 {
     const struct test tests[] = {
         TEST_SAMPLED(every_form, EVERY_OPERATOR, 7),
+        TEST_SAMPLED(every_form_with_many_coarse_colours, 2 * PRECISIONS, 4),
         TEST_ONE_RANK(every_form_with_the_inverse_on_the_fly, 2 * PRECISIONS),
         TEST_SAMPLED(prepare_and_reconstruct, EVERY_OPERATOR, 11),
         TEST_ONE_RANK(schur_system_solves_the_full_one, OPERATOR_TYPES),
