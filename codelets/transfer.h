@@ -13,6 +13,12 @@ struct transfer {
     struct field v;
 };
 
+/* Of one chirality of an aggregate: the most vectors that can be independent. */
+static inline int64_t transfer_components(const struct transfer *p)
+{
+    return volume(p->block) / (p->by_parity ? 2 : 1) * p->half_rows;
+}
+
 struct aggregates transfer_on_tile(const struct transfer *p, int t);
 
 /* In place, in double or single precision. A fault is at the corner of an aggregate, and its detail

@@ -12,6 +12,7 @@
 
 #include "codelets/coarsen.h"
 #include "codelets/copy.h"
+#include "graphs/apply.h"
 #include "graphs/copy.h"
 #include "graphs/dirac.h"
 #include "graphs/halo.h"
@@ -48,8 +49,7 @@ static struct field left_vectors(const struct dirac *op, const struct transfer *
     const struct shape shape = {1, v->shape.rows, p->vectors * (form.wide ? 2 : 1)};
     TEMPORARY struct field in = copy_or_view(v, v->layout, arithmetic_of(v->precision));
     struct field w = field_create(v->rt, v->layout, in.precision, shape);
-    FOR_TILES(t, &in)
-        insert_av(op, form, &in, NULL, &w, t);
+    apply_av(op, form, &in, NULL, &w);
     copy_in_place(&w, v->layout, v->precision);
     return w;
 }

@@ -72,7 +72,7 @@ void dirac_need_halos(struct dirac *op)
         release_halos(op);
 }
 
-static struct field matrices_for(const struct dirac *op, int rows, int columns)
+struct field dirac_field(const struct dirac *op, int rows, int columns)
 {
     return field_create(dirac_runtime(op), dirac_layout(op), arithmetic_of(dirac_precision(op)),
                         (struct shape){1, rows, columns});
@@ -105,11 +105,11 @@ void dirac_need_inverse(struct dirac *op)
                          error_set(&dirac_runtime(op)->error, STARMG_ERROR_DATA,
                                    "with a mass of zero the site term is singular on every site");
     } else if (op->family == COARSE_FAMILY) {
-        op->inverse = matrices_for(op, rows, rows);
+        op->inverse = dirac_field(op, rows, rows);
         op->is_regular = invert(op, insert_invert, "the site term X", &op->inverse);
     } else {
         if (!op->inverse_on_the_fly)
-            op->inverse = matrices_for(op, rows, op->half_rows);
+            op->inverse = dirac_field(op, rows, op->half_rows);
         op->is_regular = invert(op, insert_clover_inverse, "the clover term", &op->inverse);
     }
 }
@@ -130,7 +130,7 @@ void dirac_need_kd(struct dirac *op)
         dirac_retile(op, layout_of_blocks(&dirac_runtime(op)->tiling, layout.dims, point_all(2)));
     if (field_exists(&op->kd))
         return;
-    op->kd = matrices_for(op, dirac_rows(op), CUBE_ROWS);
+    op->kd = dirac_field(op, dirac_rows(op), CUBE_ROWS);
     invert(op, insert_invert, "the Kahler-Dirac block with its corner", &op->kd);
 }
 

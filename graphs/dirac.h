@@ -6,6 +6,9 @@
 
 void dirac_release(struct dirac *op);
 
+/* A new field in the operator's layout and arithmetic, with a matrix on each site. */
+struct field dirac_field(const struct dirac *op, int rows, int columns);
+
 /* The same M, with nothing derived yet. It stores its inverse, and shares the fields that fit. */
 struct dirac dirac_copy(const struct dirac *op, struct layout layout, enum precision precision);
 

@@ -9,8 +9,7 @@
 
 static struct field spinor_for(const struct dirac *op)
 {
-    return field_create(dirac_runtime(op), dirac_layout(op), arithmetic_of(dirac_precision(op)),
-                        (struct shape){1, dirac_rows(op), 1});
+    return dirac_field(op, dirac_rows(op), 1);
 }
 
 /* out = W^+ M P v, with W^+ = P^+, P^+ A^-1 or P^+ K. */

@@ -21,7 +21,6 @@ SITE_FN chunk block_combination(const struct block_args *a, int64_t site, int j,
 {
     chunk sum = chunk_load(y, at);
     for (int i = 0; i < a->x.count; i++) {
-
         const struct record x = record_of(a->x.field[i], a->x.precision, site, a->entries);
         sum = chunk_madd(sum, block_weight(a, i, j), true, chunk_load(x, at));
     }

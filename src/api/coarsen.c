@@ -66,7 +66,6 @@ static bool plan(const starmg_operator *op, const starmg_transfer *transfer,
     struct_read(error, &o, sizeof o, options);
     *how = (struct coarsening){.kind = o.coarsening,
                                .staged = o.graph == STARMG_GRAPH_STAGED,
-
                                .shift = 2 * op->dirac.kappa * op->mu * o.mu_factor};
     const bool valid =
         check_transfer(op, transfer) &&

@@ -19,6 +19,15 @@ bool file_check_folder(const struct folder *folder)
     return message_name_file(folder->error, folder->path);
 }
 
+bool file_verify_checksum(const struct folder *folder, const char *path, uint32_t stated,
+                          const char *complaint)
+{
+    uint32_t crc;
+    if (crc_of_file(path, folder->comm, &crc, folder->error) && crc != stated)
+        error_set(folder->error, STARMG_ERROR_FILE, "%s", complaint);
+    return message_name_file(folder->error, path);
+}
+
 bool file_agree_on_path(starmg_context *context, const char *path, struct error *error)
 {
     uint32_t digest = 0;

@@ -21,6 +21,10 @@ struct folder file_enter_folder(starmg_context *context, const char *path);
 /* Fails unless the directory exists. A failure names the path. */
 bool file_check_folder(const struct folder *folder);
 
+/* Fails with `complaint`, after the path, unless a file of the directory has this CRC-32. */
+bool file_verify_checksum(const struct folder *folder, const char *path, uint32_t stated,
+                          const char *complaint);
+
 /* Fails unless all ranks have passed their checks so far and give the same, non-empty path. */
 bool file_agree_on_path(starmg_context *context, const char *path, struct error *error);
 

@@ -8,8 +8,7 @@
 
 static dcomplex mark_of(const struct dirac *op, struct hop_terms terms)
 {
-    TEMPORARY struct field v = field_create(dirac_runtime(op), dirac_layout(op), DOUBLE,
-                                            (struct shape){1, dirac_rows(op), 1});
+    TEMPORARY struct field v = dirac_field(op, dirac_rows(op), 1);
     TEMPORARY struct field image = field_like(&v, DOUBLE);
     terms.sites = ALL_SITES;
     vector_randomise(&v, 1);

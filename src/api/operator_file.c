@@ -163,14 +163,10 @@ static bool verify_checksums(const struct folder *folder, const struct manifest 
         if (!manifest->file[file].listed ||
             !directory_has(folder->path, manifest_file_names[file], folder->comm))
             continue;
-        struct path path = path_of(folder, file);
-        uint32_t crc;
-        if (crc_of_file(path.text, folder->comm, &crc, folder->error) &&
-            crc != manifest->file[file].crc)
-            error_set(folder->error, STARMG_ERROR_FILE,
-                      "does not match its checksum in the manifest, so it is truncated, damaged or "
-                      "edited; restore it, or to load edited files " MANIFEST_BYPASS);
-        if (!message_name_file(folder->error, path.text))
+        if (!file_verify_checksum(
+                folder, path_of(folder, file).text, manifest->file[file].crc,
+                "does not match its checksum in the manifest, so it is truncated, damaged or "
+                "edited; restore it, or to load edited files " MANIFEST_BYPASS))
             return false;
     }
     return true;

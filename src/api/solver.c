@@ -120,10 +120,10 @@ void starmg_solver_destroy(starmg_solver *solver)
 
 /* ---- Updating ---- */
 
-static bool check_mass(struct error *error, starmg_operator_type type, const starmg_mass *m)
+static bool check_mass(struct error *error, enum family family, const starmg_mass *m)
 {
-    const bool staggered = type == STARMG_STAGGERED || type == STARMG_ASQTAD || type == STARMG_HISQ;
-    return refuse_if(error, type == STARMG_COARSE,
+    const bool staggered = family == STAGGERED_FAMILY;
+    return refuse_if(error, family == COARSE_FAMILY,
                      "a coarse operator has no mass to set; update the solver with a new one") &&
            require_parameter(error, m->kappa, "kappa") && require_parameter(error, m->mu, "mu") &&
            require_parameter(error, m->mass, "mass") &&
@@ -169,7 +169,7 @@ starmg_status starmg_solver_set_mass(starmg_solver *solver, const starmg_mass *m
     struct error *error = call_enter(context);
     starmg_mass m;
     if (struct_read(error, &m, sizeof m, mass) && require(error, mass, "mass"))
-        check_mass(error, solver->type, &m);
+        check_mass(error, solver->hierarchy.exact.family, &m);
     if (CALL_AGREE_ON(context, "the solver or the mass", serial_of(solver), m.kappa, m.mu,
                       m.mass)) {
         struct dirac op = with_mass(solver, &m);

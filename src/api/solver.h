@@ -29,7 +29,9 @@ starmg_operator_type solver_type(const starmg_solver *solver);
 bool solver_plan(const struct object *owner, const struct dirac *op,
                  const starmg_solver_options *given, starmg_solver_options *options);
 
-/* Local. That a hierarchy with these options can be built on an operator. */
+/* Local. That an operator is in double precision; and that a hierarchy with these options can be
+ * built on it. */
+bool solver_check_precision(struct error *error, const struct dirac *op);
 bool solver_check_levels(struct error *error, const struct dirac *op,
                          const starmg_solver_options *options);
 

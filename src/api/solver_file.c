@@ -7,7 +7,6 @@
 #include "src/api/field_file.h"
 #include "src/api/solver.h"
 #include "src/api/solver_manifest.h"
-#include "src/io/crc.h"
 #include "src/io/message.h"
 
 #include <math.h>
@@ -16,15 +15,6 @@
 #include <stdlib.h>
 
 /* ---- Saving ---------------------------------------------------------------------------------- */
-
-static bool describe_solver(const starmg_solver *solver, struct hierarchy_manifest *manifest,
-                            struct error *error)
-{
-    *manifest = (struct hierarchy_manifest){.options.size = sizeof manifest->options};
-    starmg_solver_describe(solver, NULL, &manifest->options);
-    return refuse_if(error, manifest->options.method != STARMG_MULTIGRID,
-                     "BiCGStab and CG have no hierarchy to save; use multigrid");
-}
 
 /* What a killed save left behind may be taking up the room that this one needs. */
 static void remove_leftovers(const struct folder *folder)
@@ -40,13 +30,11 @@ static bool write_part(const struct folder *folder, starmg_solver *solver, int l
                        struct hierarchy_manifest *manifest)
 {
     const starmg_field *field;
-    starmg_field_spec spec = {.size = sizeof spec};
     if (starmg_solver_field(solver, level, part, &field) != STARMG_SUCCESS)
         return false;
-    starmg_field_describe(field, &spec);
     struct hierarchy_file *file = &manifest->file[level][part];
     file->shape = file_shape_of(field);
-    file->is_double = spec.precision == STARMG_DOUBLE;
+    file->is_double = field->spec.precision == STARMG_DOUBLE;
     struct path path = generation_path(folder->path, manifest->generation, level, part);
     return file_create_field(field, path.text, &file->crc, folder->error);
 }
@@ -103,8 +91,9 @@ starmg_status starmg_solver_save(starmg_solver *solver, const char *directory)
     if (!solver)
         return STARMG_ERROR_ARGUMENT;
     struct folder folder = file_enter_folder(solver->object.context, directory);
-    struct hierarchy_manifest manifest;
-    describe_solver(solver, &manifest, folder.error);
+    struct hierarchy_manifest manifest = {.options = solver->hierarchy.options};
+    refuse_if(folder.error, manifest.options.method != STARMG_MULTIGRID,
+              "BiCGStab and CG have no hierarchy to save; use multigrid");
     if (file_agree_on_path(folder.context, directory, folder.error)) {
         manifest.identity =
             identity_of(solver_type(solver), &solver->hierarchy.exact, solver->hierarchy.mu);
@@ -201,16 +190,6 @@ static bool read_manifest(const struct folder *folder, struct hierarchy_manifest
     return message_name_file(folder->error, path.text);
 }
 
-static bool verify_checksum(const struct folder *folder, const char *path, uint32_t stated)
-{
-    uint32_t crc;
-    if (crc_of_file(path, folder->comm, &crc, folder->error) && crc != stated)
-        error_set(folder->error, STARMG_ERROR_FILE,
-                  "does not match its checksum in " HIERARCHY_NAME
-                  ", so it is truncated or damaged; " HIERARCHY_FIX);
-    return message_name_file(folder->error, path);
-}
-
 static bool verify_shape(const struct folder *folder, const char *path, const starmg_field *field,
                          const struct npy_shape *stated)
 {
@@ -227,7 +206,9 @@ static bool read_part(const struct folder *folder, const struct hierarchy_manife
 {
     const struct hierarchy_file *file = &manifest->file[level][part];
     struct path path = generation_path(folder->path, manifest->generation, level, part);
-    return verify_checksum(folder, path.text, file->crc) &&
+    return file_verify_checksum(folder, path.text, file->crc,
+                                "does not match its checksum in " HIERARCHY_NAME
+                                ", so it is truncated or damaged; " HIERARCHY_FIX) &&
            starmg_field_read(folder->context, path.text, STARMG_FIELD_VECTORS,
                              file->is_double ? STARMG_DOUBLE : STARMG_SINGLE,
                              field) == STARMG_SUCCESS &&
@@ -274,11 +255,9 @@ starmg_status starmg_solver_load(const starmg_operator *op, const char *director
         return STARMG_ERROR_ARGUMENT;
     struct folder folder = file_enter_folder(call_context_of_operator(op), directory);
     starmg_solver_load_options chosen;
-
     require(folder.error, solver, "solver");
     struct_read(folder.error, &chosen, sizeof chosen, options);
-    refuse_if(folder.error, dirac_precision(&op->dirac) != DOUBLE,
-              "a solver needs an operator in double precision");
+    solver_check_precision(folder.error, &op->dirac);
     const bool allow_other = chosen.allow_other_operator;
     if (file_agree_on_path(folder.context, directory, folder.error) &&
         CALL_AGREE_ON(folder.context, "allow_other_operator", allow_other) &&

@@ -85,10 +85,9 @@ static void tune_level(starmg_solver_options *o, int l, const struct tuning *tun
 }
 
 /* By default the vectors span at most half of an aggregate. */
-static int vectors_that_fit(struct transfer p, int wanted)
+static int vectors_that_fit(const struct transfer *p, int wanted)
 {
-    const double components = (double)volume(p.block) * p.half_rows / (p.by_parity ? 2 : 1);
-    return (int)fmax(1, fmin(wanted, components / 2));
+    return (int)fmax(1, fmin(wanted, (double)transfer_components(p) / 2));
 }
 
 static bool fill_in_levels(struct error *error, const struct dirac *op, starmg_solver_options *o)
@@ -107,10 +106,10 @@ static bool fill_in_levels(struct error *error, const struct dirac *op, starmg_s
             break;
         if (!has_block(o, l))
             memcpy(o->block[l], block, sizeof block);
-        struct transfer p = planned_transfer(o, l, op);
         if (!require_blocks(error, dims.x, o->block[l]))
             return fail_on_level(error, l);
-        or_default(&o->vectors[l], vectors_that_fit(p, tuning->vectors));
+        const struct transfer p = planned_transfer(o, l, op);
+        or_default(&o->vectors[l], vectors_that_fit(&p, tuning->vectors));
         tune_level(o, l, tuning);
         dims = point_divide(dims, p.block);
     }
@@ -120,6 +119,12 @@ static bool fill_in_levels(struct error *error, const struct dirac *op, starmg_s
 }
 
 /* ---- Checks ---- */
+
+bool solver_check_precision(struct error *error, const struct dirac *op)
+{
+    return refuse_if(error, dirac_precision(op) != DOUBLE,
+                     "a solver needs an operator in double precision");
+}
 
 static bool check_iterations(struct error *error, const starmg_solver_options *o, int l)
 {
@@ -186,9 +191,7 @@ bool solver_plan(const struct object *owner, const struct dirac *op,
                  const starmg_solver_options *given, starmg_solver_options *o)
 {
     struct error *error = &owner->context->runtime.error;
-    if (struct_read(error, o, sizeof *o, given) &&
-        refuse_if(error, dirac_precision(op) != DOUBLE,
-                  "a solver needs an operator in double precision") &&
+    if (struct_read(error, o, sizeof *o, given) && solver_check_precision(error, op) &&
         require_within(error, (int)o->method, 0, STARMG_CG, "method") &&
         require_within(error, (int)o->precision, 0, STARMG_INNER_DOUBLE, "precision")) {
         o->precision = o->precision ? o->precision : STARMG_INNER_SINGLE;

@@ -25,7 +25,7 @@ bool require_blocks(struct error *error, const int dims[AXES], const int block[A
 
 static bool check_vectors(struct error *error, const struct transfer *p)
 {
-    const int64_t components = volume(p->block) / (p->by_parity ? 2 : 1) * p->half_rows;
+    const int64_t components = transfer_components(p);
     if (components > INT32_MAX / 2)
         return error_set(error, STARMG_ERROR_ARGUMENT, "aggregates of %s are too large",
                          message_extents(p->block.x).text);

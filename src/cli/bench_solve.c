@@ -1,7 +1,6 @@
 /* starmg bench solve: solves, setups and updates on a thermalised field. */
 #include "src/cli/bench.h"
 #include "src/cli/commands.h"
-#include "src/cli/rules.h"
 #include "src/cli/solving.h"
 
 #include <string.h>
@@ -39,7 +38,6 @@ static bool prepare(struct problem *problem)
         return job_fail(problem->job, "bench solve needs a fine operator, for it generates links");
     options->given |= OPT(GENERATE) | OPT(CSW);
     memcpy(options->generate, options->lattice, sizeof options->generate);
-    problem->job->phases = 0;
     return load_operator_to_solve(problem->job, options, &problem->op) && set_up(problem) &&
            make_sources(problem);
 }
@@ -70,12 +68,10 @@ static bool solve_and_describe(struct problem *problem)
 static bool set_mass(struct problem *problem)
 {
     const struct options *options = &problem->options;
-    const int type = options->type;
     const starmg_mass mass = {.size = sizeof mass,
-                              .kappa =
-                                  operator_takes(type, OPT(KAPPA)) ? 0.999 * options->kappa : 0,
-                              .mu = operator_takes(type, OPT(MU)) ? options->mu : 0,
-                              .mass = operator_takes(type, OPT(MASS)) ? 1.1 * options->mass : 0};
+                              .kappa = if_taken(options, OPT(KAPPA), 0.999 * options->kappa),
+                              .mu = if_taken(options, OPT(MU), options->mu),
+                              .mass = if_taken(options, OPT(MASS), 1.1 * options->mass)};
     return job_call(problem->job, starmg_solver_set_mass(problem->solver, &mass));
 }
 

@@ -32,8 +32,7 @@ static double boundary_angle(const struct options *options, int mu)
     return mu == 3 && options->boundary_t == TIME_ANTIPERIODIC ? M_PI : 0;
 }
 
-/* The library wants zero in the members that an operator does not use. */
-static double if_taken(const struct options *options, option_set option, double value)
+double if_taken(const struct options *options, option_set option, double value)
 {
     return operator_takes(options->type, option) ? value : 0;
 }

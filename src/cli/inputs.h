@@ -8,6 +8,9 @@
 /* Added to --seed, so that no two uses share their random numbers. */
 enum { SEED_LINKS, SEED_VECTORS, SEED_SPINOR };
 
+/* The library wants zero in the members that an operator does not use. */
+double if_taken(const struct options *options, option_set option, double value);
+
 /* Reads --gauge or runs --generate. `file` may be NULL. */
 bool load_gauge(struct job *job, const struct options *options, starmg_field **gauge,
                 starmg_gauge_file_info *file);

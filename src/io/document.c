@@ -6,6 +6,7 @@
 #include "src/io/source.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -218,6 +219,5 @@ char *document_format(const struct document_kind *kind, json_t *members)
     char *text = complete ? text_of(root) : NULL;
     json_decref(root);
     json_decref(members);
-
     return text;
 }
