@@ -39,6 +39,13 @@ STARMG_PACKAGE([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 STARMG_CUDA
 
+dnl As released, StarPU ends its first measurement of a node by resetting the GPUs.
+AC_MSG_CHECKING([whether StarPU resets GPUs])
+starpu_library=$($PKG_CONFIG --variable=libdir starpu-1.4)/libstarpu-1.4.so
+AS_IF([$NM -D "$starpu_library" | grep cudaDeviceReset >/dev/null],
+    [resets_gpus=1; AC_MSG_RESULT([yes])], [resets_gpus=0; AC_MSG_RESULT([no])])
+AC_DEFINE_UNQUOTED([STARPU_RESETS_GPUS], [$resets_gpus], [1 if StarPU calls cudaDeviceReset.])
+
 AC_CONFIG_FILES([Makefile starmg.pc])
 AC_OUTPUT
 

@@ -20,8 +20,9 @@ static void read_links(struct task *task, struct contract_args *args, const stru
 static void bind_results(struct task *task, struct contract_args *args, const struct pass *pass,
                          bool links_are_new, int t)
 {
-    task_bind(task, &args->site_sum, field_tile(pass->site_sum, t),
-              args->form.add_to_site ? STARPU_RW : STARPU_W);
+    if (!args->overlap.rim)
+        task_bind(task, &args->site_sum, field_tile(pass->site_sum, t),
+                  args->form.add_to_site ? STARPU_RW : STARPU_W);
     if (args->form.hops)
         task_bind(task, &args->links, field_tile(pass->links, t),
                   links_are_new ? STARPU_W : STARPU_RW);
@@ -55,18 +56,46 @@ static double contraction_flops(const struct pass *pass, unsigned hops, int t)
            (double)field_sites(pass->left, t);
 }
 
-void insert_fused(const struct pass *pass, int t)
+static double fused_flops(const struct pass *pass, int t)
 {
     const unsigned hops = pass->form.hops;
-    struct contract_args args = arguments_of(pass, hops, t);
+    return site_flops(pass, t) + uv_flops(pass, hops, t) + contraction_flops(pass, hops, t);
+}
+
+static void submit_fused(const struct pass *pass, struct overlap overlap, double share, int t)
+{
+    struct contract_args args = arguments_of(pass, pass->form.hops, t);
+    args.overlap = overlap;
     struct task task = TASK(pass->left->rt, STAGE_FUSED, dirac_precision(pass->op), args);
     read_links(&task, &args, pass, t);
     task_read(&task, &args.op.site, args.form.site_weight != 0 ? &pass->op->site : NULL, t);
     task_read(&task, &args.left, pass->left, t);
-    task_read_halo(&task, &args.right, pass->right, t);
-    bind_results(&task, &args, pass, args.form.side == FORWARD, t);
-    task_submit(&task,
-                site_flops(pass, t) + uv_flops(pass, hops, t) + contraction_flops(pass, hops, t));
+    task_read_halo(&task, &args.right, pass->right, faces_read(overlap), t);
+    bind_results(&task, &args, pass, args.form.side == FORWARD && !overlap.rim, t);
+    task.bytes *= share;
+    task_submit(&task, share * fused_flops(pass, t));
+}
+
+/* About the share of the work that lies in the links through some faces. */
+static double rim_share(const struct pass *pass, unsigned faces, int t)
+{
+    double share = 0;
+    for (int mu = 0; mu < AXES; mu++)
+        if (faces >> face_number(FORWARD, mu) & 1)
+            share += 0.5 / field_box(pass->left, t).extent.x[mu];
+    return fmin(share, 0.5);
+}
+
+void insert_fused(const struct pass *pass, int t)
+{
+    const unsigned late = remote_faces(pass->right, t);
+    const double rim = rim_share(pass, late, t);
+    if (late && (1 - rim) * fused_flops(pass, t) > pass->left->rt->overlap_flops) {
+        submit_fused(pass, (struct overlap){late, .rim = false}, 1 - rim, t);
+        submit_fused(pass, (struct overlap){late, .rim = true}, rim, t);
+    } else {
+        submit_fused(pass, (struct overlap){0}, 1, t);
+    }
 }
 
 void insert_diagonal(const struct pass *pass, int t)
@@ -85,7 +114,7 @@ void insert_uv(const struct pass *pass, int hop, const struct field *uv, int t)
     struct contract_args args = arguments_of(pass, 1U << hop, t);
     struct task task = TASK(pass->left->rt, STAGE_UV, dirac_precision(pass->op), args);
     read_links(&task, &args, pass, t);
-    task_read_halo(&task, &args.right, pass->right, t);
+    task_read_halo(&task, &args.right, pass->right, EVERY_FACE, t);
     task_write(&task, &args.uv, uv, t);
     task_submit(&task, uv_flops(pass, 1U << hop, t));
 }

@@ -16,7 +16,7 @@ struct pass {
     const struct field *links;    /* eight of them, of which the pass makes its side's four */
 };
 
-/* The whole pass at once. */
+/* The whole pass at once, but for a second task with the links that wait for other ranks. */
 void insert_fused(const struct pass *pass, int t);
 
 /* The same in steps, which add up in the order of their insertion: the site term, if the pass has

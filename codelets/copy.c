@@ -59,3 +59,31 @@ void insert_rescale(const struct field *in, float scale, const struct field *int
 {
     submit_rescale(in, NULL, scale, integers, t);
 }
+
+void insert_array(struct array_args args, struct array_buffers buffers, const struct field *field,
+                  int t)
+{
+    const enum starpu_data_access_mode written = buffers.updates ? STARPU_RW : STARPU_W;
+    struct task task =
+        TASK(field->rt, args.imports ? STAGE_IMPORT : STAGE_EXPORT, field->precision, args);
+    task_attach(&task, &args.tile, field_tile(field, t), args.imports ? written : STARPU_R);
+    task_attach(&task, &args.array, buffers.array, args.imports ? STARPU_R : written);
+    task_attach(&task, &args.index, buffers.index, STARPU_R);
+    task_attach(&task, &args.blends, buffers.blends, STARPU_R);
+    task.gpu_worker = buffers.gpu_worker;
+    const double reals = (double)held_slots(&args.box, args.sites) * args.columns * args.reals;
+    task.bytes =
+        reals * (double)(entry_bytes(field->precision) + entry_bytes(args.array_precision)) / 2;
+    task_submit(&task, reals);
+}
+
+void insert_regroup(const struct halo *in, const struct field *out, int t)
+{
+    struct regroup_args args = {.box = field_box(out, t),
+                                .pairs = out->shape.parts > AXES,
+                                .link_bytes = part_bytes(out->precision, LINK_ENTRIES)};
+    struct task task = TASK(out->rt, STAGE_REGROUP, DOUBLE, args);
+    task_read_halo(&task, &args.in, in, EVERY_FACE, t);
+    task_write(&task, &args.out, out, t);
+    task_submit(&task, 0);
+}

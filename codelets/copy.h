@@ -1,4 +1,5 @@
-/* Stages that move or reformat sites: retile, checkerboard, convert and rescale. */
+/* Stages that move or reformat sites: retile, checkerboard, convert, rescale, and import, export
+ * and regroup for the arrays of hosts. */
 #ifndef CODELETS_COPY_H
 #define CODELETS_COPY_H
 
@@ -23,5 +24,18 @@ void insert_convert(const struct field *in, const struct field *out, const struc
  * another scale. */
 void insert_largest_scale(const struct field *in, const struct tally *peak, int t);
 void insert_rescale(const struct field *in, float scale, const struct field *integers, int t);
+
+/* The handles behind the pointers of struct array_args; the last two may be NULL. */
+struct array_buffers {
+    starpu_data_handle_t array, index, blends;
+    int gpu_worker; /* as in struct task: an array on a GPU is to stay there */
+    bool updates;   /* the side that is written keeps what the task leaves alone */
+};
+
+void insert_array(struct array_args args, struct array_buffers buffers, const struct field *field,
+                  int t);
+
+/* `in` has forward faces if it has eight links, and else backward ones. */
+void insert_regroup(const struct halo *in, const struct field *out, int t);
 
 #endif

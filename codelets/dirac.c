@@ -22,25 +22,75 @@ double dirac_site_flops(const struct dirac *op)
     return dirac_rows(op) * (field_exists(&op->site) ? 8.0 * width : 4);
 }
 
+/* What insert_hop is given. */
+struct hop_call {
+    const struct dirac *op;
+    struct hop_terms terms;
+    const struct halo *in;
+    const struct field *base, *extra, *out;
+};
+
+static double hop_flops(const struct hop_call *call, int t)
+{
+    const struct dirac *op = call->op;
+    const struct box box = field_box(&op->links[0], t);
+    const int site_terms =
+        (call->terms.site_weight != 0) + (call->terms.inverts && op->family == WILSON_FAMILY);
+    return (2 * __builtin_popcount(op->hops) * dirac_hop_flops(op) +
+            site_terms * dirac_site_flops(op)) *
+           call->out->shape.columns * (double)held_slots(&box, call->terms.sites);
+}
+
+/* `share` is of the tile's sites. */
+static void submit_hop(const struct hop_call *call, struct overlap overlap, double share, int t)
+{
+    const struct dirac *op = call->op;
+    const struct hop_terms terms = call->terms;
+    const bool by_yhat = terms.inverts && op->family == COARSE_FAMILY;
+    const bool by_inverse = terms.inverts && op->family == WILSON_FAMILY;
+    struct hop_args args = {.op = dirac_on_tile(op, t),
+                            .overlap = overlap,
+                            .columns = call->out->shape.columns,
+                            .terms = terms};
+    struct task task = TASK(call->out->rt, STAGE_HOP, dirac_precision(op), args);
+    task_read_halo(&task, &args.op.links[0], by_yhat ? &op->yhat_halo : &op->link_halo[0],
+                   faces_read(overlap), t);
+    task_read_halo(&task, &args.op.links[1], &op->link_halo[1], faces_read(overlap), t);
+    task_read(&task, &args.op.site, terms.site_weight != 0 ? &op->site : NULL, t);
+    task_read(&task, &args.inverse, by_inverse ? &op->inverse : NULL, t);
+    task_read_halo(&task, &args.in, call->in, faces_read(overlap), t);
+    task_read(&task, &args.base, call->base, t);
+    task_read(&task, &args.extra, call->extra, t);
+    task_write(&task, &args.out, call->out, t);
+    if (overlap.rim)
+        task_attach(&task, &args.out, field_tile(call->out, t), STARPU_RW);
+    task.urgent = overlap.rim;
+    task.bytes *= share;
+    task_submit(&task, share * hop_flops(call, t));
+}
+
+static double interior_share(const struct dirac_tile *tile, unsigned faces)
+{
+    const struct point extent = interior_of(tile, faces).extent;
+    double share = 1;
+    for (int mu = 0; mu < AXES; mu++)
+        share *= (double)max_int(extent.x[mu], 0) / tile->box.extent.x[mu];
+    return share;
+}
+
 void insert_hop(const struct dirac *op, struct hop_terms terms, const struct halo *in,
                 const struct field *base, const struct field *extra, const struct field *out, int t)
 {
-    const bool by_yhat = terms.inverts && op->family == COARSE_FAMILY;
-    const bool by_inverse = terms.inverts && op->family == WILSON_FAMILY;
-    struct hop_args args = {
-        .op = dirac_on_tile(op, t), .columns = out->shape.columns, .terms = terms};
-    struct task task = TASK(out->rt, STAGE_HOP, dirac_precision(op), args);
-    task_read_halo(&task, &args.op.links[0], by_yhat ? &op->yhat_halo : &op->link_halo[0], t);
-    task_read_halo(&task, &args.op.links[1], &op->link_halo[1], t);
-    task_read(&task, &args.op.site, terms.site_weight != 0 ? &op->site : NULL, t);
-    task_read(&task, &args.inverse, by_inverse ? &op->inverse : NULL, t);
-    task_read_halo(&task, &args.in, in, t);
-    task_read(&task, &args.base, base, t);
-    task_read(&task, &args.extra, extra, t);
-    task_write(&task, &args.out, out, t);
-    const double per_site = 2 * __builtin_popcount(op->hops) * dirac_hop_flops(op) +
-                            ((terms.site_weight != 0) + by_inverse) * dirac_site_flops(op);
-    task_submit(&task, per_site * args.columns * (double)held_slots(&args.op.box, terms.sites));
+    const struct hop_call call = {op, terms, in, base, extra, out};
+    const struct dirac_tile tile = dirac_on_tile(op, t);
+    const unsigned late = remote_faces(in, t);
+    const double interior = interior_share(&tile, late);
+    if (late && interior * hop_flops(&call, t) > out->rt->overlap_flops) {
+        submit_hop(&call, (struct overlap){late, .rim = false}, interior, t);
+        submit_hop(&call, (struct overlap){late, .rim = true}, 1 - interior, t);
+    } else {
+        submit_hop(&call, (struct overlap){0}, 1, t);
+    }
 }
 
 void insert_av(const struct dirac *op, struct av_form form, const struct field *in,
@@ -90,7 +140,7 @@ void insert_yhat(const struct dirac *op, const struct halo *adjoint, const struc
     struct task task = TASK(out->rt, STAGE_YHAT, dirac_precision(op), args);
     task_read(&task, &args.op.links[0].tile, &op->links[0], t);
     task_read(&task, &args.inverse, &op->inverse, t);
-    task_read_halo(&task, &args.inverse_adjoint, adjoint, t);
+    task_read_halo(&task, &args.inverse_adjoint, adjoint, EVERY_FACE, t);
     task_write(&task, &args.out, out, t);
     task_submit(&task,
                 2 * AXES * dirac_hop_flops(op) * dirac_rows(op) * (double)field_sites(out, t));

@@ -14,6 +14,8 @@ struct dirac {
     struct field links[REACHES];
     struct field site;
 
+    int level; /* how often it has been coarsened, for traces */
+
     /* Whether M is g5-Hermitian but for i twist g5, and i inner_twist g5 within `site`. */
     bool symmetric;
     double inner_twist;
@@ -46,12 +48,6 @@ static inline int dirac_rows(const struct dirac *op)
     return site_rows(op->family, op->half_rows);
 }
 
-/* The farthest that any of `hops` reaches. */
-static inline int hops_reach(unsigned hops)
-{
-    return hops >> AXES ? LONG_REACH : 1;
-}
-
 /* The operator on a tile, with its pointers unbound. */
 struct dirac_tile dirac_on_tile(const struct dirac *op, int t);
 
@@ -59,7 +55,8 @@ struct dirac_tile dirac_on_tile(const struct dirac *op, int t);
 double dirac_hop_flops(const struct dirac *op);
 double dirac_site_flops(const struct dirac *op);
 
-/* Spinors are in the operator's arithmetic. `base`, `extra` and `rest` may be NULL if unused. */
+/* Spinors are in the operator's arithmetic. `base`, `extra` and `rest` may be NULL if unused. A hop
+ * is two tasks where its interior is worth doing while faces travel. */
 void insert_hop(const struct dirac *op, struct hop_terms terms, const struct halo *in,
                 const struct field *base, const struct field *extra, const struct field *out,
                 int t);

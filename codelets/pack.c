@@ -4,6 +4,7 @@ void insert_pack(struct pack_args args, const struct field *field,
                  const starpu_data_handle_t out[FACES], int t)
 {
     struct task task = TASK(field->rt, STAGE_PACK, field->precision, args);
+    task.urgent = true;
     args.shape = field->shape;
     args.record_bytes = field_record(field);
     double slots = 0;

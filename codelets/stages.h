@@ -33,6 +33,9 @@
     row(RETILE,         "retile",         retile,         10,  3000)      \
     row(UNPACK,         "unpack",         unpack,          1,   500)      \
     row(CHECKERBOARD,   "checkerboard",   checkerboard,    1,   500)      \
+    row(IMPORT,         "import",         array,           1,   500)      \
+    row(EXPORT,         "export",         array,           1,   500)      \
+    row(REGROUP,        "regroup",        regroup,        10,  3000)      \
     row(ZERO,           "zero",           zero,           10,  3000)      \
     row(RANDOM,         "random",         random,          4,  5000)      \
     row(NORM,           "norm",           norm,            2,  1000)      \

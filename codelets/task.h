@@ -30,6 +30,8 @@ struct task {
     struct starpu_data_descr buffer[MAX_BINDINGS];
     starpu_data_handle_t workspace;
     const int *worker; /* optional: a member of the arguments, for the number of the worker */
+    int gpu_worker;    /* one more than the only worker that may run it, or zero */
+    bool urgent;       /* other ranks or tiles wait for it */
     double bytes;      /* that it must move: each bound buffer counts once, and twice if updated */
 };
 
@@ -52,9 +54,19 @@ void task_read(struct task *task, const void *member, const struct field *field,
 void task_write(struct task *task, const void *member, const struct field *field, int t);
 void task_update(struct task *task, const void *member, const struct field *field, int t);
 
-/* Tile t with whatever faces the halo has. */
+/* Tile t with whatever faces the halo has of those in `faces`, a bit for each. */
+enum { EVERY_FACE = (1 << FACES) - 1 };
 void task_read_halo(struct task *task, struct neighbourhood *around, const struct halo *halo,
-                    int t);
+                    unsigned faces, int t);
+
+/* The faces of tile t that come from other ranks. */
+unsigned remote_faces(const struct halo *halo, int t);
+
+/* The faces that a task with this part of the work reads. */
+static inline unsigned faces_read(struct overlap overlap)
+{
+    return overlap.rim ? EVERY_FACE : ~overlap.late_faces;
+}
 
 /* A tile of links with its margins. */
 void task_read_padded(struct task *task, struct padded_links *around, const struct field *links,

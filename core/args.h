@@ -64,6 +64,46 @@ struct convert_args {
     struct fault_log faults; /* optional */
 };
 
+/* One real number of a site, as a sum of at most two from the other side. */
+struct blend {
+    int terms;
+    int from[2];
+    double weight[2];
+};
+
+/* Between a tile and some of its sites in a host's array. A site there is `columns` interleaved
+ * vectors. The tile is whole time slices of its rank's box. */
+struct array_args {
+    void *array; /* from position `first` on */
+    void *tile;
+    bool imports;
+    struct box box;
+    enum parity_set sites;
+
+    const int32_t *index; /* optional: the position of each site of the tile. Otherwise: */
+    int64_t sites_before; /* the tile, in the rank's box */
+    bool z_fastest, halved;
+    int64_t first;
+    size_t site_bytes;
+    enum precision array_precision;
+
+    int columns;
+    int reals;                  /* of a column, on the side that is written */
+    const struct blend *blends; /* one for each of those; NULL if they go as they are */
+    double factor;
+    int tile_entries, first_entry,
+        entry_step; /* where a column's complex numbers lie in a record */
+};
+
+/* Between four links on every site, and eight on the odd ones: U_mu(x), then U_mu(x - mu). */
+struct regroup_args {
+    struct neighbourhood in;
+    void *out;
+    struct box box;
+    bool pairs; /* whether `out` is the one with eight */
+    size_t link_bytes;
+};
+
 struct rescale_args {
     const void *in;
     void *out;        /* NULL while the scales are being measured */
@@ -242,6 +282,7 @@ struct unitarise_args {
 struct link_factors {
     double weight[AXES];
     double boundary[AXES]; /* angles */
+    bool spread;           /* over all links, rather than on those that cross the boundary */
     bool staggered;
 };
 
@@ -287,8 +328,16 @@ struct hop_terms {
     bool halved;
 };
 
+/* While some faces are on their way from other ranks, one task does the work that needs none of
+ * them. Another does the rest, the rim, once they are there. */
+struct overlap {
+    unsigned late_faces; /* a bit for each; zero if one task does it all */
+    bool rim;
+};
+
 struct hop_args {
     struct dirac_tile op;
+    struct overlap overlap;
     const void *inverse; /* of a clover term */
     struct neighbourhood in;
     const void *base, *extra;
@@ -393,6 +442,7 @@ struct contract_args {
     struct dirac_tile op;
     struct aggregates tile;
     struct contraction form;
+    struct overlap overlap;
     const void *left;
     struct neighbourhood right;
     void
@@ -433,6 +483,25 @@ SHARED_FN int site_rows(enum family family, int half_rows)
 SHARED_FN int hop_reach(int hop)
 {
     return hop < AXES ? 1 : LONG_REACH;
+}
+
+/* The farthest that any of `hops` reaches. */
+SHARED_FN int hops_reach(unsigned hops)
+{
+    return hops >> AXES ? LONG_REACH : 1;
+}
+
+/* The sites of a tile from which no hop crosses any of `faces`. An extent may be negative. */
+SHARED_FN struct box interior_of(const struct dirac_tile *op, unsigned faces)
+{
+    struct box interior;
+    for (int mu = 0; mu < AXES; mu++) {
+        const int before = (int)(faces >> face_number(BACKWARD, mu) & 1) * hops_reach(op->hops),
+                  after = (int)(faces >> face_number(FORWARD, mu) & 1) * hops_reach(op->hops);
+        interior.origin.x[mu] = before;
+        interior.extent.x[mu] = op->box.extent.x[mu] - before - after;
+    }
+    return interior;
 }
 
 #endif

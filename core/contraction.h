@@ -41,9 +41,16 @@ SHARED_FN int uv_rows(enum family family)
     return family == COARSE_FAMILY ? 2 * COARSE_PANEL : panel_rows(family);
 }
 
-SHARED_FN bool term_is_wanted(const struct contract_args *a, int term)
+/* The rim is the links that leave the tile through a late face. */
+SHARED_FN bool term_is_wanted(const struct contract_args *a, int64_t aggregate, int term)
 {
-    return term == SITE_TERM || (a->form.hops >> term | a->form.hops >> (AXES + term)) & 1;
+    if (term == SITE_TERM)
+        return !a->overlap.rim;
+    const struct point aggregates = point_divide(a->tile.box.extent, a->tile.block);
+    const bool is_late =
+        a->overlap.late_faces >> face_number(FORWARD, term) & 1 &&
+        along(point_at(aggregate, aggregates), term) == along(aggregates, term) - 1;
+    return is_late == a->overlap.rim && (a->form.hops >> term | a->form.hops >> (AXES + term)) & 1;
 }
 
 struct term {

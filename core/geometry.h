@@ -111,6 +111,14 @@ SHARED_FN struct box box_face(struct box box, enum side side, int mu, int depth)
     return box;
 }
 
+SHARED_FN bool box_holds(struct box box, struct point p)
+{
+    bool holds = true;
+    for (int mu = 0; mu < AXES; mu++)
+        holds &= p.x[mu] >= box.origin.x[mu] && p.x[mu] < box.origin.x[mu] + box.extent.x[mu];
+    return holds;
+}
+
 /* Below, `p` is relative to the box. */
 SHARED_FN int parity_of(const struct box *box, struct point p)
 {

@@ -18,13 +18,13 @@
 /* In the double and single variants only. */
 #define ARITHMETIC_KERNELS(item, team)                                                             \
     item(random) item(axpby) item(gram) item(mix) item(clover_inverse) item(reverse) item(reduce)  \
-        team(orthonormalise)
+        item(array) team(orthonormalise)
 
 /* In the double variant only. */
 #define DOUBLE_KERNELS(item, team)                                                                 \
     item(zero) item(retile) item(start) item(heatbath) item(plaquette) item(clover)                \
         item(hermitian) item(smear) item(unitarise) item(phases) item(checkerboard) item(total)    \
-            item(reweigh)
+            item(reweigh) item(regroup)
 
 /* `stream` is a cudaStream_t, and NULL on a CPU. */
 typedef void kernel_function(const void *args, void *stream);

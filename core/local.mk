@@ -4,7 +4,8 @@ libstarmg_la_SOURCES += \
 	core/args.h core/block_site.h core/chunk.h core/chunk_simd.h core/chunk_thread.h \
 	core/complex.h core/contraction.h core/families/coarse.h core/families/slice.h \
 	core/families/staggered.h core/families/wilson.h core/format.h core/gamma.h \
-	core/geometry.h core/kernel_table.h core/kernels/all.h core/kernels/av.h core/kernels/hop.h \
+	core/geometry.h core/kernel_table.h core/kernels/all.h core/kernels/array.h \
+	core/kernels/av.h core/kernels/hop.h \
 	core/kernels/block_axpy.h core/kernels/bytes.h core/kernels/clover.h \
 	core/kernels/convert.h core/kernels/heatbath.h core/kernels/invert.h core/kernels/links.h \
 	core/kernels/orthonormalise.h core/kernels/pack.h core/kernels/stages.h \

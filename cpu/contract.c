@@ -182,6 +182,6 @@ void VARIANT(contract)(const void *args, void *stream)
     const int64_t aggregates = volume(a.tile.box.extent) / volume(a.tile.block);
     for (int64_t aggregate = 0; aggregate < aggregates; aggregate++)
         for (int index = TERMS - 1; index >= 0; index--)
-            if (term_is_wanted(&a, index))
+            if (term_is_wanted(&a, aggregate, index))
                 FOR_FAMILY(a.op.family, contract_term, &a, aggregate, index);
 }

@@ -109,7 +109,7 @@ static __global__ void __launch_bounds__(THREADS, 2)
     const struct contract_args *a = &args;
     const int vectors = known_vectors ? known_vectors : a->tile.vectors;
     const struct share share = share_of_block(vectors);
-    if (!term_is_wanted(a, share.term))
+    if (!term_is_wanted(a, share.aggregate, share.term))
         return;
     const struct term term = term_of(family, a, share.aggregate, share.term);
     const int lane = threadIdx.x % WARP, lane_column = lane / PIECES_PER_WARP;

@@ -65,6 +65,8 @@ static __global__ void __launch_bounds__(BAND_WARPS *WARP)
     const int rows = 2 * args.op.half_rows, term = threadIdx.x / WARP, lane = threadIdx.x % WARP;
     const struct slice s =
         slice_of_item(&args.op, hop_held(&args), blockIdx.x, ceil_div(rows, BAND_ROWS), 1);
+    if (!hop_does_site(&args, s.p))
+        return;
     const int row = s.group * BAND_ROWS + lane % BAND_ROWS;
     const bool wanted = is_among(args.terms.sites, &args.op.box, s.p);
     if (wanted) {

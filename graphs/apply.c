@@ -26,6 +26,7 @@ static enum parity_set parity_q(unsigned form)
 void apply_av(const struct dirac *op, struct av_form form, const struct field *in,
               const struct field *rest, const struct field *out)
 {
+    out->rt->label.level = op->level;
     FOR_TILES(t, out)
         insert_av(op, form, in, rest, out, t);
 }
@@ -33,6 +34,7 @@ void apply_av(const struct dirac *op, struct av_form form, const struct field *i
 void apply_hop(const struct dirac *op, struct hop_terms terms, const struct field *in,
                const struct field *base, const struct field *extra, const struct field *out)
 {
+    out->rt->label.level = op->level;
     TEMPORARY struct field scaled = {0};
     if (terms.inverts && terms.dagger && op->family == WILSON_FAMILY) {
         const struct av_form form = {.dagger = true,

@@ -62,10 +62,12 @@ static void contract_in_stages(const struct pass *pass)
     TEMPORARY struct field uv =
         field_create(dirac_runtime(op), dirac_layout(op), pass->site_sum->precision, shape);
     FOR_TILES(t, &uv) {
+        uv.rt->label.iteration = 0;
         if (pass->form.site_weight != 0)
             insert_diagonal(pass, t);
         for (int hop = 0; hop < HOPS; hop++) {
             if (pass->form.hops >> hop & 1) {
+                uv.rt->label.iteration = 1 + hop;
                 insert_uv(pass, hop, &uv, t);
                 insert_vuv(pass, hop, &uv, t);
             }
@@ -111,6 +113,7 @@ static void convert_to_storage(struct field *sums, enum precision precision, boo
 
 struct dirac coarsen(struct dirac *op, const struct transfer *p, struct coarsening how)
 {
+    dirac_runtime(op)->label = (struct label){.level = op->level};
     coarsen_ready(op, p, how.kind);
     const bool symmetric = op->symmetric && how.kind == STARMG_COARSEN_PLAIN;
     const double twist = (symmetric ? op->twist + op->inner_twist : 0) + how.shift;
@@ -145,6 +148,7 @@ struct dirac coarsen(struct dirac *op, const struct transfer *p, struct coarseni
                           .kappa = op->kappa,
                           .links = {y},
                           .site = x,
+                          .level = op->level + 1,
                           .symmetric = symmetric,
                           .inner_twist = symmetric ? twist : 0};
 }

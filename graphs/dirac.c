@@ -35,6 +35,7 @@ struct dirac dirac_copy(const struct dirac *op, struct layout layout, enum preci
                          .kappa = op->kappa,
                          .scalar = op->scalar,
                          .twist = op->twist,
+                         .level = op->level,
                          .symmetric = op->symmetric,
                          .inner_twist = op->inner_twist};
     for (int reach = 0; reach < REACHES; reach++)

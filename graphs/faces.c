@@ -4,6 +4,7 @@
 #include "codelets/pack.h"
 #include "graphs/copy.h"
 #include "graphs/parity.h"
+#include "runtime/pool.h"
 
 #include <stdlib.h>
 
@@ -66,7 +67,7 @@ static size_t slot_bytes(const struct faces *faces)
 
 static starpu_data_handle_t slots_buffer(const struct faces *faces, int64_t slots)
 {
-    return slots ? buffer_create((size_t)slots * slot_bytes(faces)) : NULL;
+    return slots ? pool_take(faces->model.rt, (size_t)slots * slot_bytes(faces)) : NULL;
 }
 
 int faces_least_extent(const struct faces *faces, int mu)
@@ -100,9 +101,9 @@ void faces_create(struct faces *faces)
 void faces_release(struct faces *faces)
 {
     for (int f = 0; f < FACES && faces->packed; f++) {
-        buffer_release(faces->received[f]);
+        pool_give_back(faces->model.rt, faces->received[f]);
         for (int t = 0; t < tiles_of(faces); t++)
-            buffer_release(faces->packed[t][f]);
+            pool_give_back(faces->model.rt, faces->packed[t][f]);
     }
     free(faces->packed);
 }
@@ -161,11 +162,12 @@ static void send_face(const struct faces *faces, struct owner mine, int rank)
         run.to.offset.x[0] += run.extent.x[0];
     }
     runtime_send(rt, message, rank);
-    buffer_release(message);
+    pool_give_back(faces->model.rt, message);
 }
 
 void faces_exchange(const struct faces *faces)
 {
+    pool_next_round(faces->model.rt);
     for (int f = 0; f < FACES; f++) {
         const enum side side = f / AXES, other = !side;
         const int mu = f % AXES;
@@ -196,9 +198,9 @@ void faces_export(const struct faces *faces, enum side side, int mu, bool beyond
                          entry_bytes(precision);
     if (bytes == 0)
         return;
-    starpu_data_handle_t host, message = beyond ? faces->received[face_number(side, mu)] : NULL;
-    starpu_variable_data_register(&host, STARPU_MAIN_RAM, (uintptr_t)memset(array, 0, bytes),
-                                  bytes);
+    starpu_data_handle_t message = beyond ? faces->received[face_number(side, mu)] : NULL;
+    starpu_data_handle_t host =
+        handle_wrap(faces->model.rt, STARPU_MAIN_RAM, memset(array, 0, bytes), bytes);
     for (int t = 0; t < tiles_of(faces); t++) {
         args.piece = piece_of(faces, owner, t);
         if (volume(args.piece.extent) == 0)

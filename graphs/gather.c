@@ -5,6 +5,7 @@
 #include "graphs/gather.h"
 
 #include "codelets/copy.h"
+#include "runtime/pool.h"
 
 struct gather {
     const struct field *from;
@@ -72,11 +73,11 @@ static size_t piece_bytes(const struct piece *piece)
 
 static void send_piece(const struct gather *g, struct piece piece, int rank)
 {
-    starpu_data_handle_t message = buffer_create(piece_bytes(&piece));
+    starpu_data_handle_t message = pool_take(g->from->rt, piece_bytes(&piece));
     piece.box.to = (struct placement){.within = piece.box.extent};
     insert_retile(g->from->rt, piece.box, source_of(g, &piece), message);
     runtime_send(g->from->rt, message, rank);
-    buffer_release(message);
+    pool_give_back(g->from->rt, message);
 }
 
 static void receive_piece(const struct gather *g, struct piece piece, int rank)
@@ -85,11 +86,11 @@ static void receive_piece(const struct gather *g, struct piece piece, int rank)
         runtime_receive(g->from->rt, target_of(g, &piece), rank);
         return;
     }
-    starpu_data_handle_t message = buffer_create(piece_bytes(&piece));
+    starpu_data_handle_t message = pool_take(g->from->rt, piece_bytes(&piece));
     runtime_receive(g->from->rt, message, rank);
     piece.box.from = (struct placement){.within = piece.box.extent};
     insert_retile(g->from->rt, piece.box, message, target_of(g, &piece));
-    buffer_release(message);
+    pool_give_back(g->from->rt, message);
 }
 
 static void exchange_piece(const struct gather *g, struct piece piece, int rank)
@@ -164,6 +165,7 @@ static void run_gather(struct gather g)
 
 void gather_field(const struct field *from, const struct field *to)
 {
+    pool_next_round(from->rt);
     run_gather((struct gather){.from = from, .layout = &to->layout, .to = to});
 }
 

@@ -39,7 +39,7 @@ struct field gauge_generate(struct runtime *rt, struct point dims, double beta, 
             update.overrelax = pass > 0;
             update_every_link(&links, update);
         }
-        workers_drain();
+        runtime_await(rt);
         runtime_report(rt, "heatbath sweeps", sweep + 1, sweeps);
     }
     copy_in_place(&links, layout_default(&rt->tiling, dims), DOUBLE);

@@ -5,6 +5,7 @@
 
 #include "codelets/pack.h"
 #include "graphs/gather.h"
+#include "runtime/pool.h"
 
 #include <stdlib.h>
 
@@ -27,10 +28,11 @@ static struct face face_of(const struct field *field, int t, enum side side, int
     if (!always_pack && next >= 0 && (next == t || field->rt->shared_memory)) {
         const int length = field_box(field, next).extent.x[mu];
         if (length >= depth)
-            return (struct face){field_tile(field, next), length, false};
+            return (struct face){.buffer = field_tile(field, next), .depth = length};
     }
-    return (struct face){buffer_create(face_bytes(field, field_box(field, t).extent, mu, depth)),
-                         depth, true};
+    return (struct face){
+        pool_take(field->rt, face_bytes(field, field_box(field, t).extent, mu, depth)), depth,
+        .packed = true, .remote = next < 0};
 }
 
 /* The same on every rank. */
@@ -53,7 +55,8 @@ static void pack_tile(const struct exchange *e, int t)
         const enum side side = f / AXES;
         const int mu = f % AXES, next = layout_local_neighbour(&field->layout, t, side, mu);
         if (next < 0)
-            e->outgoing[t][f] = buffer_create(face_bytes(field, args.box.extent, mu, e->depth));
+            e->outgoing[t][f] =
+                pool_take(field->rt, face_bytes(field, args.box.extent, mu, e->depth));
         else if (e->halo.face[next][!side][mu].packed)
             e->outgoing[t][f] = e->halo.face[next][!side][mu].buffer;
         args.piece[f] = box_face(args.box, side, mu, e->depth);
@@ -73,7 +76,7 @@ static void shift_faces(const struct exchange *e, int f)
         if (layout_local_neighbour(&field->layout, t, side, mu) < 0) {
             runtime_send(field->rt, e->outgoing[t][f],
                          layout_rank(layout_next_door(field->layout, side, mu)));
-            buffer_release(e->outgoing[t][f]);
+            pool_give_back(field->rt, e->outgoing[t][f]);
         }
         if (layout_local_neighbour(&field->layout, t, !side, mu) < 0)
             runtime_receive(field->rt, e->halo.face[t][!side][mu].buffer,
@@ -84,6 +87,7 @@ static void shift_faces(const struct exchange *e, int f)
 struct halo halo_exchange(const struct field *field, enum sides sides, int depth, bool always_pack)
 {
     struct exchange e = {.halo.field = field_view(field), .depth = depth};
+    pool_next_round(field->rt);
     e.halo.face = runtime_allocate(field->rt, field->tiles, sizeof *e.halo.face);
     e.outgoing = runtime_allocate(field->rt, field->tiles, sizeof *e.outgoing);
     for (int f = 0; f < FACES && e.halo.face && e.outgoing; f++) {

@@ -1,7 +1,8 @@
 # Task graphs: loops over tiles that insert tasks.
 
 libstarmg_la_SOURCES += \
-	graphs/apply.c graphs/apply.h graphs/coarsen.c graphs/coarsen.h graphs/copy.c \
+	graphs/apply.c graphs/apply.h graphs/array.c graphs/array.h \
+	graphs/coarsen.c graphs/coarsen.h graphs/copy.c \
 	graphs/copy.h graphs/dirac.c graphs/dirac.h graphs/faces.c graphs/faces.h \
 	graphs/fermions.c graphs/fermions.h graphs/galerkin.c graphs/gather.c graphs/gather.h \
 	graphs/gauge.c graphs/gauge.h graphs/halo.c graphs/halo.h graphs/krylov.c graphs/krylov.h \

@@ -39,6 +39,7 @@ void relax(const struct dirac *op, int iterations, double reduction, const struc
     struct column_norms residual = start, gradient = norms2_of(&p);
 
     for (int iteration = 0; iteration < iterations && runtime_ok(v->rt); iteration++) {
+        v->rt->label.iteration = iteration;
         apply_form(op, 0, &p, &work);
         const struct column_norms curvature = norms2_of(&work);
         bool any_moves = false;

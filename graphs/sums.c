@@ -10,6 +10,7 @@ static starpu_data_handle_t sums_buffer(const struct sums *sums)
 
 starpu_data_handle_t results_buffer(struct runtime *rt, struct results results)
 {
+    pool_next_round(rt);
     return pool_take(rt, sizeof(dcomplex) * results.rows * results.columns);
 }
 

@@ -12,7 +12,7 @@ struct sums {
     starpu_data_handle_t part[TOTAL_PARTS];
 };
 
-/* From the pool. */
+/* From the pool, whose next round it starts. */
 starpu_data_handle_t results_buffer(struct runtime *rt, struct results results);
 
 /* A buffer of exact sums that the caller must have a task write before it asks for another. */

@@ -1,6 +1,7 @@
 #include "graphs/vector.h"
 
 #include "codelets/vector.h"
+#include "runtime/handle.h"
 
 #include <stdlib.h>
 
@@ -36,10 +37,10 @@ void vector_randomise(const struct field *field, uint64_t seed)
 void vector_axpby(const struct axpby *coefficients, const struct field *x, const struct field *y)
 {
     starpu_data_handle_t buffer =
-        buffer_with(coefficients, y->shape.columns * sizeof *coefficients);
+        constants_create(y->rt, coefficients, y->shape.columns * sizeof *coefficients);
     FOR_TILES(t, y)
         insert_axpby(buffer, x, y, t);
-    buffer_release(buffer);
+    constants_release(buffer);
 }
 
 void vector_gram(const struct field *field, dcomplex *gram)
@@ -60,12 +61,12 @@ void vector_gram(const struct field *field, dcomplex *gram)
     free(parts);
 }
 
-static starpu_data_handle_t matrix_buffer(const dcomplex *matrix, int entries,
+static starpu_data_handle_t matrix_buffer(struct runtime *rt, const dcomplex *matrix, int entries,
                                           enum precision precision)
 {
     if (precision == DOUBLE)
-        return buffer_with(matrix, entries * sizeof *matrix);
-    starpu_data_handle_t buffer = buffer_create(entries * sizeof(starmg_complex_f));
+        return constants_create(rt, matrix, entries * sizeof *matrix);
+    starpu_data_handle_t buffer = constants_create(rt, NULL, entries * sizeof(starmg_complex_f));
     starpu_data_acquire(buffer, STARPU_W);
     starmg_complex_f *rounded = starpu_data_get_local_ptr(buffer);
     for (int k = 0; k < entries; k++)
@@ -78,9 +79,10 @@ struct field vector_mixed(const struct field *in, const dcomplex *matrix, int co
 {
     const struct field out =
         field_create(in->rt, in->layout, in->precision, (struct shape){1, in->shape.rows, columns});
-    starpu_data_handle_t buffer = matrix_buffer(matrix, in->shape.columns * columns, in->precision);
+    starpu_data_handle_t buffer =
+        matrix_buffer(in->rt, matrix, in->shape.columns * columns, in->precision);
     FOR_TILES(t, &out)
         insert_mix(in, buffer, &out, t);
-    buffer_release(buffer);
+    constants_release(buffer);
     return out;
 }

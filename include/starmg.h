@@ -3,7 +3,7 @@
  * Every function that can fail returns a status and leaves a one-line message on its context; the
  * context stays usable. Functions are collective over the context's communicator, and return the
  * same status and message on every rank, unless they are marked "Local". One thread at a time may
- * use a context.
+ * use a context, and one at a time may create or destroy any.
  *
  * Structs begin with their own size, so that they can grow. Zero one, set `size` to its sizeof and
  * then the members you need: zero always selects the default. Axes are 0..3 = x, y, z, t. */
@@ -11,6 +11,7 @@
 #define STARMG_H
 
 #include "starmg/complex.h"
+#include "starmg/gamma.h"
 
 #include <mpi.h>
 #include <stddef.h>
@@ -54,13 +55,37 @@ const char *starmg_version(void);
  */
 typedef void starmg_progress_callback(void *user, const char *what, int done, int total);
 
+typedef enum { STARMG_LOG_ERROR = 0, STARMG_LOG_WARNING, STARMG_LOG_INFO } starmg_log_level;
+
+/* Given one line without its end, on the calling thread of each rank that has one to tell. */
+typedef void starmg_log_callback(void *user, starmg_log_level level, const char *line);
+
+/* The rank of the communicator that has a place in the process grid. */
+typedef int starmg_rank_callback(void *user, const int place[4]);
+
+#define STARMG_MAX_GPUS 16
+
+/* No callback may call the library. */
 typedef struct {
     size_t size;
-    /* Ranks along each axis; rank numbers run fastest along x. Extents need not divide evenly.
-     * By default the first field's lattice decides. */
+    /* Ranks along each axis. Extents need not divide evenly. By default the first field's lattice
+     * decides. */
     int ranks[4];
     starmg_progress_callback *progress;
     void *progress_user;
+    /* Needs `ranks`. By default rank numbers run fastest along x. */
+    starmg_rank_callback *rank_at;
+    void *rank_user;
+    starmg_log_callback *log;
+    void *log_user;
+
+    /* The workers are the process's, so these two take effect in the context that starts them. A
+     * later one fails if it asks for what they do not give. */
+    unsigned
+        gpus; /* bit g is set for CUDA's device g; by default this rank's share of the node's */
+    /* Bytes on each GPU, beyond which StarPU evicts tiles to the host. On a rank without GPUs, the
+     * bytes of fields beyond which calls fail. */
+    uint64_t memory_cap;
 } starmg_context_options;
 
 typedef struct {
@@ -72,6 +97,7 @@ typedef struct {
     int ranks[4];        /* the process grid, or zeros until it is decided */
     int built_with_cuda; /* whether the library has CUDA kernels */
     int built_with_fxt;  /* whether its StarPU can record traces */
+    unsigned gpus;       /* those that have a worker, as in the options */
 } starmg_context_info;
 
 #define STARMG_MAX_STAGES 64
@@ -88,6 +114,8 @@ typedef struct {
         uint64_t cpu_tasks;
         uint64_t cuda_tasks;
     } stage[STARMG_MAX_STAGES];
+    uint64_t handles;                 /* registered with StarPU */
+    uint64_t messages, message_bytes; /* sent by task graphs */
 } starmg_statistics;
 
 /* MPI must be initialised, with MPI_THREAD_MULTIPLE if `comm` has several ranks. `options` may be
@@ -110,6 +138,9 @@ starmg_status starmg_context_describe(starmg_context *context, starmg_context_in
  */
 starmg_status starmg_context_begin(starmg_context *context);
 starmg_status starmg_context_end(starmg_context *context);
+
+/* A context keeps the memory of destroyed fields for later ones. This waits, and frees that. */
+starmg_status starmg_context_trim(starmg_context *context);
 
 /* Both wait for the tasks submitted so far. */
 starmg_status starmg_context_statistics(starmg_context *context, starmg_statistics *statistics);
@@ -252,9 +283,11 @@ typedef struct {
     starmg_precision precision;
 
     /* Fine types: thin links, and the angle theta of the factor exp(i theta) on links that cross
-     * the boundary. Antiperiodic in time is boundary[3] = pi. */
+     * the boundary. Antiperiodic in time is boundary[3] = pi. With `spread_boundary`, every link
+     * gets exp(i theta / extent) instead. */
     const starmg_field *gauge;
     double boundary[4];
+    int spread_boundary;
 
     /* Wilson types. Coarse operators use kappa, and mu as the base of a later mu_factor. */
     double kappa;
@@ -442,9 +475,12 @@ typedef struct {
 starmg_status starmg_operator_load(starmg_context *context, const char *directory,
                                    const starmg_load_options *options, starmg_operator **coarse);
 
+#include "starmg/array.h"
 #include "starmg/halo.h"
 #include "starmg/solver.h"
 #include "starmg/vector.h"
+
+#include "starmg/memory.h"
 
 #ifdef __cplusplus
 }

@@ -1,34 +1,11 @@
 #include "runtime/field.h"
 
+#include "runtime/pool.h"
+#include "runtime/spares.h"
+
 #include <stdlib.h>
 
-/* A task that does not fit on its device would wait for ever, and one has up to this many large
- * tiles. */
-enum { TILES_PER_TASK = 4 };
-
 static const double gibibyte = 1 << 30;
-
-starpu_data_handle_t buffer_create(size_t bytes)
-{
-    starpu_data_handle_t buffer;
-    starpu_variable_data_register(&buffer, -1, 0, bytes);
-    return buffer;
-}
-
-starpu_data_handle_t buffer_with(const void *contents, size_t bytes)
-{
-    starpu_data_handle_t buffer = buffer_create(bytes);
-    starpu_data_acquire(buffer, STARPU_W);
-    memcpy(starpu_data_get_local_ptr(buffer), contents, bytes);
-    starpu_data_release(buffer);
-    return buffer;
-}
-
-void buffer_release(starpu_data_handle_t buffer)
-{
-    if (buffer)
-        starpu_data_unregister_submit(buffer);
-}
 
 static double largest_share_bytes(const struct field *field)
 {
@@ -38,104 +15,62 @@ static double largest_share_bytes(const struct field *field)
 static bool check_room(const struct field *field)
 {
     struct runtime *rt = field->rt;
-    const double tile =
-        (double)volume(layout_largest_extent(&field->layout)) * (double)field_record(field);
-    if (rt->held + largest_share_bytes(field) > rt->capacity)
-        return error_set(&rt->error, STARMG_ERROR_MEMORY,
-                         "the fields need %.1f GiB on a rank that has %.1f; use more nodes",
-                         (rt->held + largest_share_bytes(field)) / gibibyte,
-                         rt->capacity / gibibyte);
-    if (TILES_PER_TASK * tile > rt->device_capacity)
-        return error_set(&rt->error, STARMG_ERROR_MEMORY,
-                         "tiles of %.3g GiB are too large for a GPU with %.3g; set a smaller "
-                         "STARMG_TILE",
-                         tile / gibibyte, rt->device_capacity / gibibyte);
+    const double needed = rt->memory.held + largest_share_bytes(field);
+    return needed <= rt->memory.capacity ||
+           error_set(&rt->error, STARMG_ERROR_MEMORY,
+                     "the fields need %.3g GiB on a rank that has %.3g; use more nodes%s",
+                     needed / gibibyte, rt->memory.capacity / gibibyte,
+                     rt->memory.is_capped ? ", or raise the memory cap" : "");
+}
+
+static size_t tile_bytes(const struct field *field, int t)
+{
+    return (size_t)volume(field_stored_extent(field, t)) * field_record(field);
+}
+
+/* Traces show the first three coordinates, so the axes that are cut first come first. */
+static void label_tile(const struct field *field, int t)
+{
+    const struct layout *layout = &field->layout;
+    const struct point p =
+        point_add(point_multiply(layout->place, layout->tiles), point_at(t, layout->tiles));
+    starpu_data_set_coordinates(field->tile[t], AXES, p.x[3], p.x[2], p.x[1], p.x[0]);
+}
+
+static bool make_tiles(struct field *field)
+{
+    const int tiles = layout_local_tiles(&field->layout);
+    field->store =
+        runtime_allocate(field->rt, 1, sizeof(struct store) + tiles * sizeof(starpu_data_handle_t));
+    if (!field->store)
+        return false;
+    field->tile = field->store->tile;
+    field->tiles = tiles;
+    double bytes = 0;
+    FOR_TILES(t, field)
+        bytes += (double)tile_bytes(field, t);
+    spares_make_room(field->rt, bytes);
+    FOR_TILES(t, field) {
+        field->tile[t] = handle_create(field->rt, tile_bytes(field, t));
+        label_tile(field, t);
+    }
     return true;
 }
 
-/* Gives a description its array of handles, as yet unset, or leaves it without tiles. */
-static void make_handles(struct field *field, enum ownership ownership)
+static struct field with_tiles(struct field field)
 {
-    const int tiles = runtime_ok(field->rt) ? layout_local_tiles(&field->layout) : 0;
-    field->ownership = ownership;
-    field->tile = NULL;
-    if (runtime_ok(field->rt) && (ownership != OWNED || check_room(field)))
-        field->tile = runtime_allocate(field->rt, tiles, sizeof(starpu_data_handle_t));
-    field->tiles = field->tile ? tiles : 0;
-}
-
-static struct field with_new_tiles(struct field field)
-{
-    field.owners = runtime_allocate(field.rt, 1, sizeof *field.owners);
-    make_handles(&field, OWNED);
-    if (!field.tile || !field.owners) {
-        free(field.owners);
-        field.owners = NULL;
-        return field;
+    if (runtime_ok(field.rt) && check_room(&field) && (spares_take(&field) || make_tiles(&field))) {
+        field.store->owners = 1;
+        field.rt->memory.held += largest_share_bytes(&field);
     }
-    *field.owners = 1;
-    field.rt->held += largest_share_bytes(&field);
-    FOR_TILES(t, &field)
-        field.tile[t] =
-            buffer_create((size_t)volume(field_stored_extent(&field, t)) * field_record(&field));
     return field;
-}
-
-struct spare {
-    struct field field;
-    struct spare *next;
-};
-
-static bool take_spare(struct field *field)
-{
-    for (struct spare **link = &field->rt->spares; *link; link = &(*link)->next) {
-        struct spare *spare = *link;
-        if (field_record(&spare->field) != field_record(field) ||
-            memcmp(&spare->field.layout, &field->layout, sizeof field->layout) != 0)
-            continue;
-        field->tiles = spare->field.tiles;
-        field->tile = spare->field.tile;
-        field->owners = spare->field.owners;
-        *link = spare->next;
-        free(spare);
-        return true;
-    }
-    return false;
-}
-
-static bool keep_as_spare(const struct field *field)
-{
-    struct runtime *rt = field->rt;
-    const bool is_plain = !memcmp(&field->margin, &(struct point){0}, sizeof field->margin);
-    struct spare *spare = rt->recycles && is_plain ? malloc(sizeof *spare) : NULL;
-    if (spare) {
-        *spare = (struct spare){*field, rt->spares};
-        rt->spares = spare;
-    }
-    return spare;
-}
-
-void fields_start_recycling(struct runtime *rt)
-{
-    rt->recycles = true;
-}
-
-void fields_stop_recycling(struct runtime *rt)
-{
-    rt->recycles = false;
-    while (rt->spares) {
-        struct spare *spare = rt->spares;
-        rt->spares = spare->next;
-        field_release(&spare->field);
-        free(spare);
-    }
 }
 
 struct field field_create(struct runtime *rt, struct layout layout, enum precision precision,
                           struct shape shape)
 {
-    struct field field = {.rt = rt, .layout = layout, .precision = precision, .shape = shape};
-    return runtime_ok(rt) && take_spare(&field) ? field : with_new_tiles(field);
+    return with_tiles(
+        (struct field){.rt = rt, .layout = layout, .precision = precision, .shape = shape});
 }
 
 struct field field_like(const struct field *model, enum precision precision)
@@ -145,18 +80,25 @@ struct field field_like(const struct field *model, enum precision precision)
 
 struct field field_with_margin(const struct field *model, struct point margin)
 {
-    struct field field = *model;
-    field.margin = margin;
-    return with_new_tiles(field);
+    return with_tiles((struct field){.rt = model->rt,
+                                     .layout = model->layout,
+                                     .precision = model->precision,
+                                     .shape = model->shape,
+                                     .margin = margin});
 }
 
 struct field field_wrap(struct field model, size_t record, const void *array)
 {
-    make_handles(&model, WRAPPED);
-    uintptr_t next = (uintptr_t)array;
+    const int tiles = layout_local_tiles(&model.layout);
+    model.ownership = WRAPPED;
+    if (runtime_ok(model.rt))
+        model.tile = runtime_allocate(model.rt, tiles, sizeof(starpu_data_handle_t));
+    model.tiles = model.tile ? tiles : 0;
+    const char *next = array;
     FOR_TILES(t, &model) {
         const size_t bytes = (size_t)field_sites(&model, t) * record;
-        starpu_variable_data_register(&model.tile[t], STARPU_MAIN_RAM, next, bytes);
+        model.tile[t] = handle_wrap(model.rt, STARPU_MAIN_RAM, next, bytes);
+        label_tile(&model, t);
         next += bytes;
     }
     return model;
@@ -172,29 +114,18 @@ struct field field_view(const struct field *field)
 struct field field_share(const struct field *field)
 {
     if (field->tile)
-        ++*field->owners;
+        field->store->owners++;
     struct field share = *field;
     share.ownership = OWNED;
     return share;
 }
 
-static void give_up_tiles(const struct field *field)
-{
-    if (*field->owners > 1) {
-        --*field->owners;
-    } else if (!keep_as_spare(field)) {
-        FOR_TILES(t, field)
-            buffer_release(field->tile[t]);
-        field->rt->held -= largest_share_bytes(field);
-        free(field->tile);
-        free(field->owners);
-    }
-}
-
 void field_release(struct field *field)
 {
-    if (field->tile && field->ownership == OWNED)
-        give_up_tiles(field);
+    if (field->tile && field->ownership == OWNED && --field->store->owners == 0) {
+        spares_keep(field);
+        field->rt->memory.held -= largest_share_bytes(field);
+    }
     if (field->tile && field->ownership == WRAPPED) {
         FOR_TILES(t, field)
             starpu_data_unregister(field->tile[t]);
@@ -216,7 +147,7 @@ void halo_release(struct halo *halo)
         for (int side = BACKWARD; side <= FORWARD; side++)
             for (int mu = 0; mu < AXES; mu++)
                 if (halo->face[t][side][mu].packed)
-                    buffer_release(halo->face[t][side][mu].buffer);
+                    pool_give_back(halo->field.rt, halo->face[t][side][mu].buffer);
     free(halo->face);
     *halo = (struct halo){0};
 }

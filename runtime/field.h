@@ -1,7 +1,7 @@
 /* A field: one StarPU handle for each of this rank's tiles.
  *
- * A tile has no home. It is allocated where it is first written, and freed after the last task
- * that was submitted before its release. A zeroed struct is a field that is absent. */
+ * A tile has no home: it is allocated where it is first written. Tasks that were submitted before a
+ * field's release may go on using it. A zeroed struct is a field that is absent. */
 #ifndef RUNTIME_FIELD_H
 #define RUNTIME_FIELD_H
 
@@ -25,7 +25,15 @@ struct field {
     enum ownership ownership;
     int tiles;
     starpu_data_handle_t *tile;
-    int *owners; /* of the tiles, if they are OWNED */
+    struct store *store; /* unless it is WRAPPED */
+};
+
+/* Tiles, which outlive their field as a spare. */
+struct store {
+    int owners;
+    struct field last_user;
+    struct store *older;
+    starpu_data_handle_t tile[];
 };
 
 /* Marks a local field that is released when it goes out of scope. */
@@ -35,7 +43,8 @@ struct field {
 #define FOR_TILES(t, field) for (int t = 0; (t) < (field)->tiles; (t)++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-/* The contents of a new field are undefined until a task writes them. */
+/* The contents of a new field are undefined until a task writes them. Making one may wait for the
+ * tasks and messages so far, as spares_make_room does. */
 struct field field_create(struct runtime *rt, struct layout layout, enum precision precision,
                           struct shape shape);
 struct field field_like(const struct field *model, enum precision precision);
@@ -50,12 +59,6 @@ struct field field_view(const struct field *field);
 /* One more owner of a field's tiles. They last until the last is released, and no owner may write
  * them. */
 struct field field_share(const struct field *field);
-
-/* Between these two, which do not nest, a released field is kept for the next one of its layout and
- * size. Iterations then register no handles, and take no more memory when they are submitted far
- * ahead. */
-void fields_start_recycling(struct runtime *rt);
-void fields_stop_recycling(struct runtime *rt);
 
 /* Releases `to`, and leaves `from` absent. */
 void field_move(struct field *to, struct field *from);
@@ -93,18 +96,12 @@ static inline struct point field_stored_extent(const struct field *field, int t)
     return point_add(field_box(field, t).extent, point_add(field->margin, field->margin));
 }
 
-/* A handle without a home that is not a tile: a face, a message or a workspace. */
-starpu_data_handle_t buffer_create(size_t bytes);
-void buffer_release(starpu_data_handle_t buffer);
-
-/* A buffer that holds a copy of a few bytes of the caller's. */
-starpu_data_handle_t buffer_with(const void *contents, size_t bytes);
-
 /* What lies beyond each face of a field's tiles: a packed copy, or the neighbouring tile itself. */
 struct face {
     starpu_data_handle_t buffer;
     int depth;
     bool packed;
+    bool remote; /* it comes from another rank */
 };
 
 struct halo {

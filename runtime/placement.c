@@ -1,95 +1,105 @@
 #include "runtime/placement.h"
 
-#include "config.h"
+#include "runtime/gpu.h"
+#include "runtime/sharing.h"
 
-#include <hwloc.h>
 #include <limits.h>
-#include <string.h>
+#include <stdlib.h>
 #include <zlib.h>
 
 /* With fewer cores, a core of its own for StarPU's MPI thread costs more than it gains. */
 enum { CORES_TO_SPARE_ONE = 4 };
 
-struct share {
-    int first, count;
+struct sharers {
+    MPI_Comm comm;
+    int rank, ranks;
 };
 
-/* This rank's part of `total` things, among the ranks of `node` that give them the same `name`.
- * Where there are fewer things than ranks, several ranks get the same one. */
-static struct share share_out(MPI_Comm node, const void *name, size_t name_bytes, int total)
+/* The ranks of `node` that were given things of the same `name`. */
+static struct sharers sharers_of(MPI_Comm node, const void *name, size_t name_bytes)
 {
-    MPI_Comm sharers;
-    int rank, ranks;
-    MPI_Comm_split(node, (int)(crc32_z(0, name, name_bytes) & INT_MAX), 0, &sharers);
-    MPI_Comm_rank(sharers, &rank);
-    MPI_Comm_size(sharers, &ranks);
-    MPI_Comm_free(&sharers);
-    const int first = total * rank / ranks, end = total * (rank + 1) / ranks;
-    return (struct share){first, end > first ? end - first : total > 0};
+    struct sharers sharers;
+    MPI_Comm_split(node, (int)(crc32_z(0, name, name_bytes) & INT_MAX), 0, &sharers.comm);
+    MPI_Comm_rank(sharers.comm, &sharers.rank);
+    MPI_Comm_size(sharers.comm, &sharers.ranks);
+    return sharers;
 }
 
-/* Lists one hardware thread of each core that this thread may run on, by logical index. */
-static int list_cores(unsigned threads[STARPU_NMAXWORKERS])
+static void find_cores(MPI_Comm node, hwloc_topology_t topology, hwloc_cpuset_t cores)
+{
+    char name[1024] = "";
+    hwloc_bitmap_copy(cores, hwloc_topology_get_allowed_cpuset(topology));
+    hwloc_get_cpubind(topology, cores, HWLOC_CPUBIND_THREAD);
+    hwloc_bitmap_list_snprintf(name, sizeof name, cores);
+    struct sharers sharers = sharers_of(node, name, sizeof name);
+    sharing_cores(topology, sharers.rank, sharers.ranks, cores);
+    MPI_Comm_free(&sharers.comm);
+}
+
+static unsigned find_gpus(MPI_Comm node, hwloc_topology_t topology, hwloc_const_cpuset_t cores,
+                          int gpus)
+{
+    char addresses[STARMG_MAX_GPUS][GPU_ADDRESS_BYTES] = {""};
+    struct gpu_claims claim = {0};
+    hwloc_cpuset_t near = hwloc_bitmap_alloc();
+    for (int gpu = 0; gpu < gpus; gpu++) {
+        gpu_locate(gpu, topology, addresses[gpu], near);
+        claim.closeness[gpu] = sharing_closeness(cores, near);
+    }
+    hwloc_bitmap_free(near);
+
+    struct sharers sharers = sharers_of(node, addresses, sizeof addresses);
+    struct gpu_claims *claims;
+    MPI_Alloc_mem((MPI_Aint)(sharers.ranks * sizeof claim), MPI_INFO_NULL, &claims);
+    MPI_Allgather(&claim, sizeof claim, MPI_BYTE, claims, sizeof claim, MPI_BYTE, sharers.comm);
+    const unsigned mine = sharing_gpus(claims, sharers.ranks, gpus, sharers.rank);
+    MPI_Free_mem(claims);
+    MPI_Comm_free(&sharers.comm);
+    return mine;
+}
+
+/* StarPU takes logical indices. Of these cores it gives each GPU's driver the nearest. */
+static int bind_to(hwloc_topology_t topology, hwloc_const_cpuset_t cores, struct starpu_conf *conf)
+{
+    const int count = hwloc_get_nbobjs_inside_cpuset_by_type(topology, cores, HWLOC_OBJ_PU);
+    conf->use_explicit_workers_bindid = count > 0;
+    for (int i = 0; i < STARPU_NMAXWORKERS && count > 0; i++)
+        conf->workers_bindid[i] =
+            hwloc_get_obj_inside_cpuset_by_type(topology, cores, HWLOC_OBJ_PU, i % count)
+                ->logical_index;
+    return STARPU_MAX(1, STARPU_MIN(count, STARPU_MAXCPUS));
+}
+
+/* The others follow this rank's, in case STARPU_NCUDA asks for more. */
+static void list_gpus(unsigned mine, int gpus, struct starpu_conf *conf)
+{
+    int listed = 0;
+    for (int others = 0; others <= 1; others++)
+        for (int gpu = 0; gpu < gpus; gpu++)
+            if ((int)(mine >> gpu & 1) != others)
+                conf->workers_cuda_gpuid[listed++] = gpu;
+    conf->use_explicit_workers_cuda_gpuid = gpus > 0;
+    for (int i = gpus; i < STARPU_NMAXWORKERS && gpus > 0; i++)
+        conf->workers_cuda_gpuid[i] = conf->workers_cuda_gpuid[i % gpus];
+}
+
+void placement_configure(MPI_Comm node, unsigned gpus, bool messages, struct starpu_conf *conf)
 {
     hwloc_topology_t topology;
     hwloc_topology_init(&topology);
     hwloc_topology_load(topology);
-    hwloc_cpuset_t given = hwloc_bitmap_dup(hwloc_topology_get_allowed_cpuset(topology));
-    hwloc_get_cpubind(topology, given, HWLOC_CPUBIND_THREAD);
-    hwloc_bitmap_singlify_per_core(topology, given, 0);
-    int cores = 0;
-    hwloc_obj_t thread = NULL;
-    while (cores < STARPU_NMAXWORKERS && (thread = hwloc_get_next_obj_inside_cpuset_by_type(
-                                              topology, given, HWLOC_OBJ_PU, thread)))
-        threads[cores++] = thread->logical_index;
-    hwloc_bitmap_free(given);
+    hwloc_cpuset_t mine = hwloc_bitmap_alloc();
+    find_cores(node, topology, mine);
+    const int cores = bind_to(topology, mine, conf);
+    const int seen = conf->ncuda == 0 ? 0 : STARPU_MIN(gpu_count(), STARMG_MAX_GPUS);
+    const unsigned share = find_gpus(node, topology, mine, seen);
+    hwloc_bitmap_free(mine);
     hwloc_topology_destroy(topology);
-    return cores;
-}
 
-static int place_on_cores(MPI_Comm node, struct starpu_conf *conf)
-{
-    unsigned threads[STARPU_NMAXWORKERS] = {0};
-    const int cores = list_cores(threads);
-    const struct share mine = share_out(node, threads, sizeof threads, cores > 0 ? cores : 1);
-    conf->use_explicit_workers_bindid = 1;
-    for (int i = 0; i < STARPU_NMAXWORKERS; i++)
-        conf->workers_bindid[i] = threads[mine.first + i % mine.count];
-    return mine.count;
-}
-
-#ifdef HAVE_CUDA
-static int place_on_gpus(MPI_Comm node, struct starpu_conf *conf)
-{
-    char addresses[STARPU_MAXCUDADEVS][16] = {""};
-    int gpus = 0;
-    if (conf->ncuda == 0 || cudaGetDeviceCount(&gpus) != cudaSuccess)
-        gpus = 0;
-    gpus = STARPU_MIN(gpus, STARPU_MAXCUDADEVS);
-    for (int i = 0; i < gpus; i++)
-        cudaDeviceGetPCIBusId(addresses[i], sizeof addresses[i], i);
-    const struct share mine = share_out(node, addresses, sizeof addresses, gpus);
-    conf->use_explicit_workers_cuda_gpuid = gpus > 0;
-    for (int i = 0; i < STARPU_NMAXWORKERS && gpus > 0; i++)
-        conf->workers_cuda_gpuid[i] = (mine.first + i) % gpus;
-    return mine.count;
-}
-#endif
-
-void placement_configure(MPI_Comm comm, struct starpu_conf *conf)
-{
-    MPI_Comm node;
-    int ranks, gpus = 0;
-    MPI_Comm_size(comm, &ranks);
-    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    const int cores = place_on_cores(node, conf);
-#ifdef HAVE_CUDA
-    gpus = place_on_gpus(node, conf);
-#endif
-    MPI_Comm_free(&node);
-
-    if (conf->ncuda < 0 || gpus == 0)
-        conf->ncuda = gpus;
+    gpus = gpus ? gpus : share;
+    list_gpus(gpus, seen, conf);
+    if (conf->ncuda < 0 || seen == 0)
+        conf->ncuda = seen ? STARPU_MIN(__builtin_popcount(gpus), STARPU_MAXCUDADEVS) : 0;
     if (conf->ncpus < 0)
-        conf->ncpus = gpus > 0 ? 0 : cores - (ranks > 1 && cores >= CORES_TO_SPARE_ONE);
+        conf->ncpus = conf->ncuda > 0 ? 0 : cores - (messages && cores >= CORES_TO_SPARE_ONE);
 }

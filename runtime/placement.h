@@ -5,8 +5,11 @@
 
 #include <mpi.h>
 #include <starpu.h>
+#include <stdbool.h>
 
-/* Collective. Fills in the worker counts that the environment has left open, and the bindings. */
-void placement_configure(MPI_Comm comm, struct starpu_conf *conf);
+/* Collective over the ranks of a node. Fills in the worker counts that the environment has left
+ * open, and the bindings. `gpus` has a bit for each that the host asks for, and may be zero. With
+ * `messages`, StarPU will have a thread for MPI. */
+void placement_configure(MPI_Comm node, unsigned gpus, bool messages, struct starpu_conf *conf);
 
 #endif

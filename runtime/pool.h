@@ -1,14 +1,21 @@
-/* Buffers for sums and results. Registering one costs more than a small task, so they go round. */
+/* Buffers for faces, messages, sums and workspaces, which go round. */
 #ifndef RUNTIME_POOL_H
 #define RUNTIME_POOL_H
 
-#include "runtime/runtime.h"
+#include "runtime/handle.h"
 
-/* As buffer_create and buffer_release. */
+enum { POOL_RESTING_BYTES = 128 << 10 };
+
+/* The contents of a buffer are undefined. Tasks that were submitted may go on using one that is
+ * given back, which may be NULL. */
 starpu_data_handle_t pool_take(struct runtime *rt, size_t bytes);
 void pool_give_back(struct runtime *rt, starpu_data_handle_t buffer);
 
-/* The workers must be awake. */
+/* Starts an exchange or a sum. A buffer's next task waits for its last ones, so it sits out the
+ * round after it came back: the next halo can then arrive while this one is in use. */
+void pool_next_round(struct runtime *rt);
+
+/* Deletes the idle buffers. The runtime must be drained. */
 void pool_empty(struct runtime *rt);
 
 #endif

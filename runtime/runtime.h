@@ -6,6 +6,7 @@
 #define RUNTIME_RUNTIME_H
 
 #include "cpu/select.h"
+#include "runtime/channel.h"
 #include "runtime/layout.h"
 #include "runtime/workers.h"
 
@@ -16,6 +17,7 @@ enum device { CPU_DEVICE, CUDA_DEVICE, DEVICES };
 
 struct counters {
     double flops, bytes;
+    uint64_t handles, messages, message_bytes;
     atomic_uint_least64_t peak_bytes;
     atomic_uint_least64_t tasks[STARMG_MAX_STAGES][DEVICES];
 };
@@ -25,12 +27,25 @@ struct peer {
     uint32_t sent, received;
 };
 
-/* Small buffers that are free to be used again, oldest first. */
-enum { POOL_CAPACITY = 256 };
-
+/* See runtime/pool.h. */
 struct pool {
-    int first, count;
-    starpu_data_handle_t buffer[POOL_CAPACITY];
+    struct shelf *shelves;
+    int64_t round, drained_round;
+};
+
+/* In bytes. */
+struct memory {
+    /* The same on every rank, so that all ranks run out together: the fields on the fullest, and
+     * the room on the poorest, in all and on one GPU. */
+    double held, capacity, device_capacity;
+    bool is_capped;
+    /* This rank's handles. */
+    double busy, idle, most_busy;
+};
+
+/* What traces tell about the tasks that are submitted next. */
+struct label {
+    int level, iteration;
 };
 
 struct runtime {
@@ -38,28 +53,33 @@ struct runtime {
     atomic_int cuda_error; /* the first that a worker met */
     bool started;
 
-    MPI_Comm comm; /* for collectives */
+    MPI_Comm comm; /* for collectives; its ranks are in the order of the process grid */
     int rank, ranks;
     struct channel channel;
     struct peer *peers;
+    backlog backlog;
 
     const struct cpu_kernels *cpu;
     struct tiling tiling;
-    bool shared_memory; /* whether a task may name a neighbouring tile at no cost */
+    bool shared_memory;   /* whether a task may name a neighbouring tile at no cost */
+    double overlap_flops; /* the least work that is worth a task of its own while halos travel */
 
-    /* In bytes, and the same on every rank, so that all ranks run out together. */
-    double held, capacity, device_capacity;
-
+    struct memory memory;
     struct pool pool;
-    bool recycles;
-    struct spare *spares; /* see runtime/field.h */
+    struct store *spares; /* newest first; see runtime/spares.h */
+
     struct counters counters;
+    struct label label;
+    struct log log;
+    bool has_spilled; /* a task was too large for a GPU, and the log has been told */
     starmg_progress_callback *progress;
     void *progress_user;
 };
 
-/* Collective, on a zeroed runtime. runtime_close must follow even a failure. */
-bool runtime_open(struct runtime *rt, MPI_Comm comm);
+/* Collective, on a zeroed runtime that may hold an error already. `order` is this rank's number in
+ * the process grid. runtime_close must follow even a failure. */
+bool runtime_open(struct runtime *rt, MPI_Comm comm, int order,
+                  const struct worker_request *request);
 void runtime_close(struct runtime *rt);
 
 static inline bool runtime_ok(const struct runtime *rt)
@@ -72,7 +92,9 @@ void runtime_set_grid(struct runtime *rt, struct point grid);
 /* Zeroed memory, or NULL and a recorded failure. */
 void *runtime_allocate(struct runtime *rt, size_t count, size_t size);
 
-/* Waits for all that this rank has submitted, and records what went wrong on the workers. */
+/* Both wait for all that this rank has submitted. The second records what went wrong on the
+ * workers, so the ranks must agree after it. */
+void runtime_await(struct runtime *rt);
 void runtime_drain(struct runtime *rt);
 
 void runtime_report(const struct runtime *rt, const char *what, int done, int total);

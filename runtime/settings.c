@@ -1,13 +1,9 @@
 #include "runtime/settings.h"
 
-#include <errno.h>
-#include <libgen.h>
 #include <limits.h>
 #include <starpu.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool check_scheduler(const char *name, struct error *error)
 {
@@ -19,27 +15,6 @@ static bool check_scheduler(const char *name, struct error *error)
     return getenv("STARPU_SCHED_LIB") ||
            error_set(error, STARMG_ERROR_RUNTIME,
                      "STARPU_SCHED=%s names no scheduler; STARPU_SCHED=help lists them", name);
-}
-
-/* StarPU aborts if it cannot keep its measurements of the machine. */
-static bool check_model_directory(struct error *error)
-{
-    static const char *const variables[] = {"STARPU_PERF_MODEL_DIR", "XDG_CACHE_HOME",
-                                            "STARPU_HOME", "HOME"};
-    const char *directory = NULL;
-    for (size_t i = 0; i < sizeof variables / sizeof *variables && !directory; i++)
-        directory = getenv(variables[i]);
-    if (!directory)
-        return true;
-    char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s", directory);
-    char *existing = path;
-    while (access(existing, F_OK) != 0 && errno == ENOENT)
-        existing = dirname(existing);
-    return access(existing, W_OK | X_OK) == 0 ||
-           error_set(error, STARMG_ERROR_RUNTIME,
-                     "StarPU cannot write to %s; set STARPU_PERF_MODEL_DIR to a writable directory",
-                     directory);
 }
 
 static bool check_count(const char *variable, int most, struct error *error)
@@ -58,5 +33,6 @@ bool settings_check(struct error *error)
 {
     return check_count("STARPU_NCPU", STARPU_MAXCPUS, error) &&
            check_count("STARPU_NCUDA", STARPU_NMAXWORKERS, error) &&
-           check_scheduler(getenv("STARPU_SCHED"), error) && check_model_directory(error);
+           check_count("STARPU_LIMIT_CUDA_MEM", INT_MAX, error) &&
+           check_scheduler(getenv("STARPU_SCHED"), error);
 }

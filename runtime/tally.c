@@ -1,5 +1,7 @@
 #include "runtime/tally.h"
 
+#include "runtime/handle.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -14,9 +16,8 @@ struct tally tally_create(const struct field *field, int words)
         tally.tile = runtime_allocate(rt, field->tiles, sizeof(starpu_data_handle_t));
     tally.tiles = tally.tile ? field->tiles : 0;
     FOR_TILES(t, &tally)
-        starpu_variable_data_register(&tally.tile[t], STARPU_MAIN_RAM,
-                                      (uintptr_t)&tally.values[(size_t)(t + 1) * words],
-                                      words * sizeof(tally_word));
+        tally.tile[t] = handle_wrap(rt, STARPU_MAIN_RAM, &tally.values[(size_t)(t + 1) * words],
+                                    words * sizeof(tally_word));
     return tally;
 }
 

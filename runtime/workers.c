@@ -1,24 +1,23 @@
 #include "runtime/workers.h"
 
+#include "runtime/calibration.h"
+#include "runtime/channel.h"
 #include "runtime/placement.h"
 #include "runtime/settings.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <sched.h>
-#include <starpu_mpi.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* StarPU-MPI listens on a communicator until it shuts down, so these are kept and used again. */
-struct kept_comm {
-    MPI_Comm comm;
-    struct kept_comm *older;
-};
-
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int users, wakers, idle_hook;
-static struct kept_comm *newest_comm;
-static int64_t channels_opened;
+static bool are_the_hosts;
+static int pauses_lifted; /* when the workers were woken */
+
+/* ---- Starting and stopping ---- */
 
 /* A worker with nothing to do lets the MPI thread or another rank have its core. */
 static unsigned yield_core(void *unused)
@@ -28,7 +27,32 @@ static unsigned yield_core(void *unused)
     return 1;
 }
 
-static bool start_starpu(struct starpu_conf *conf, struct error *error)
+/* StarPU reads these as it starts, and has no other switch for them. The user's own values win. */
+static int init_with_environment(struct starpu_conf *conf, const char *directory, uint64_t cap)
+{
+    char mebibytes[24];
+    snprintf(mebibytes, sizeof mebibytes, "%" PRIu64, cap >> 20);
+    struct {
+        const char *name, *value;
+    } settings[] = {{"STARPU_SILENT", "1"},
+                    {"STARPU_PERF_MODEL_DIR", directory},
+                    {"STARPU_LIMIT_CUDA_MEM", cap ? mebibytes : NULL}};
+    enum { SETTINGS = sizeof settings / sizeof *settings };
+    for (int i = 0; i < SETTINGS; i++) {
+        if (getenv(settings[i].name))
+            settings[i].value = NULL;
+        if (settings[i].value)
+            setenv(settings[i].name, settings[i].value, 1);
+    }
+    const int status = starpu_init(conf);
+    for (int i = 0; i < SETTINGS; i++)
+        if (settings[i].value)
+            unsetenv(settings[i].name);
+    return status;
+}
+
+static bool start_starpu(struct starpu_conf *conf, const char *directory, uint64_t cap,
+                         struct error *error)
 {
     if (!conf->sched_policy_name)
         conf->sched_policy_name = conf->ncuda > 0 ? "dmdas" : "lws";
@@ -36,14 +60,7 @@ static bool start_starpu(struct starpu_conf *conf, struct error *error)
     conf->nopencl = 0;
     conf->precedence_over_environment_variables = 1;
     starpu_malloc_set_align(64);
-
-    /* StarPU reads this once, and has no other switch for its warnings. */
-    const bool silence = !getenv("STARPU_SILENT");
-    if (silence)
-        setenv("STARPU_SILENT", "1", 1);
-    const int status = starpu_init(conf);
-    if (silence)
-        unsetenv("STARPU_SILENT");
+    const int status = init_with_environment(conf, directory, cap);
     if (status != 0)
         return error_set(error, STARMG_ERROR_RUNTIME,
                          "StarPU started no worker (%s); check STARPU_NCPU and STARPU_NCUDA",
@@ -53,18 +70,51 @@ static bool start_starpu(struct starpu_conf *conf, struct error *error)
     return true;
 }
 
-bool workers_start(MPI_Comm comm, struct error *error)
+static bool add_user(struct starpu_conf *conf, const char *directory, uint64_t cap,
+                     struct error *error)
 {
-    settings_check(error);
-    if (!error_agree(error, comm))
-        return false;
-    struct starpu_conf conf;
-    starpu_conf_init(&conf);
-    placement_configure(comm, &conf);
     pthread_mutex_lock(&lock);
-    const bool running = users > 0 || start_starpu(&conf, error);
+    if (users == 0)
+        are_the_hosts = starpu_is_initialized();
+    const bool running = users > 0 || (are_the_hosts ? starpu_init(NULL) == 0
+                                                     : start_starpu(conf, directory, cap, error));
     users += running;
     pthread_mutex_unlock(&lock);
+    return running;
+}
+
+/* Ranks that measured a node at once would disturb each other, and read half-written files. So the
+ * first rank does it, while the others wait. */
+static bool start_on_node(MPI_Comm node, int ranks, const struct worker_request *request,
+                          struct calibration *calibration, struct error *error)
+{
+    struct starpu_conf conf;
+    starpu_conf_init(&conf);
+    placement_configure(node, request->gpus, ranks > 1, &conf);
+    int rank;
+    MPI_Comm_rank(node, &rank);
+    MPI_Allreduce(MPI_IN_PLACE, &calibration->is_due, 1, MPI_C_BOOL, MPI_LOR, node);
+    if (calibration->is_due && rank > 0)
+        MPI_Barrier(node);
+    const bool running = add_user(&conf, calibration->directory, request->memory_cap, error);
+    if (calibration->is_due && rank == 0)
+        MPI_Barrier(node);
+    return running;
+}
+
+bool workers_start(MPI_Comm comm, const struct worker_request *request, struct error *error)
+{
+    struct calibration calibration = {0};
+    if (!starpu_is_initialized() && settings_check(error))
+        calibration_prepare(&calibration, &request->log, error);
+    if (!error_agree(error, comm))
+        return false;
+    MPI_Comm node;
+    int ranks;
+    MPI_Comm_size(comm, &ranks);
+    MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    const bool running = start_on_node(node, ranks, request, &calibration, error);
+    MPI_Comm_free(&node);
     if (error_agree(error, comm))
         return true;
     if (running)
@@ -74,17 +124,16 @@ bool workers_start(MPI_Comm comm, struct error *error)
 
 static void stop_starpu(void)
 {
-    starpu_idle_hook_deregister(idle_hook);
-    starpu_resume();
-    if (newest_comm)
-        starpu_mpi_shutdown_comm(newest_comm->comm);
-    starpu_shutdown();
-    while (newest_comm) {
-        struct kept_comm *kept = newest_comm;
-        newest_comm = kept->older;
-        MPI_Comm_free(&kept->comm);
-        free(kept);
+    if (!are_the_hosts) {
+        starpu_idle_hook_deregister(idle_hook);
+        starpu_resume();
+        starpu_task_wait_for_all();
     }
+    channels_close(are_the_hosts);
+    /* Once a host has used starpu_mpi_init_conf, StarPU-MPI always stops StarPU along with itself.
+     */
+    if (starpu_is_initialized())
+        starpu_shutdown();
 }
 
 void workers_stop(void)
@@ -95,11 +144,24 @@ void workers_stop(void)
     pthread_mutex_unlock(&lock);
 }
 
+bool workers_belong_to_host(void)
+{
+    return are_the_hosts;
+}
+
+int workers_on_gpu(int gpu)
+{
+    return starpu_worker_get_by_devid(STARPU_CUDA_WORKER, gpu);
+}
+
+/* ---- Between calls ---- */
+
 void workers_wake(void)
 {
     pthread_mutex_lock(&lock);
     if (wakers++ == 0)
-        starpu_resume();
+        for (; starpu_is_paused(); pauses_lifted++)
+            starpu_resume();
     pthread_mutex_unlock(&lock);
 }
 
@@ -107,66 +169,29 @@ void workers_rest(void)
 {
     pthread_mutex_lock(&lock);
     if (--wakers == 0)
-        starpu_pause();
+        for (; pauses_lifted > 0; pauses_lifted--)
+            starpu_pause();
     pthread_mutex_unlock(&lock);
 }
 
-void workers_drain(void)
+/* ---- Waiting ---- */
+
+static pthread_mutex_t backlog_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t backlog_cleared = PTHREAD_COND_INITIALIZER;
+
+void workers_finished(void *count)
 {
-    if (newest_comm)
-        starpu_mpi_wait_for_all(newest_comm->comm);
-    else
-        starpu_task_wait_for_all();
+    if (atomic_fetch_sub((backlog *)count, 1) > 1)
+        return;
+    pthread_mutex_lock(&backlog_lock);
+    pthread_cond_broadcast(&backlog_cleared);
+    pthread_mutex_unlock(&backlog_lock);
 }
 
-static MPI_Comm find_congruent(MPI_Comm comm)
+void workers_await(backlog *count)
 {
-    for (const struct kept_comm *kept = newest_comm; kept; kept = kept->older) {
-        int relation;
-        MPI_Comm_compare(comm, kept->comm, &relation);
-        if (relation == MPI_CONGRUENT)
-            return kept->comm;
-    }
-    return MPI_COMM_NULL;
-}
-
-static bool keep_duplicate(MPI_Comm comm, struct error *error)
-{
-    struct kept_comm *kept = malloc(sizeof *kept);
-    if (!kept)
-        error_set(error, STARMG_ERROR_MEMORY, "out of memory");
-    if (!error_agree(error, comm) || !kept) {
-        free(kept);
-        return false;
-    }
-    MPI_Comm_dup(comm, &kept->comm);
-    pthread_mutex_lock(&lock);
-    if (newest_comm)
-        starpu_mpi_comm_register(kept->comm);
-    else
-        starpu_mpi_init_comm(NULL, NULL, 0, kept->comm);
-    kept->older = newest_comm;
-    newest_comm = kept;
-    pthread_mutex_unlock(&lock);
-    return true;
-}
-
-bool workers_open_channel(MPI_Comm comm, struct channel *channel, struct error *error)
-{
-    int level;
-    MPI_Query_thread(&level);
-    if (level != MPI_THREAD_MULTIPLE)
-        error_set(error, STARMG_ERROR_RUNTIME,
-                  "on several ranks StarPU calls MPI from its own thread; start MPI with "
-                  "MPI_Init_thread and MPI_THREAD_MULTIPLE");
-    if (!error_agree(error, comm))
-        return false;
-
-    int64_t agreed[] = {find_congruent(comm) == MPI_COMM_NULL, channels_opened};
-    MPI_Allreduce(MPI_IN_PLACE, agreed, 2, MPI_INT64_T, MPI_MAX, comm);
-    if (agreed[0] && !keep_duplicate(comm, error))
-        return false;
-    channels_opened = agreed[1] + 1;
-    *channel = (struct channel){find_congruent(comm), agreed[1] << CHANNEL_TAG_BITS};
-    return true;
+    pthread_mutex_lock(&backlog_lock);
+    while (*count > 0)
+        pthread_cond_wait(&backlog_cleared, &backlog_lock);
+    pthread_mutex_unlock(&backlog_lock);
 }

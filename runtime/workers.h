@@ -1,29 +1,38 @@
-/* The one StarPU of the process, shared by all contexts and stopped with the last of them. */
+/* The one StarPU of the process, shared by all contexts. It is stopped with the last of them,
+ * unless the host started it: then its workers are the host's, and are neither placed nor paused.
+ */
 #ifndef RUNTIME_WORKERS_H
 #define RUNTIME_WORKERS_H
 
 #include "runtime/error.h"
+#include "runtime/log.h"
 
-/* Collective. Leaves the workers paused. Unless it fails, workers_stop must follow. */
-bool workers_start(MPI_Comm comm, struct error *error);
+#include <stdatomic.h>
+
+/* What the context that starts the workers asks of them. Zeros leave it open. */
+struct worker_request {
+    unsigned gpus; /* a bit for each */
+    uint64_t memory_cap;
+    struct log log;
+};
+
+/* Collective. Unless it fails, workers_stop must follow. */
+bool workers_start(MPI_Comm comm, const struct worker_request *request, struct error *error);
 void workers_stop(void);
+
+bool workers_belong_to_host(void);
+
+/* The worker that drives a GPU, or -1. */
+int workers_on_gpu(int gpu);
 
 /* Idle workers spin, so they run only between these two, which nest. Nothing may wait outside. */
 void workers_wake(void);
 void workers_rest(void);
 
-/* Waits for every task and message that this rank has submitted. */
-void workers_drain(void);
-
-/* A communicator on which StarPU-MPI may listen, and a range of tags that no other context has. */
-struct channel {
-    MPI_Comm comm;
-    int64_t first_tag;
-};
-
-enum { CHANNEL_TAG_BITS = 32 };
-
-/* Collective, for several ranks. The channel lasts until the workers stop. */
-bool workers_open_channel(MPI_Comm comm, struct channel *channel, struct error *error);
+/* A count of tasks and messages under way. Each context has its own, so that it waits neither for
+ * the others nor for the host. workers_finished is the callback that lowers one. */
+typedef atomic_long backlog;
+void workers_finished(void *count);
+void workers_await(backlog *count);
 
 #endif

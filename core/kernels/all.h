@@ -13,6 +13,7 @@
 #include "core/kernels/vector.h"
 
 #if STORAGE <= 1
+#include "core/kernels/array.h"
 #include "core/kernels/orthonormalise.h"
 #endif
 

@@ -1,4 +1,4 @@
-/* Kernels that treat records as bytes: zero, retile and checkerboard. */
+/* Kernels that treat records as bytes: zero, retile, checkerboard and regroup. */
 #ifndef CORE_KERNELS_BYTES_H
 #define CORE_KERNELS_BYTES_H
 
@@ -67,6 +67,27 @@ SITE_FN void checkerboard_item(const struct checkerboard_args *a, int64_t item)
     copy_bytes((char *)a->out + (a->selects ? half : whole) * a->record_bytes,
                (const char *)a->in + (a->selects ? whole : half) * a->record_bytes, a->record_bytes,
                (int)(item % lanes), lanes);
+}
+
+SHARED_FN int regroup_links(const struct regroup_args *a)
+{
+    return a->pairs ? 2 * AXES : AXES;
+}
+
+SHARED_FN int64_t regroup_items(const struct regroup_args *a)
+{
+    return volume(a->box.extent) * regroup_links(a);
+}
+
+SITE_FN void regroup_item(const struct regroup_args *a, int64_t item)
+{
+    const int links = regroup_links(a), link = (int)(item % links), mu = a->pairs ? link / 2 : link;
+    const struct point p = point_at(item / links, a->box.extent);
+    const int steps = a->pairs ? -(link % 2) : !parity_of(&a->box, p);
+    const char *site = (const char *)neighbour(&a->in, a->box.extent, p, mu, steps,
+                                               (3 * AXES - links) * a->link_bytes);
+    copy_bytes((char *)a->out + item * a->link_bytes,
+               site + (a->pairs ? mu : 2 * mu + steps) * a->link_bytes, a->link_bytes, 0, 1);
 }
 
 #endif

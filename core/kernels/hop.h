@@ -33,6 +33,12 @@ SHARED_FN int64_t hop_items(const struct hop_args *a)
            lanes_for(a->columns);
 }
 
+SITE_FN bool hop_does_site(const struct hop_args *a, struct point p)
+{
+    return !a->overlap.late_faces ||
+           box_holds(interior_of(&a->op, a->overlap.late_faces), p) != a->overlap.rim;
+}
+
 /* The slice's first entry in a tile of spinors. */
 SITE_FN cplx *group_in(enum family family, const struct hop_args *a, const struct slice *s,
                        const void *tile)
@@ -63,6 +69,8 @@ SITE_FN void add_spinor(enum family family, const struct hop_args *a, const stru
 SITE_FN void hop_item(enum family family, int columns, const struct hop_args *a, int64_t item)
 {
     struct slice s = slice_of_item(&a->op, hop_held(a), item, hop_groups(family, a), columns);
+    if (!hop_does_site(a, s.p))
+        return;
     FOR_STRIPS(column, (int)(item % lanes_for(columns)), columns) {
         slice_move_to(&s, column);
         strip sum[WILSON_ROWS];

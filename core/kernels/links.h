@@ -154,7 +154,8 @@ SITE_FN void phases_item(const struct phases_args *a, int64_t link)
     if (a->factors.staggered && flips % 2)
         weight = -weight;
     const int crossings = (along(x, mu) + a->reach) / along(a->dims, mu);
-    const double angle = crossings * a->factors.boundary[mu];
+    const double turns = a->factors.spread ? (double)a->reach / along(a->dims, mu) : crossings;
+    const double angle = turns * a->factors.boundary[mu];
     ((su3 *)a->out)[link] =
         su3_scale(d_scale(weight, d_make(cos(angle), sin(angle))), ((const su3 *)a->in)[link]);
 }

@@ -1,5 +1,6 @@
 /* starmg_block_*. */
 #include "graphs/krylov.h"
+#include "runtime/handle.h"
 #include "src/api/scalars.h"
 
 #include <stdio.h>
@@ -160,9 +161,9 @@ starmg_status starmg_block_axpy(starmg_context *context, const starmg_block_oper
         require_finite(error, fabs(a[k].re) + fabs(a[k].im), "every entry of a");
     if (agree_on_block(&block, factor, NULL) &&
         call_agree_on(context, a, entries * sizeof *a, "a") && valid) {
-        starpu_data_handle_t matrix = buffer_with(a, entries * sizeof *a);
+        starpu_data_handle_t matrix = constants_create(&context->runtime, a, entries * sizeof *a);
         submit_axpy(&block, factor, matrix);
-        buffer_release(matrix);
+        constants_release(matrix);
     }
     return call_leave(context);
 }

@@ -1,3 +1,4 @@
+#include "runtime/gpu.h"
 #include "src/api/objects.h"
 
 #include <stdlib.h>
@@ -14,6 +15,8 @@ struct error *call_enter(starmg_context *context)
     if (context->calls++ == 0) {
         error->status = STARMG_SUCCESS;
         error->message[0] = '\0';
+        context->hosts_gpu = gpu_context();
+        context->runtime.label = (struct label){0};
     }
     workers_wake();
     return error;
@@ -47,8 +50,12 @@ starmg_status call_leave(starmg_context *context)
 {
     context->calls--;
     finish_work(context);
-    call_agree(context);
-    return context->runtime.error.status;
+    struct runtime *rt = &context->runtime;
+    if (!call_agree(context) && context->calls == 0)
+        log_line(&rt->log, STARMG_LOG_ERROR, "%s", rt->error.message);
+    if (context->calls == 0)
+        gpu_restore_context(context->hosts_gpu);
+    return rt->error.status;
 }
 
 starmg_status call_local(starmg_context *context, const struct error *error)
@@ -96,10 +103,12 @@ void object_destroy(void *handle)
     *object->link = object->next;
     if (object->next)
         object->next->link = object->link;
+    void *hosts_gpu = gpu_context();
     workers_wake();
     object->release(object);
     finish_work(object->context);
     free(object);
+    gpu_restore_context(hosts_gpu);
 }
 
 double serial_of(const void *object)

@@ -1,6 +1,8 @@
 /* starmg_context_*. */
 #include "codelets/stages.h"
 #include "config.h"
+#include "runtime/gpu.h"
+#include "runtime/spares.h"
 #include "src/api/objects.h"
 #include "src/io/message.h"
 
@@ -27,15 +29,62 @@ static bool check_grid(struct error *error, const int grid[AXES], int ranks)
                      message_extents(grid).text, ranks);
 }
 
+/* This rank's number in the order of the grid, with x fastest. `digest` stands for the whole map.
+ */
+static int find_place(struct error *error, const starmg_context_options *o, int rank, int ranks,
+                      uint64_t *digest)
+{
+    int mine = -1, found = 0;
+    for (int k = 0; k < ranks; k++) {
+        const int owner = o->rank_at(o->rank_user, point_at(k, point_from(o->ranks)).x);
+        *digest = *digest * 1000003 + (unsigned)owner;
+        mine = owner == rank ? k : mine;
+        found += owner == rank;
+    }
+    if (found != 1)
+        error_set(error, STARMG_ERROR_ARGUMENT,
+                  "rank_at gives rank %d %d places in the grid %s; it must give each rank of the "
+                  "communicator one, from coordinates in the order x, y, z, t",
+                  rank, found, message_extents(o->ranks).text);
+    return mine;
+}
+
 static bool mpi_is_usable(struct error *error, MPI_Comm comm)
 {
-    int initialised, finalised;
+    int initialised, finalised, is_inter;
     MPI_Initialized(&initialised);
     MPI_Finalized(&finalised);
     if (!initialised || finalised)
         return error_set(error, STARMG_ERROR_RUNTIME, "MPI is not running; call MPI_Init_thread");
-    return comm != MPI_COMM_NULL ||
-           error_set(error, STARMG_ERROR_ARGUMENT, "the communicator is MPI_COMM_NULL");
+    if (comm == MPI_COMM_NULL)
+        return error_set(error, STARMG_ERROR_ARGUMENT, "the communicator is MPI_COMM_NULL");
+    MPI_Comm_test_inter(comm, &is_inter);
+    return refuse_if(error, is_inter, "an intercommunicator has no grid; use MPI_Intercomm_merge");
+}
+
+static void open_context(starmg_context *context, MPI_Comm comm,
+                         const starmg_context_options *options)
+{
+    struct runtime *rt = &context->runtime;
+    int order, ranks;
+    MPI_Comm_rank(comm, &order);
+    MPI_Comm_size(comm, &ranks);
+    starmg_context_options o;
+    uint64_t map = 0;
+    if (struct_read(&rt->error, &o, sizeof o, options) && check_grid(&rt->error, o.ranks, ranks) &&
+        o.rank_at && refuse_if(&rt->error, o.ranks[0] == 0, "rank_at needs the grid in `ranks`"))
+        order = find_place(&rt->error, &o, order, ranks, &map);
+    rt->progress = o.progress;
+    rt->progress_user = o.progress_user;
+    const struct worker_request request = {o.gpus, o.memory_cap, {o.log, o.log_user}};
+    context->is_open = runtime_open(rt, comm, order, &request) &&
+                       CALL_AGREE_ON(context, "the grid", o.ranks[0], o.ranks[1], o.ranks[2],
+                                     o.ranks[3], SEED_HALVES(map));
+    context->grid_is_given = context->is_open && o.ranks[0] > 0;
+    if (context->grid_is_given)
+        runtime_set_grid(rt, point_from(o.ranks));
+    if (!context->is_open)
+        log_line(&rt->log, STARMG_LOG_ERROR, "%s", rt->error.message);
 }
 
 starmg_status starmg_context_create(MPI_Comm comm, const starmg_context_options *options,
@@ -46,39 +95,38 @@ starmg_status starmg_context_create(MPI_Comm comm, const starmg_context_options 
     starmg_context *made = *context = calloc(1, sizeof *made);
     if (!made)
         return STARMG_ERROR_MEMORY;
-    struct runtime *rt = &made->runtime;
-    if (!mpi_is_usable(&rt->error, comm) || !runtime_open(rt, comm))
-        return rt->error.status;
-
-    starmg_context_options chosen;
-    if (struct_read(&rt->error, &chosen, sizeof chosen, options))
-        check_grid(&rt->error, chosen.ranks, rt->ranks);
-    made->grid_is_given =
-        call_agree_on(made, chosen.ranks, sizeof chosen.ranks, "the grid") && chosen.ranks[0] > 0;
-    if (made->grid_is_given)
-        runtime_set_grid(rt, point_from(chosen.ranks));
-    rt->progress = chosen.progress;
-    rt->progress_user = chosen.progress_user;
-    made->is_open = runtime_ok(rt);
-    return rt->error.status;
+    void *hosts_gpu = gpu_context();
+    if (mpi_is_usable(&made->runtime.error, comm))
+        open_context(made, comm, options);
+    gpu_restore_context(hosts_gpu);
+    return made->runtime.error.status;
 }
 
 void starmg_context_destroy(starmg_context *context)
 {
     if (!context)
         return;
+    void *hosts_gpu = gpu_context();
     while (context->regions > 0)
         starmg_context_end(context);
     while (context->objects)
         object_destroy(context->objects);
     runtime_close(&context->runtime);
     free(context);
+    gpu_restore_context(hosts_gpu);
+}
+
+struct point context_grid_for(const starmg_context *context, struct point dims)
+{
+    const struct runtime *rt = &context->runtime;
+    const bool is_open =
+        rt->tiling.ranks.x[0] == 0 || (!context->grid_is_given && !context->objects);
+    return is_open ? grid_for(dims, rt->ranks) : rt->tiling.ranks;
 }
 
 void context_meet_lattice(starmg_context *context, struct point dims)
 {
-    if (context->runtime.tiling.ranks.x[0] == 0 || (!context->grid_is_given && !context->objects))
-        runtime_set_grid(&context->runtime, grid_for(dims, context->runtime.ranks));
+    runtime_set_grid(&context->runtime, context_grid_for(context, dims));
 }
 
 const char *starmg_context_message(const starmg_context *context)
@@ -96,6 +144,8 @@ starmg_status starmg_context_describe(starmg_context *context, starmg_context_in
                                 .cpu_workers = (int)starpu_cpu_worker_get_count(),
                                 .cuda_workers = (int)starpu_cuda_worker_get_count()};
     memcpy(ours.ranks, rt->tiling.ranks.x, sizeof ours.ranks);
+    for (int gpu = 0; gpu < STARMG_MAX_GPUS; gpu++)
+        ours.gpus |= (unsigned)(workers_on_gpu(gpu) >= 0) << gpu;
 #ifdef HAVE_CUDA
     ours.built_with_cuda = 1;
 #endif
@@ -132,20 +182,36 @@ starmg_status starmg_context_end(starmg_context *context)
     return call_leave(context);
 }
 
+starmg_status starmg_context_trim(starmg_context *context)
+{
+    if (!call_is_possible(context))
+        return STARMG_ERROR_ARGUMENT;
+    call_enter(context);
+    spares_free_all(&context->runtime);
+    return call_leave(context);
+}
+
 static starmg_statistics sum_over_ranks(const struct runtime *rt)
 {
     const struct counters *counters = &rt->counters;
     double work[] = {counters->flops, counters->bytes};
+    uint64_t traffic[] = {counters->handles, counters->messages, counters->message_bytes};
     uint64_t peak = counters->peak_bytes, tasks[STAGE_COUNT][DEVICES];
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         for (int device = 0; device < DEVICES; device++)
             tasks[stage][device] = counters->tasks[stage][device];
     MPI_Allreduce(MPI_IN_PLACE, work, 2, MPI_DOUBLE, MPI_SUM, rt->comm);
+    MPI_Allreduce(MPI_IN_PLACE, traffic, 3, MPI_UINT64_T, MPI_SUM, rt->comm);
     MPI_Allreduce(MPI_IN_PLACE, &peak, 1, MPI_UINT64_T, MPI_MAX, rt->comm);
     MPI_Allreduce(MPI_IN_PLACE, tasks, STAGE_COUNT * DEVICES, MPI_UINT64_T, MPI_SUM, rt->comm);
 
-    starmg_statistics sum = {
-        .flops = work[0], .bytes = work[1], .peak_bytes = peak, .stages = STAGE_COUNT};
+    starmg_statistics sum = {.flops = work[0],
+                             .bytes = work[1],
+                             .peak_bytes = peak,
+                             .stages = STAGE_COUNT,
+                             .handles = traffic[0],
+                             .messages = traffic[1],
+                             .message_bytes = traffic[2]};
     for (int stage = 0; stage < STAGE_COUNT; stage++) {
         sum.stage[stage].name = stage_name(stage);
         sum.stage[stage].cpu_tasks = tasks[stage][CPU_DEVICE];

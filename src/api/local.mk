@@ -7,4 +7,6 @@ libstarmg_la_SOURCES += \
 	src/api/operator.c src/api/operator_file.c src/api/operator_types.c src/api/require.c \
 	src/api/scalars.c src/api/scalars.h src/api/solver.c src/api/solver.h src/api/solver_file.c \
 	src/api/solver_manifest.c src/api/solver_manifest.h src/api/solver_options.c \
-	src/api/solver_solve.c src/api/spinors.c src/api/transfer.c src/api/vector.c
+	src/api/solver_solve.c src/api/spinors.c src/api/transfer.c src/api/vector.c \
+	src/api/array.c src/api/conventions.c src/api/conventions.h src/api/pointers.c \
+	src/api/pointers.h src/api/solver_memory.c

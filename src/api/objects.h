@@ -17,6 +17,7 @@ struct starmg_context {
     struct runtime runtime;
     int calls, regions; /* how deeply each is nested */
     bool is_open, grid_is_given;
+    void *hosts_gpu; /* the thread's CUDA context when the outermost call began */
     struct object *objects;
     double serials;
 };
@@ -58,7 +59,8 @@ bool require_object(starmg_context *context, const void *object, const char *nam
 /* Zero for NULL. */
 double serial_of(const void *object);
 
-/* Lets the first lattice decide the process grid. */
+/* The first lattice decides the process grid: what that would be, and making it so. */
+struct point context_grid_for(const starmg_context *context, struct point dims);
 void context_meet_lattice(starmg_context *context, struct point dims);
 
 /* ---- Fields ---- */
@@ -104,6 +106,8 @@ bool require_operand(starmg_context *context, const starmg_field *field, starmg_
                      bool written, bool may_be_higher, const char *name);
 
 bool require_spinors(starmg_context *context, const starmg_field *field, const char *name);
+
+bool require_array_precision(struct error *error, starmg_precision precision);
 
 /* A host's array for a box, which needs none if it is empty. */
 bool require_array(struct error *error, const void *data, struct box box,

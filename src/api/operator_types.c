@@ -39,7 +39,8 @@ static struct field stored_with_factors(const starmg_operator_options *o, const 
                                         int reach, bool staggered)
 {
     const double w = or_default(o->anisotropy, 1);
-    struct link_factors factors = {.weight = {w, w, w, 1}, .staggered = staggered};
+    struct link_factors factors = {
+        .weight = {w, w, w, 1}, .spread = o->spread_boundary, .staggered = staggered};
     memcpy(factors.boundary, o->boundary, sizeof factors.boundary);
     TEMPORARY struct field weighted = links_with_factors(links, factors, reach);
     return stored(o, &weighted, weighted.layout, "the links");
@@ -133,7 +134,7 @@ static const struct type types[] = {
 };
 
 /* Every member after the type and the precision, as a number that is zero by default. */
-enum { MEMBERS = 20 };
+enum { MEMBERS = 21 };
 
 struct members {
     struct member {
@@ -150,6 +151,7 @@ static struct members members_of(const starmg_operator_options *o)
                              {"boundary[1]", THIN, o->boundary[1]},
                              {"boundary[2]", THIN, o->boundary[2]},
                              {"boundary[3]", THIN, o->boundary[3]},
+                             {"spread_boundary", THIN, o->spread_boundary},
                              {"kappa", KAPPA, o->kappa},
                              {"mu", TWIST, o->mu},
                              {"csw", CLOVER, o->csw},

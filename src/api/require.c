@@ -1,5 +1,6 @@
 /* Checks of arguments. Each is local, and records the first failure. */
 #include "src/api/objects.h"
+#include "src/api/pointers.h"
 #include "src/io/message.h"
 
 #include <stdio.h>
@@ -174,10 +175,18 @@ bool require_spinors(starmg_context *context, const starmg_field *field, const c
                       "%s must hold spinors, not %s", name, describe(field->spec).text));
 }
 
+bool require_array_precision(struct error *error, starmg_precision precision)
+{
+    return refuse_if(error, precision != STARMG_DOUBLE && precision != STARMG_SINGLE,
+                     "an array's precision must be double or single");
+}
+
 bool require_array(struct error *error, const void *data, struct box box,
                    starmg_precision precision)
 {
-    return (volume(box.extent) == 0 || require(error, data, "data")) &&
-           refuse_if(error, precision != STARMG_DOUBLE && precision != STARMG_SINGLE,
-                     "an array's precision must be double or single");
+    return (volume(box.extent) == 0 ||
+            (require(error, data, "data") &&
+             require_host_memory(error, data, 1,
+                                 "this call takes the host's, unlike those of starmg/array.h"))) &&
+           require_array_precision(error, precision);
 }

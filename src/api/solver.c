@@ -3,6 +3,8 @@
 
 #include "graphs/dirac.h"
 #include "graphs/fermions.h"
+#include "runtime/spares.h"
+#include "src/io/message.h"
 
 _Static_assert(STARMG_MAX_LEVELS *LEVEL_PARTS <= MAX_LOANS, "lent fields would share a serial");
 
@@ -11,6 +13,20 @@ static void release_solver(struct object *object)
     starmg_solver *solver = (starmg_solver *)object;
     hierarchy_release(&solver->hierarchy);
     field_release(&solver->clover);
+}
+
+static void log_levels(const starmg_solver *solver)
+{
+    const struct log *log = &solver->object.context->runtime.log;
+    const struct hierarchy *h = &solver->hierarchy;
+    for (int l = 0; l < h->options.levels; l++) {
+        const struct layout layout = dirac_layout(&h->level[l].op);
+        log_line(log, STARMG_LOG_INFO, "level %d: %s sites of %d components, in %s tiles a rank%s",
+                 l, message_extents(layout.dims.x).text, dirac_rows(&h->level[l].op),
+                 message_extents(layout.tiles.x).text,
+                 h->level[l].splitting == JACOBI ? "; an odd extent rules out the Schur form" : "");
+    }
+    log_line(log, STARMG_LOG_INFO, "the setup took %.3g s", solver->setup_seconds);
 }
 
 /* Builds a hierarchy beside the solver's own, which it replaces if all goes well. */
@@ -27,7 +43,11 @@ static bool rebuild_with(starmg_solver *solver, const starmg_solver_options *opt
     }
     hierarchy_release(&solver->hierarchy);
     solver->hierarchy = next;
+    /* Finding vectors takes much memory, in sizes that no solve asks for. */
+    if (origin != KEPT_VECTORS)
+        spares_free_all(&context->runtime);
     solver->setup_seconds = MPI_Wtime() - start;
+    log_levels(solver);
     return true;
 }
 

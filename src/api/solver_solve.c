@@ -91,6 +91,10 @@ starmg_status starmg_solver_solve(starmg_solver *solver, const starmg_solve_opti
         if (call_agree(context) && result)
             struct_write(error, result, &found, sizeof found);
         require_convergence(error, &o, &found);
+        if (runtime_ok(&context->runtime))
+            log_line(&context->runtime.log, STARMG_LOG_INFO,
+                     "the solve took %d iterations and %.3g s", (int)found.level_iterations[0],
+                     found.seconds);
     }
     return call_leave(context);
 }

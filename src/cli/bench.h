@@ -5,8 +5,9 @@
 
 #include "src/cli/timing.h"
 
+#define TIMING_OPTIONS (OPT(LATTICE) | OPT(KERNEL) | OPT(REPEAT) | OPT(SCHEDULERS))
 #define BENCH_OPTIONS                                                                              \
-    (OPT(LATTICE) | OPT(KERNEL) | OPT(REPEAT) | PARAMETER_OPTIONS | OPT(BLOCK) | OPT(NVEC))
+    (TIMING_OPTIONS | OPT(SUBMISSION) | PARAMETER_OPTIONS | OPT(BLOCK) | OPT(NVEC))
 
 /* Parameters that keep every site term far from singular on random links. */
 #define BENCH_DEFAULTS                                                                             \
@@ -16,9 +17,7 @@
     }
 
 /* For benchmarks without an operator, --operator only names the kind of spinor. */
-#define SPINOR_BENCH_OPTIONS                                                                       \
-    (OPT(LATTICE) | OPT(KERNEL) | OPT(REPEAT) | OPT(OPERATOR) | OPT(NVEC) | OPT(SITES) |           \
-     OPT(SLICES))
+#define SPINOR_BENCH_OPTIONS (TIMING_OPTIONS | OPT(OPERATOR) | OPT(NVEC) | OPT(SITES) | OPT(SLICES))
 #define SPINOR_BENCH_DEFAULTS                                                                      \
     .type = STARMG_WILSON, .precision = STARMG_SINGLE, .block = {4, 4, 4, 4}, .nvec = 24,          \
     .slices = 1, .repeat = 10

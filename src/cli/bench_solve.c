@@ -115,8 +115,8 @@ const struct command bench_solve_command = {
         "Times a solve for random sources on a generated field, with the copies from and to the\n"
         "host. The other kernels are followed by such a solve, for its iterations. The defaults\n"
         "are clover with kappa = 0.1342 and csw = 1.769, or a staggered mass of 0.01.",
-    .takes = OPT(LATTICE) | OPT(KERNEL) | OPT(REPEAT) | OPT(BETA) | OPT(SWEEPS) | OPT(SOURCES) |
-             PARAMETER_OPTIONS | SOLVER_OPTIONS,
+    .takes = TIMING_OPTIONS | OPT(BETA) | OPT(SWEEPS) | OPT(SOURCES) | PARAMETER_OPTIONS |
+             SOLVER_OPTIONS,
     .needs = {OPT(LATTICE)},
     .defaults = {.type = STARMG_CLOVER,
                  .precision = STARMG_SINGLE,

@@ -5,6 +5,7 @@
 #include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 /* In seconds. A terminal's line is redrawn; a log gets a new line each time. */
@@ -24,13 +25,42 @@ static void relay_progress(void *job, const char *what, int done, int total)
     job_progress(job, what, done, total);
 }
 
-bool job_open(struct job *job, const int grid[4], bool show_progress)
+/* A failure is the job's to report, and so is the first warning unless all lines are asked for. */
+static void relay_log(void *user, starmg_log_level level, const char *line)
 {
-    const starmg_context_options options = {.size = sizeof options,
-                                            .ranks = {grid[0], grid[1], grid[2], grid[3]},
-                                            .progress = relay_progress,
-                                            .progress_user = job};
-    if (!job_call(job, starmg_context_create(MPI_COMM_WORLD, &options, &job->context)))
+    struct job *job = user;
+    if (level == STARMG_LOG_WARNING && !job->verbose && !*job->logged) {
+        snprintf(job->logged, sizeof job->logged, "%s", line);
+        job_warn(job, job->logged);
+    }
+    if (level == STARMG_LOG_ERROR || !job->verbose)
+        return;
+    job_clear_progress(job);
+    fprintf(stderr, "starmg: rank %d: %s%s\n", job->rank,
+            level == STARMG_LOG_WARNING ? "warning: " : "", line);
+}
+
+static bool create_context(struct job *job)
+{
+    return job_call(job, starmg_context_create(MPI_COMM_WORLD, &job->settings, &job->context));
+}
+
+bool job_switch_scheduler(struct job *job, const char *name)
+{
+    starmg_context_destroy(job->context);
+    setenv("STARPU_SCHED", name, 1);
+    return create_context(job);
+}
+
+bool job_open(struct job *job, starmg_context_options settings, bool show_progress, bool verbose)
+{
+    settings.size = sizeof settings;
+    settings.progress = relay_progress;
+    settings.log = relay_log;
+    settings.progress_user = settings.log_user = job;
+    job->settings = settings;
+    job->verbose = verbose;
+    if (!create_context(job))
         return false;
     job->show_progress = show_progress && job->rank == 0;
     job->phase_start = MPI_Wtime();

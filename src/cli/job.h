@@ -15,7 +15,9 @@ enum { JOB_MESSAGE_BYTES = 2048, JOB_MAX_PHASES = 16, JOB_MAX_WARNINGS = 8 };
 struct job {
     int rank;
     int ranks;
+    starmg_context_options settings;
     starmg_context *context;
+    bool verbose;
 
     struct {
         int exit_status;
@@ -23,7 +25,7 @@ struct job {
     } failure;
     int warnings;
     const char *warning[JOB_MAX_WARNINGS];
-    char forgiven[2 * JOB_MESSAGE_BYTES];
+    char forgiven[2 * JOB_MESSAGE_BYTES], logged[JOB_MESSAGE_BYTES];
 
     bool show_progress;
     bool progress_line_open;
@@ -39,8 +41,11 @@ struct job {
 
 void job_start(struct job *job);
 
-/* Creates the context. A grid of zeros leaves the choice to the library. */
-bool job_open(struct job *job, const int grid[4], bool show_progress);
+/* Creates the context, with the grid and memory cap of `settings`. */
+bool job_open(struct job *job, starmg_context_options settings, bool show_progress, bool verbose);
+
+/* Replaces the context, and all that it holds, by one under another scheduler. */
+bool job_switch_scheduler(struct job *job, const char *name);
 
 /* Collective. Releases everything, prints the failure if any, and returns the exit status. */
 int job_finish(struct job *job);

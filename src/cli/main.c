@@ -8,9 +8,9 @@
 #include <strings.h>
 
 static const struct command *const commands[] = {
-    &info_command,       &gauge_command,         &apply_command,       &coarsen_command,
-    &solve_command,      &bench_coarsen_command, &bench_apply_command, &bench_reduce_command,
-    &bench_pack_command, &bench_solve_command};
+    &info_command,         &gauge_command,      &apply_command,         &coarsen_command,
+    &solve_command,        &memory_command,     &bench_coarsen_command, &bench_apply_command,
+    &bench_reduce_command, &bench_pack_command, &bench_solve_command};
 enum { COMMANDS = sizeof commands / sizeof commands[0] };
 
 static bool print_overview(struct job *job)
@@ -99,9 +99,11 @@ static bool read_request(struct job *job, char **words, struct request *request)
 static bool run_request(struct job *job, const struct request *request)
 {
     const struct options *options = &request->options;
-    return !request->command ||
-           (job_open(job, options->ranks, !given(options, OPT(QUIET) | OPT(JSON))) &&
-            request->command->run(job, options));
+    starmg_context_options settings = {.memory_cap = options->memory_cap};
+    memcpy(settings.ranks, options->ranks, sizeof settings.ranks);
+    return !request->command || (job_open(job, settings, !given(options, OPT(QUIET) | OPT(JSON)),
+                                          given(options, OPT(VERBOSE))) &&
+                                 request->command->run(job, options));
 }
 
 int main(int argc, char **argv)

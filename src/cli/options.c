@@ -35,6 +35,7 @@ enum value_kind {
     EXTENTS,
     INTEGER,
     SEED,
+    BYTES,
     REAL,
     NONZERO,
     POSITIVE,
@@ -72,6 +73,9 @@ static const struct option_row table[OPTION_COUNT] = {
     [OPTION_REPEAT] = {"repeat", "N", "timed samples", VALUE(INTEGER, repeat), .least = 1,
                        .most = MAX_COUNT},
     [OPTION_BLOCKING] = {"blocking", "", "wait for the results of each call", .kind = FLAG},
+    [OPTION_SUBMISSION] = {"submission", "", "time only the submission of the tasks", .kind = FLAG},
+    [OPTION_SCHEDULERS] = {"schedulers", "A,B,...", "a row for each of these policies, or for all",
+                           VALUE(TEXT, schedulers)},
     [OPTION_SITES] = {"sites", "PARITY", "that the spinors hold: even, odd or both",
                       VALUE(CHOICE, sites), .choices = site_names},
     [OPTION_SLICES] = {"slices", "LS", "extent of a fifth dimension (1)", VALUE(INTEGER, slices),
@@ -104,6 +108,8 @@ static const struct option_row table[OPTION_COUNT] = {
                            VALUE(TEXT, long_links)},
     [OPTION_FROM] = {"from", "DIR", "where a coarse operator's X.npy and Y.npy are",
                      VALUE(TEXT, from)},
+    [OPTION_COLOURS] = {"colours", "N", "of a coarse operator", VALUE(INTEGER, colours), .least = 1,
+                        .most = STARMG_MAX_VECTORS},
     [OPTION_BOUNDARY_T] = {"boundary-t", "KIND", "antiperiodic (the default) or periodic",
                            VALUE(CHOICE, boundary_t), .choices = boundary_names},
     [OPTION_BOUNDARY] = {"boundary", "X,Y,Z,T",
@@ -183,9 +189,16 @@ static const struct option_row table[OPTION_COUNT] = {
                           VALUE(CHOICE, precision), .choices = precision_names},
     [OPTION_RANKS] = {"ranks", "XxYxZxT", "process grid (chosen to suit the lattice)",
                       VALUE(EXTENTS, ranks)},
+    [OPTION_PLAN_RANKS] = {"for-ranks", "XxYxZxT",
+                           "plan for this grid of ranks like the present ones",
+                           VALUE(EXTENTS, plan_ranks)},
+    [OPTION_MEMORY_CAP] = {"memory-cap", "SIZE",
+                           "most memory on each GPU, or on a rank that has none",
+                           VALUE(BYTES, memory_cap)},
     [OPTION_SEED] = {"seed", "S", "seed of every random number (0)", VALUE(SEED, seed)},
     [OPTION_JSON] = {"json", "", "print one JSON object, and no progress", .kind = FLAG},
     [OPTION_QUIET] = {"quiet", "", "print no progress", .kind = FLAG},
+    [OPTION_VERBOSE] = {"verbose", "", "print the library's log of each rank", .kind = FLAG},
     [OPTION_HELP] = {"help", "", "print this text", .kind = FLAG},
 };
 
@@ -213,6 +226,8 @@ static bool read_value(const struct option_row *row, const char *text, void *mem
         return read_int(text, row->least, row->most, member);
     case SEED:
         return read_unsigned(text, member);
+    case BYTES:
+        return read_bytes(text, member);
     case REAL:
         return read_real(text, member);
     case NONZERO:
@@ -237,6 +252,7 @@ static struct short_text expected_value(const struct option_row *row)
         [FLAG] = "no value",
         [TEXT] = "a name",
         [SEED] = "a whole number from 0 to 2^64 - 1",
+        [BYTES] = "a size with its unit, as in 500M or 7.5GiB",
         [REAL] = "a finite number",
         [NONZERO] = "a finite number other than 0",
         [POSITIVE] = "a finite number above 0",

@@ -16,6 +16,8 @@ enum option {
     OPTION_KERNEL,
     OPTION_REPEAT,
     OPTION_BLOCKING,
+    OPTION_SUBMISSION,
+    OPTION_SCHEDULERS,
     OPTION_SITES,
     OPTION_SLICES,
     OPTION_NX,
@@ -33,6 +35,7 @@ enum option {
     OPTION_FAT_LINKS,
     OPTION_LONG_LINKS,
     OPTION_FROM,
+    OPTION_COLOURS,
     OPTION_BOUNDARY_T,
     OPTION_BOUNDARY,
     OPTION_IN,
@@ -72,9 +75,12 @@ enum option {
     OPTION_OUT,
     OPTION_PRECISION,
     OPTION_RANKS,
+    OPTION_PLAN_RANKS,
+    OPTION_MEMORY_CAP,
     OPTION_SEED,
     OPTION_JSON,
     OPTION_QUIET,
+    OPTION_VERBOSE,
     OPTION_HELP,
     OPTION_COUNT
 };
@@ -86,7 +92,8 @@ _Static_assert(OPTION_COUNT < 128, "an option_set has one bit per option");
 #define OPT(name) OPTION_BIT(OPTION_##name)
 
 #define COMMON_OPTIONS                                                                             \
-    (OPT(PRECISION) | OPT(RANKS) | OPT(SEED) | OPT(JSON) | OPT(QUIET) | OPT(HELP))
+    (OPT(PRECISION) | OPT(RANKS) | OPT(MEMORY_CAP) | OPT(SEED) | OPT(JSON) | OPT(QUIET) |          \
+     OPT(VERBOSE) | OPT(HELP))
 #define GAUGE_OPTIONS (OPT(GAUGE) | OPT(DIMS) | OPT(GENERATE) | OPT(BETA) | OPT(SWEEPS))
 #define BOUNDARY_OPTIONS (OPT(BOUNDARY_T) | OPT(BOUNDARY))
 #define PARAMETER_OPTIONS                                                                          \
@@ -114,12 +121,13 @@ enum { SCHUR_EVEN, SCHUR_ODD };
 /* An option without a value is only a bit in `given`. */
 struct options {
     option_set given;
-    const char *gauge, *clover, *fat_links, *long_links, *from, *in, *vectors, *out, *kernel;
-    int dims[4], generate[4], lattice[4], block[4], ranks[4];
+    const char *gauge, *clover, *fat_links, *long_links, *from, *in, *vectors, *out, *kernel,
+        *schedulers;
+    int dims[4], generate[4], lattice[4], block[4], ranks[4], plan_ranks[4];
     int type, boundary_t, schur, graph, precision, sites;
-    int sweeps, repeat, nvec, relax_iterations, slices, nx, ny;
+    int sweeps, repeat, nvec, relax_iterations, slices, nx, ny, colours;
     double beta, kappa, csw, csw_time, mu, anisotropy, mass, u0, mu_factor, boundary[4];
-    uint64_t seed;
+    uint64_t seed, memory_cap;
 
     const char *source, *guess, *save, *load;
     int method, sources, max_iterations;

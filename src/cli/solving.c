@@ -11,7 +11,7 @@ static const starmg_inner_precision inner_precisions[] = {[STARMG_DOUBLE] = STAR
                                                           [STARMG_HALF] = STARMG_INNER_HALF,
                                                           [STARMG_QUARTER] = STARMG_INNER_QUARTER};
 
-static starmg_solver_options chosen_solver(const struct options *options)
+starmg_solver_options chosen_solver(const struct options *options)
 {
     starmg_solver_options chosen = options->hierarchy;
     chosen.size = sizeof chosen;

@@ -6,6 +6,8 @@
 
 #include <jansson.h>
 
+starmg_solver_options chosen_solver(const struct options *options);
+
 /* The operator in double precision, for --precision is the solver's. A field that is to be
  * generated is preceded by a trial of the options on random links. */
 bool load_operator_to_solve(struct job *job, const struct options *options, starmg_operator **op);

@@ -11,17 +11,22 @@ enum { WARM_UP_CALLS = 2 };
 static const double short_work_ms = 1.0;
 enum { SHORT_WORK_CALLS = 100 };
 
-static bool run_calls(const struct kernel *kernel, struct problem *problem, int calls)
+/* Gives the time at which the work was complete, or with --submission was submitted. */
+static bool run_calls(const struct kernel *kernel, struct problem *problem, int calls, double *end)
 {
-    if (calls == 1)
-        return kernel->run(problem);
     struct job *job = problem->job;
-    if (!job_call(job, starmg_context_begin(job->context)))
+    const bool submission = given(&problem->options, OPT(SUBMISSION));
+    const bool in_region = calls > 1 || submission;
+    if (in_region && !job_call(job, starmg_context_begin(job->context)))
         return false;
-    bool submitted = true;
-    for (int i = 0; i < calls && submitted; i++)
-        submitted = kernel->run(problem);
-    return job_call(job, starmg_context_end(job->context)) && submitted;
+    bool ran = true;
+    for (int i = 0; i < calls && ran; i++)
+        ran = kernel->run(problem);
+    const double submitted = MPI_Wtime();
+    if (in_region)
+        ran = job_call(job, starmg_context_end(job->context)) && ran;
+    *end = submission ? submitted : MPI_Wtime();
+    return ran;
 }
 
 /* Leaves the context's statistics describing this sample alone. */
@@ -33,9 +38,10 @@ static bool take_sample(const struct kernel *kernel, struct problem *problem, in
         return false;
     MPI_Barrier(MPI_COMM_WORLD);
     const double start = MPI_Wtime();
-    if (!run_calls(kernel, problem, calls))
+    double end;
+    if (!run_calls(kernel, problem, calls, &end))
         return false;
-    *ms = 1e3 * (MPI_Wtime() - start) / calls;
+    *ms = 1e3 * (end - start) / calls;
     MPI_Allreduce(MPI_IN_PLACE, ms, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     return true;
 }
@@ -46,10 +52,10 @@ static bool warm_up(const struct kernel *kernel, struct problem *problem, int *c
     for (int i = 0; i < WARM_UP_CALLS; i++)
         if (!take_sample(kernel, problem, 1, &ms))
             return false;
-    *calls_per_sample =
-        kernel->back_to_back && ms < short_work_ms && !given(&problem->options, OPT(BLOCKING))
-            ? SHORT_WORK_CALLS
-            : 1;
+    *calls_per_sample = kernel->back_to_back && ms < short_work_ms &&
+                                !given(&problem->options, OPT(BLOCKING) | OPT(SUBMISSION))
+                            ? SHORT_WORK_CALLS
+                            : 1;
     return true;
 }
 
@@ -84,6 +90,14 @@ static bool summarise(struct job *job, double *ms, int samples, struct timing *t
     timing->gbytes_per_second = statistics.bytes / sample_ns;
     timing->gflops = statistics.flops / sample_ns;
     timing->peak_bytes = statistics.peak_bytes;
+    const double share = 1.0 / timing->calls_per_sample / job->ranks;
+    for (int k = 0; k < statistics.stages; k++) {
+        timing->cpu_tasks += share * (double)statistics.stage[k].cpu_tasks;
+        timing->cuda_tasks += share * (double)statistics.stage[k].cuda_tasks;
+    }
+    timing->handles = share * (double)statistics.handles;
+    timing->messages = share * (double)statistics.messages;
+    timing->message_bytes = share * (double)statistics.message_bytes;
     return true;
 }
 
@@ -94,7 +108,7 @@ bool time_kernel(const struct kernel *kernel, struct problem *problem, struct ti
     double *ms = calloc(samples, sizeof *ms);
     if (!ms)
         job_fail(job, "there is no memory for %d samples; lower --repeat", samples);
-    const bool timed = job_agree(job) && ms &&
+    const bool timed = job_agree(job) && ms && job_call(job, starmg_context_trim(job->context)) &&
                        warm_up(kernel, problem, &timing->calls_per_sample) &&
                        take_samples(kernel, problem, timing->calls_per_sample, ms) &&
                        summarise(job, ms, samples, timing);

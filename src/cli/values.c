@@ -74,6 +74,20 @@ static bool scan_extents(const char **text, int extents[4])
     return true;
 }
 
+bool read_bytes(const char *text, uint64_t *bytes)
+{
+    static const char units[] = "KMGT";
+    char *end;
+    const double count = strtod(text, &end);
+    const char *unit = *end ? strchr(units, toupper((unsigned char)*end)) : NULL;
+    if (!isdigit((unsigned char)*text) || !unit ||
+        (end[1] && !is_name(end + 1, "b") && !is_name(end + 1, "ib")))
+        return false;
+    const double value = ldexp(count, 10 * (int)(unit - units + 1));
+    *bytes = value < (double)UINT64_MAX ? (uint64_t)value : 0;
+    return *bytes > 0;
+}
+
 bool read_extents(const char *text, int extents[4])
 {
     return scan_extents(&text, extents) && !*text;

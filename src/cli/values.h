@@ -11,6 +11,9 @@ bool read_real(const char *text, double *value);
 bool read_unsigned(const char *text, uint64_t *value);
 bool read_int(const char *text, int least, int most, int *value);
 
+/* A positive number and then K, M, G or T, with B or iB or neither. All are powers of 1024. */
+bool read_bytes(const char *text, uint64_t *bytes);
+
 /* Four extents, joined by x or by commas. */
 bool read_extents(const char *text, int extents[4]);
 

@@ -38,8 +38,8 @@ void algebra_add_all(struct field_list x, double factor, const dcomplex *c, cons
     if (x.count == 1) {
         ALGEBRA(AXPY, .x = x.fields, .y = y, .a = d_scale(factor, *c));
     } else if (x.count > 1) {
-        starpu_data_handle_t matrix = buffer_with(c, x.count * sizeof *c);
+        starpu_data_handle_t matrix = constants_create(y->rt, c, x.count * sizeof *c);
         krylov_block_axpy(x, (struct field_list){y, 1}, factor, matrix);
-        buffer_release(matrix);
+        constants_release(matrix);
     }
 }

@@ -30,6 +30,7 @@ static struct field coarse_correction(const struct cycle *cycle, const struct fi
     next.level++;
     TEMPORARY struct field b = transfer_restricted(&level->p, r, dirac_layout(&level[1].op));
     TEMPORARY struct field x = solve_roughly(&next, &b);
+    r->rt->label.level = level->op.level;
     return transfer_prolonged(&level->p, &x, r->layout);
 }
 

@@ -12,7 +12,7 @@
 /* A hop on a tile should outlast the handling of its task many times. */
 static const double least_tile_flops = 5e5;
 
-static enum precision inner_precision(const starmg_solver_options *options)
+enum precision inner_precision(const starmg_solver_options *options)
 {
     static const enum precision precisions[] = {[STARMG_INNER_SINGLE] = SINGLE,
                                                 [STARMG_INNER_HALF] = HALF,
@@ -50,8 +50,7 @@ static uint64_t seed_for(const struct hierarchy *h, int l, enum purpose purpose)
     return h->options.seed + UINT64_C(0x9E3779B97F4A7C15) * (1 + l * PURPOSES + purpose);
 }
 
-/* Sets what follows from the level's operator, and returns the layout that it is to have. */
-static struct layout plan_level(struct hierarchy *h, int l, const struct dirac *op)
+struct layout hierarchy_plan_level(struct hierarchy *h, int l, const struct dirac *op)
 {
     struct level *level = &h->level[l];
     const struct point dims = dirac_layout(op).dims;
@@ -123,7 +122,6 @@ static void find_vectors(struct hierarchy *h, int l, enum origin origin,
     char what[48];
     snprintf(what, sizeof what, "finding null vectors on level %d", l);
     TEMPORARY struct field v = starting_vectors(h, l, origin, old);
-    fields_start_recycling(v.rt);
     if (origin == BOOTSTRAPPED_VECTORS && l == 0) {
         struct effort ignored = {0};
         struct field solved = cycle_apply(&(struct cycle){old, 0, false, &ignored}, &v);
@@ -131,7 +129,6 @@ static void find_vectors(struct hierarchy *h, int l, enum origin origin,
     } else {
         null_vectors_filter(&s, iterations[l], what, &v);
     }
-    fields_stop_recycling(v.rt);
     null_vectors_adopt(&h->level[l], &v, seed_for(h, l, FOR_NOISE));
 }
 
@@ -148,7 +145,8 @@ static void add_coarser_level(struct hierarchy *h, int l)
     struct level *level = &h->level[l];
     struct dirac coarse = coarsen(&level->op, &level->p, level->coarsening);
     if (runtime_ok(dirac_runtime(&level->op)))
-        level[1].op = dirac_copy(&coarse, plan_level(h, l + 1, &coarse), dirac_precision(&coarse));
+        level[1].op =
+            dirac_copy(&coarse, hierarchy_plan_level(h, l + 1, &coarse), dirac_precision(&coarse));
     dirac_release(&coarse);
 }
 
@@ -156,7 +154,7 @@ static void build_once(struct hierarchy *h, const struct dirac *op, enum origin 
                        const struct hierarchy *old)
 {
     const struct runtime *rt = dirac_runtime(op);
-    h->exact = dirac_copy(op, plan_level(h, 0, op), DOUBLE);
+    h->exact = dirac_copy(op, hierarchy_plan_level(h, 0, op), DOUBLE);
     if (runtime_ok(rt))
         system_ready(&h->exact, h->level[0].splitting);
     if (runtime_ok(rt))

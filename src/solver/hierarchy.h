@@ -16,6 +16,11 @@ enum origin {
 struct transfer planned_transfer(const starmg_solver_options *options, int level,
                                  const struct dirac *op);
 
+enum precision inner_precision(const starmg_solver_options *options);
+
+/* Sets what follows from the operator of level l, and returns the layout that this is to have. */
+struct layout hierarchy_plan_level(struct hierarchy *h, int l, const struct dirac *op);
+
 /* `h` has only its options and mu. Kept vectors need only the V and coordinates of `old`, in any
  * layout. Waits. After a failure `h` is good for releasing alone. */
 void hierarchy_build(struct hierarchy *h, const struct dirac *op, enum origin origin,

@@ -6,4 +6,5 @@ libstarmg_la_SOURCES += \
 	src/solver/gcr.c src/solver/gcr.h src/solver/hierarchy.c src/solver/hierarchy.h \
 	src/solver/levels.h src/solver/null_vectors.c src/solver/null_vectors.h \
 	src/solver/polynomial.c src/solver/polynomial.h src/solver/progress.h src/solver/solve.c \
-	src/solver/solve.h src/solver/system.c src/solver/system.h
+	src/solver/solve.h src/solver/system.c src/solver/system.h \
+	src/solver/footprint.c src/solver/footprint.h

@@ -8,8 +8,6 @@
 
 #include <stdlib.h>
 
-enum { FILTER_DEGREE = 16 };
-
 /* The vectors' sum, with powers of i that differ from round to round: the top two bits of a
  * multiplicative hash. */
 static struct field blend(const struct field *v, int round)
@@ -28,6 +26,7 @@ void null_vectors_filter(const struct system *s, int applications, const char *w
     struct runtime *rt = v->rt;
     for (int done = 0; done < applications && runtime_ok(rt);) {
         const int degree = min_int(FILTER_DEGREE, applications - done);
+        rt->label.iteration = done;
         TEMPORARY struct field sample = blend(v, done);
         TEMPORARY struct field probe = system_apply(s, &sample);
         struct polynomial p = polynomial_fit(s, &probe, degree);

@@ -5,6 +5,9 @@
 
 #include "src/solver/levels.h"
 
+/* Of each polynomial that vectors are filtered with. */
+enum { FILTER_DEGREE = 16 };
+
 /* Damps the high modes of a batch of the system, with so many applications of it. */
 void null_vectors_filter(const struct system *s, int applications, const char *what,
                          struct field *v);

@@ -9,6 +9,7 @@
 struct progress {
     double target; /* for the norm of the residual */
     int limit, iterations;
+    int *label; /* optional: where traces learn the number of the iteration */
 
     starmg_monitor_callback *monitor; /* optional */
     void *monitor_user;
@@ -25,6 +26,8 @@ static inline bool progress_wants_more(const struct progress *p, double residual
 static inline bool progress_step(struct progress *p, double residual)
 {
     p->iterations++;
+    if (p->label)
+        *p->label = p->iterations;
     if (p->monitor)
         p->monitor(p->monitor_user, p->iterations, p->scale * residual);
     return progress_wants_more(p, residual);

@@ -254,9 +254,9 @@ struct field solve(const struct hierarchy *h, const starmg_solve_options *option
                       .options = options,
                       .sources = b->shape.columns,
                       .progress = {.limit = options->max_iterations,
+                                   .label = &b->rt->label.iteration,
                                    .monitor = options->monitor,
                                    .monitor_user = options->monitor_user}};
-    fields_start_recycling(b->rt);
     run.b = on_sites_of(&run, options->form, false, b);
     norms_of(&run.b, run.size);
     struct estimate e = first_estimate(&run, guess);
@@ -266,6 +266,5 @@ struct field solve(const struct hierarchy *h, const starmg_solve_options *option
     report(&run, &e, result);
     field_release(&e.r);
     field_release(&run.b);
-    fields_stop_recycling(b->rt);
     return e.x;
 }

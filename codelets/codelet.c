@@ -1,0 +1,195 @@
+#include "codelets/codelet.h"
+
+#include "config.h"
+#include "cuda/tables.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+/* What travels with a submitted task. */
+struct packet {
+    struct runtime *rt;
+    enum stage stage;
+    enum precision variant;
+    double bytes;
+    struct bindings bindings;
+    ptrdiff_t worker; /* its offset in the arguments, or -1 */
+    max_align_t args[];
+};
+
+struct codelet {
+    struct starpu_codelet starpu;
+    struct starpu_perfmodel model;
+    size_t kernel; /* its offset in a kernel table */
+    double gflops[DEVICES];
+};
+
+static struct codelet codelets[STAGE_COUNT];
+
+static void count_task(const struct packet *packet, enum device device)
+{
+    struct counters *counters = &packet->rt->counters;
+    counters->tasks[packet->stage][device]++;
+    const uint_least64_t used = starpu_memory_get_used(starpu_worker_get_local_memory_node());
+    uint_least64_t peak = counters->peak_bytes;
+    while (used > peak && !atomic_compare_exchange_weak(&counters->peak_bytes, &peak, used))
+        continue;
+}
+
+static void run_kernel(const struct kernel_table *table, struct packet *packet, void *buffers[],
+                       void *stream)
+{
+    for (int i = 0; i < packet->bindings.count; i++) {
+        const uintptr_t data = STARPU_VARIABLE_GET_PTR(buffers[packet->bindings.at[i].buffer]);
+        memcpy((char *)packet->args + packet->bindings.at[i].offset, &data, sizeof data);
+    }
+    if (packet->worker >= 0)
+        *(int *)((char *)packet->args + packet->worker) = starpu_worker_get_id();
+    kernel_function *const *kernel =
+        (kernel_function *const *)((const char *)table + codelets[packet->stage].kernel);
+    (*kernel)(packet->args, stream);
+}
+
+static void run_on_cpu(void *buffers[], void *argument)
+{
+    struct packet *packet = argument;
+    run_kernel(packet->rt->cpu->tables[packet->variant], packet, buffers, NULL);
+    count_task(packet, CPU_DEVICE);
+}
+
+#ifdef HAVE_CUDA
+static void run_on_cuda(void *buffers[], void *argument)
+{
+    static const struct kernel_table *const tables[PRECISIONS] = {&kernels_cuda_0, &kernels_cuda_1,
+                                                                  &kernels_cuda_2, &kernels_cuda_3};
+    struct packet *packet = argument;
+    cudaGetLastError(); /* forgets what StarPU's own calls left behind */
+    run_kernel(tables[packet->variant], packet, buffers, starpu_cuda_get_local_stream());
+    int none = cudaSuccess;
+    atomic_compare_exchange_strong(&packet->rt->cuda_error, &none, (int)cudaGetLastError());
+    count_task(packet, CUDA_DEVICE);
+}
+#define CUDA_IMPLEMENTATION .cuda_funcs = {run_on_cuda}, .cuda_flags = {STARPU_CUDA_ASYNC},
+#else
+#define CUDA_IMPLEMENTATION
+#endif
+
+static double expected_microseconds(struct starpu_task *task, struct starpu_perfmodel_arch *arch,
+                                    unsigned implementation)
+{
+    static const double overhead[DEVICES] = {5, 15}, gbytes_per_second[DEVICES] = {8, 2000};
+    (void)implementation;
+    const struct packet *packet = task->cl_arg;
+    const enum device device =
+        arch->devices[0].type == STARPU_CUDA_WORKER ? CUDA_DEVICE : CPU_DEVICE;
+    return overhead[device] + 1e-3 * fmax(task->flops / codelets[packet->stage].gflops[device],
+                                          packet->bytes / gbytes_per_second[device]);
+}
+
+#define CODELET(id, label, member, core_gflops, gpu_gflops)                                        \
+    {.starpu = {.name = (label),                                                                   \
+                .cpu_funcs = {run_on_cpu},                                                         \
+                CUDA_IMPLEMENTATION.nbuffers = STARPU_VARIABLE_NBUFFERS,                           \
+                .model = &codelets[STAGE_##id].model},                                             \
+     .model = {.type = STARPU_PER_ARCH,                                                            \
+               .symbol = (label),                                                                  \
+               .arch_cost_function = expected_microseconds},                                       \
+     .kernel = offsetof(struct kernel_table, member),                                              \
+     .gflops = {core_gflops, gpu_gflops}},
+
+static struct codelet codelets[STAGE_COUNT] = {STAGES(CODELET)};
+
+const char *stage_name(enum stage stage)
+{
+    return codelets[stage].starpu.name;
+}
+
+/* Traces give a task the coordinates of its first tile as its tag: t, z, y and x, 16 bits each. */
+static starpu_tag_t tile_tag(const struct task *task)
+{
+    int x[AXES] = {0};
+    for (int i = 0; i < task->buffers; i++)
+        if (starpu_data_get_coordinates_array(task->buffer[i].handle, AXES, x) > 0)
+            break;
+    return (starpu_tag_t)x[0] << 48 | (starpu_tag_t)x[1] << 32 | (starpu_tag_t)x[2] << 16 | x[3];
+}
+
+static void insert(struct task *task, struct packet *packet, double flops, starpu_tag_t tag)
+{
+    struct runtime *rt = task->rt;
+    rt->backlog++;
+    if (starpu_task_insert(&codelets[task->stage].starpu, STARPU_DATA_MODE_ARRAY, task->buffer,
+                           task->buffers, STARPU_CL_ARGS, packet, sizeof *packet + task->args_bytes,
+                           STARPU_FLOPS, flops, STARPU_TAG_ONLY, tag, STARPU_PRIORITY,
+                           (int)task->urgent, STARPU_EXECUTE_ON_WORKER, task->gpu_worker - 1,
+                           STARPU_CALLBACK_WITH_ARG_NFREE, workers_finished, &rt->backlog, 0) == 0)
+        return;
+    rt->backlog--;
+    error_set(&rt->error, STARMG_ERROR_RUNTIME, "no StarPU worker can run the stage %s",
+              stage_name(task->stage));
+}
+
+/* StarPU has one stack of iterations for all threads. */
+static void insert_with_labels(struct task *task, struct packet *packet, double flops)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    starpu_iteration_push(task->rt->label.iteration);
+    starpu_iteration_push(task->rt->label.level);
+    insert(task, packet, flops, tile_tag(task));
+    starpu_iteration_pop();
+    starpu_iteration_pop();
+    pthread_mutex_unlock(&lock);
+}
+
+/* StarPU would wait for ever for room for such a task. A GPU has two under way at a time. */
+static bool is_too_large(const struct task *task)
+{
+    double bytes = 0;
+    for (int i = 0; i < task->buffers; i++)
+        bytes += (double)starpu_variable_get_elemsize(task->buffer[i].handle);
+    return !task->gpu_worker && 2 * bytes > task->rt->memory.device_capacity;
+}
+
+static void run_on_this_thread(const struct task *task, struct packet *packet)
+{
+    if (!task->rt->has_spilled)
+        log_line(&task->rt->log, STARMG_LOG_WARNING,
+                 "a task of the stage %s is too large for the GPU, so the calling thread runs such "
+                 "tasks; raise the memory cap, or set a smaller STARMG_TILE",
+                 stage_name(task->stage));
+    task->rt->has_spilled = true;
+    void *buffers[MAX_BINDINGS];
+    for (int i = 0; i < task->buffers; i++) {
+        starpu_data_acquire(task->buffer[i].handle, task->buffer[i].mode);
+        buffers[i] = starpu_data_get_interface_on_node(task->buffer[i].handle, STARPU_MAIN_RAM);
+    }
+    run_on_cpu(buffers, packet);
+    for (int i = 0; i < task->buffers; i++)
+        starpu_data_release(task->buffer[i].handle);
+    free(packet);
+}
+
+void codelet_submit(struct task *task, double flops)
+{
+    struct runtime *rt = task->rt;
+    struct packet *packet = runtime_allocate(rt, 1, sizeof *packet + task->args_bytes);
+    if (!packet)
+        return;
+    *packet = (struct packet){
+        .rt = rt,
+        .stage = task->stage,
+        .variant = task->variant,
+        .bytes = task->bytes,
+        .bindings = task->bindings,
+        .worker = task->worker ? (const char *)task->worker - (const char *)task->args : -1};
+    memcpy(packet->args, task->args, task->args_bytes);
+    rt->counters.flops += flops;
+    rt->counters.bytes += task->bytes;
+    if (is_too_large(task))
+        run_on_this_thread(task, packet);
+    else if (starpu_fxt_is_enabled())
+        insert_with_labels(task, packet, flops);
+    else
+        insert(task, packet, flops, 0);
+}

@@ -1,0 +1,11 @@
+/* The stages as StarPU knows them: their wrappers for each kind of worker, and their cost model. */
+#ifndef CODELETS_CODELET_H
+#define CODELETS_CODELET_H
+
+#include "codelets/task.h"
+
+/* Hands a finished description to StarPU. One that no GPU has room for is run before this returns.
+ */
+void codelet_submit(struct task *task, double flops);
+
+#endif

@@ -1,0 +1,197 @@
+/* Sites pass through a field of all sites in the host layout. A task moves one piece: what one
+ * array has of one tile, and of one parity if the array keeps those apart. Its handle is the span
+ * of the array from the piece's first site to its last. */
+#include "graphs/array.h"
+
+#include "codelets/copy.h"
+#include "graphs/copy.h"
+#include "graphs/halo.h"
+#include "graphs/parity.h"
+#include "graphs/vector.h"
+#include "runtime/gpu.h"
+#include "runtime/handle.h"
+
+#include <stdlib.h>
+
+struct passage {
+    const struct host_array *array;
+    const struct field *field;
+    bool imports;
+    starpu_data_handle_t blends;
+    starpu_data_handle_t *wrapped; /* the handles on the host's memory that are still open */
+    int open;
+};
+
+struct span {
+    int64_t first, last;
+};
+
+static starpu_data_handle_t wrap(struct passage *p, unsigned node, const void *memory, size_t bytes)
+{
+    return p->wrapped[p->open++] = handle_wrap(p->field->rt, node, memory, bytes);
+}
+
+static void unwrap_down_to(struct passage *p, int kept)
+{
+    while (p->open > kept)
+        starpu_data_unregister(p->wrapped[--p->open]);
+}
+
+static struct span span_of(const struct host_array *array, const struct array_args *piece)
+{
+    const struct box *box = &piece->box;
+    const int64_t sites = volume(box->extent);
+    if (!array->index) {
+        const int64_t first = !is_among(piece->sites, box, point_all(0)),
+                      last = sites - 1 -
+                             !is_among(piece->sites, box, point_at(sites - 1, box->extent));
+        return first > last ? (struct span){1, 0}
+                            : (struct span){(piece->sites_before + first) >> piece->halved,
+                                            (piece->sites_before + last) >> piece->halved};
+    }
+    struct span span = {INT32_MAX, 0};
+    for (int64_t site = 0; site < sites; site++) {
+        const int32_t position = array->index[piece->sites_before + site];
+        if (position >= 0)
+            span = (struct span){STARPU_MIN(span.first, position), STARPU_MAX(span.last, position)};
+    }
+    return span;
+}
+
+/* Positions that come before a parity's own. */
+static int64_t positions_before(const struct passage *p, enum parity_set sites)
+{
+    const struct box box = layout_rank_box(&p->field->layout);
+    return sites == ODD_SITES && p->array->sites == ALL_SITES
+               ? (volume(box.extent) + is_among(EVEN_SITES, &box, point_all(0))) / 2
+               : 0;
+}
+
+/* False if the piece has no site. */
+static bool move_piece(struct passage *p, struct array_args piece, struct array_buffers buffers,
+                       const char *data, int t)
+{
+    const struct host_array *array = p->array;
+    const struct span span = span_of(array, &piece);
+    if (span.first > span.last)
+        return false;
+    const int kept = p->open;
+    const int worker = array->on_gpu ? workers_on_gpu(gpu_holding(data)) : -1;
+    const bool has_gaps = array->index || array->stride != array_site_bytes(array);
+    piece.first = span.first;
+    buffers.gpu_worker = worker + 1;
+    buffers.updates = p->imports ? buffers.updates : has_gaps;
+    buffers.array =
+        wrap(p, worker < 0 ? STARPU_MAIN_RAM : starpu_worker_get_memory_node(worker),
+             data + (size_t)(positions_before(p, piece.sites) + span.first) * array->stride,
+             (size_t)(span.last - span.first) * array->stride + array_site_bytes(array));
+    insert_array(piece, buffers, p->field, t);
+    /* Spans with gaps may overlap, and a GPU's copy of one would come back over another. */
+    if (!p->imports && has_gaps && !array->on_gpu && starpu_cuda_worker_get_count() > 0)
+        unwrap_down_to(p, kept);
+    return true;
+}
+
+static void move_tile(struct passage *p, int64_t sites_before, int t)
+{
+    const struct host_array *array = p->array;
+    const struct shape shape = p->field->shape;
+    const bool splits_links = array->count > 1 && shape.parts > 1;
+    struct array_args piece = {.imports = p->imports,
+                               .box = field_box(p->field, t),
+                               .sites_before = sites_before,
+                               .z_fastest = array->z_fastest,
+                               .halved = array->even_first || array->sites != ALL_SITES,
+                               .site_bytes = array->stride,
+                               .array_precision = array->precision,
+                               .columns = array->columns,
+                               .reals = p->imports ? array->field_reals : array->reals,
+                               .factor = array->scale,
+                               .tile_entries = shape_entries(shape),
+                               .entry_step = splits_links ? 1 : array->columns * array->count};
+    struct array_buffers buffers = {.blends = p->blends};
+    if (array->index)
+        buffers.index = wrap(p, STARPU_MAIN_RAM, &array->index[sites_before],
+                             (size_t)volume(piece.box.extent) * sizeof *array->index);
+    const bool splits_parities = array->even_first && array->sites == ALL_SITES;
+    for (int k = 0; k < array->count; k++) {
+        piece.first_entry = splits_links ? k * LINK_ENTRIES : k;
+        for (int half = 0; half <= splits_parities; half++) {
+            piece.sites = splits_parities ? (enum parity_set)(EVEN_SITES + half) : array->sites;
+            buffers.updates |= move_piece(p, piece, buffers, array->data[k], t);
+        }
+    }
+}
+
+/* Waits. */
+static void move_sites(const struct host_array *array, const struct field *field, bool imports)
+{
+    struct passage p = {array, field, imports, NULL, NULL, 0};
+    p.wrapped = runtime_allocate(field->rt, (size_t)field->tiles * (2 * array->count + 1),
+                                 sizeof(starpu_data_handle_t));
+    if (error_agree(&field->rt->error, field->rt->comm) && p.wrapped) {
+        if (array->is_blended)
+            p.blends = constants_create(field->rt, array->blends, sizeof array->blends);
+        int64_t sites_before = 0;
+        FOR_TILES(t, field) {
+            move_tile(&p, sites_before, t);
+            sites_before += field_sites(field, t);
+        }
+        unwrap_down_to(&p, 0);
+        if (p.blends)
+            constants_release(p.blends);
+    }
+    free(p.wrapped);
+}
+
+static void regroup(struct field *links)
+{
+    const bool pairs = links->shape.parts == AXES;
+    struct field out = field_create(links->rt, links->layout, links->precision,
+                                    (struct shape){pairs ? 2 * AXES : AXES, 3, 3});
+    struct halo halo = halo_exchange(links, pairs ? BACKWARD_FACES : FORWARD_FACES, 1, false);
+    FOR_TILES(t, &out)
+        insert_regroup(&halo, &out, t);
+    halo_release(&halo);
+    field_move(links, &out);
+}
+
+static struct layout host_layout(const struct field *field, enum parity_set parity)
+{
+    const struct layout whole = parity ? layout_of_both_parities(field->layout) : field->layout;
+    return layout_of_host(&field->rt->tiling, whole.dims);
+}
+
+void array_import(const struct host_array *array, enum parity_set parity, struct field *field)
+{
+    struct runtime *rt = field->rt;
+    struct shape shape = field->shape;
+    shape.parts *= array->paired_links ? 2 : 1;
+    TEMPORARY struct field sites =
+        field_create(rt, host_layout(field, parity),
+                     field->precision == DOUBLE ? DOUBLE : array->precision, shape);
+    if (array->sites != ALL_SITES)
+        vector_zero(&sites);
+    move_sites(array, &sites, true);
+    if (!runtime_ok(rt))
+        return;
+    if (array->paired_links)
+        regroup(&sites);
+    TEMPORARY struct field held = parity ? parity_selected(&sites, parity) : field_view(&sites);
+    held.parity = parity;
+    TEMPORARY struct field checked = checked_copy_of(
+        &held, layout_default(&rt->tiling, field->layout.dims), field->precision, "the array");
+    output_deliver(field, &checked);
+}
+
+void array_export(const struct host_array *array, enum parity_set parity, const struct field *field)
+{
+    TEMPORARY struct field whole = parity ? parity_extended(field, parity) : field_view(field);
+    if (!runtime_ok(field->rt))
+        return;
+    TEMPORARY struct field sites =
+        checked_copy_of(&whole, host_layout(field, parity), array->precision, "the field");
+    if (array->paired_links && runtime_ok(field->rt))
+        regroup(&sites);
+    move_sites(array, &sites, false);
+}

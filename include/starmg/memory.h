@@ -1,0 +1,34 @@
+/* How much memory a solver will need, before anything is allocated. Included by starmg.h. */
+#ifndef STARMG_MEMORY_H
+#define STARMG_MEMORY_H
+
+typedef struct {
+    size_t size;
+    starmg_operator_type type;
+    int dims[4];
+    int colours;  /* of a coarse operator */
+    int sources;  /* that are solved together; 1 by default */
+    int ranks[4]; /* another grid of ranks like these, to plan for; by default the context's */
+} starmg_problem;
+
+/* Bytes are bounds on the statistics' `peak_bytes`, for a context that holds nothing but one gauge
+ * field, its operator in double precision, the solver, and a source and solution. A rank with
+ * several GPUs spreads them over those. A figure too large for its type is UINT64_MAX. */
+typedef struct {
+    size_t size;
+    uint64_t resident_bytes; /* between calls, after starmg_context_trim */
+    uint64_t setup_bytes;
+    uint64_t solve_bytes;
+    uint64_t update_bytes; /* with a second gauge field and operator */
+
+    int levels;
+    int dims[STARMG_MAX_LEVELS][4];
+    uint64_t
+        link_elements[STARMG_MAX_LEVELS]; /* the exact count of complex numbers, on all ranks */
+} starmg_memory_info;
+
+/* Checks the options as starmg_solver_create does. They may be NULL. */
+starmg_status starmg_solver_memory(starmg_context *context, const starmg_problem *problem,
+                                   const starmg_solver_options *options, starmg_memory_info *info);
+
+#endif

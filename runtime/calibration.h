@@ -1,0 +1,21 @@
+/* StarPU measures a machine's buses on its first run there, and keeps the result in a directory. */
+#ifndef RUNTIME_CALIBRATION_H
+#define RUNTIME_CALIBRATION_H
+
+#include "runtime/error.h"
+#include "runtime/log.h"
+
+#include <limits.h>
+
+struct calibration {
+    char directory[PATH_MAX];
+    bool is_due;
+};
+
+/* Local. Makes the directory, since StarPU aborts if it cannot: the one that the environment names,
+ * or else one in the home directory, or else a private one among the temporary files. Fails also if
+ * measuring would destroy what the host has on a GPU. */
+bool calibration_prepare(struct calibration *calibration, const struct log *log,
+                         struct error *error);
+
+#endif

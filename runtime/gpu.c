@@ -1,0 +1,139 @@
+#include "runtime/gpu.h"
+
+#include "config.h"
+
+#ifdef HAVE_CUDA
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+#include <hwloc/cudart.h>
+#include <pthread.h>
+
+/* Linking with the driver would keep the library from loading on a machine that has none. */
+static struct {
+    CUresult (*get_context)(CUcontext *);
+    CUresult (*set_context)(CUcontext);
+    CUresult (*primary_state)(CUdevice, unsigned *, int *);
+    int gpus;
+} driver;
+
+static void look_up(const char *name, void *function)
+{
+    if (cudaGetDriverEntryPointByVersion(name, function, CUDA_VERSION, cudaEnableDefault, NULL))
+        driver.gpus = 0;
+}
+
+static void load_driver(void)
+{
+    if (cudaGetDeviceCount(&driver.gpus) != cudaSuccess)
+        driver.gpus = 0;
+    look_up("cuCtxGetCurrent", &driver.get_context);
+    look_up("cuCtxSetCurrent", &driver.set_context);
+    look_up("cuDevicePrimaryCtxGetState", &driver.primary_state);
+}
+
+int gpu_count(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_driver);
+    return driver.gpus;
+}
+
+void gpu_locate(int gpu, hwloc_topology_t topology, char address[GPU_ADDRESS_BYTES],
+                hwloc_cpuset_t near)
+{
+    cudaDeviceGetPCIBusId(address, GPU_ADDRESS_BYTES, gpu);
+    hwloc_cudart_get_device_cpuset(topology, gpu, near);
+}
+
+bool gpu_is_in_use(int gpu)
+{
+    unsigned flags;
+    int active = 0;
+    driver.primary_state(gpu, &flags, &active);
+    return active;
+}
+
+int gpu_holding(const void *pointer)
+{
+    struct cudaPointerAttributes place;
+    if (gpu_count() == 0 || cudaPointerGetAttributes(&place, pointer) != cudaSuccess)
+        return NO_GPU;
+    return place.type == cudaMemoryTypeDevice || place.type == cudaMemoryTypeManaged ? place.device
+                                                                                     : NO_GPU;
+}
+
+double gpu_free_bytes(int gpu)
+{
+    size_t available = 0, total;
+    cudaSetDevice(gpu);
+    cudaMemGetInfo(&available, &total);
+    return (double)available;
+}
+
+const char *gpu_await(int gpu, void *stream)
+{
+    cudaSetDevice(gpu);
+    const cudaError_t status = cudaStreamSynchronize(stream);
+    return status == cudaSuccess ? NULL : cudaGetErrorString(status);
+}
+
+void *gpu_context(void)
+{
+    CUcontext context = NULL;
+    if (gpu_count() > 0)
+        driver.get_context(&context);
+    return context;
+}
+
+void gpu_restore_context(void *context)
+{
+    if (gpu_context() != context)
+        driver.set_context(context);
+}
+#else
+int gpu_count(void)
+{
+    return 0;
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter)
+void gpu_locate(int gpu, hwloc_topology_t topology, char address[GPU_ADDRESS_BYTES],
+                hwloc_cpuset_t near)
+{
+    (void)gpu, (void)topology, (void)address, (void)near;
+}
+
+bool gpu_is_in_use(int gpu)
+{
+    (void)gpu;
+    return false;
+}
+
+int gpu_holding(const void *pointer)
+{
+    (void)pointer;
+    return NO_GPU;
+}
+
+double gpu_free_bytes(int gpu)
+{
+    (void)gpu;
+    return 0;
+}
+
+const char *gpu_await(int gpu, void *stream)
+{
+    (void)gpu, (void)stream;
+    return NULL;
+}
+
+void *gpu_context(void)
+{
+    return NULL;
+}
+
+void gpu_restore_context(void *context)
+{
+    (void)context;
+}
+#endif

@@ -1,0 +1,18 @@
+#include "runtime/log.h"
+
+#include "runtime/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+void log_line(const struct log *log, starmg_log_level level, const char *format, ...)
+{
+    if (!log->callback)
+        return;
+    char line[ERROR_MESSAGE_BYTES];
+    va_list values;
+    va_start(values, format);
+    vsnprintf(line, sizeof line, format, values);
+    va_end(values);
+    log->callback(log->user, level, line);
+}

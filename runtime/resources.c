@@ -1,0 +1,180 @@
+#include "runtime/resources.h"
+
+#include "runtime/gpu.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    TILES_PER_CORE = 4,
+    /* Keeps a tile of V below a few gigabytes, and its sites within 32 bits. */
+    MAX_TILE_SITES = 1 << 20,
+    /* A device is to hold a few tasks' worth of the largest fine-level fields. */
+    DEVICE_BYTES_PER_SITE = 32 << 10,
+    /* StarPU hands out small buffers from blocks of 32 MiB, and waits for ever if it gets none. */
+    LEAST_DEVICE_BYTES = 256 << 20
+};
+
+/* About what a worker does in the time that it takes to handle a task. */
+static const double flops_per_task[DEVICES] = {2e5, 1e8};
+
+static const double mebibyte = 1 << 20;
+
+/* ---- Before the workers start ---- */
+
+static void read_tile_setting(struct runtime *rt)
+{
+    const char *text = getenv("STARMG_TILE"), *rest = text;
+    for (int mu = 0; mu < AXES && text && *text; mu++) {
+        char *end;
+        const long extent = strtol(rest, &end, 10);
+        const bool ends_well = mu == AXES - 1 ? *end == '\0' : *end && strchr("xX,", *end);
+        if (extent < 1 || extent > STARMG_MAX_EXTENT || !ends_well) {
+            error_set(&rt->error, STARMG_ERROR_ARGUMENT,
+                      "STARMG_TILE=%s must be four extents from 1 to %d, such as 8x8x8x8", text,
+                      STARMG_MAX_EXTENT);
+            return;
+        }
+        rt->tiling.tile.x[mu] = (int)extent;
+        rest = end + 1;
+    }
+}
+
+static void read_isa_setting(struct runtime *rt)
+{
+    const char *isa = getenv("STARMG_ISA");
+    rt->cpu = cpu_kernels_select(isa && *isa ? isa : NULL);
+    if (!rt->cpu)
+        error_set(&rt->error, STARMG_ERROR_ARGUMENT,
+                  "STARMG_ISA=%s must be one of baseline, avx2 and avx512 that this processor has",
+                  isa);
+}
+
+void resources_check(struct runtime *rt, const struct worker_request *request)
+{
+    read_tile_setting(rt);
+    read_isa_setting(rt);
+    const char *overlap = getenv("STARMG_OVERLAP");
+    if (overlap && *overlap && strcmp(overlap, "0") != 0 && strcmp(overlap, "1") != 0)
+        error_set(&rt->error, STARMG_ERROR_ARGUMENT, "STARMG_OVERLAP=%s must be 0 or 1", overlap);
+    if (request->gpus >> min_int(gpu_count(), STARMG_MAX_GPUS))
+        error_set(&rt->error, STARMG_ERROR_ARGUMENT,
+                  "the options ask for GPU %d, but this rank sees %d; check CUDA_VISIBLE_DEVICES, "
+                  "and that StarMG was built with CUDA",
+                  31 - __builtin_clz(request->gpus), gpu_count());
+}
+
+/* ---- Once they run ---- */
+
+static double smallest_of(const struct runtime *rt, double value)
+{
+    MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MIN, rt->comm);
+    return value;
+}
+
+static int largest_of(const struct runtime *rt, int value)
+{
+    return (int)-smallest_of(rt, -value);
+}
+
+/* The room on the GPU of a worker: StarPU's limit, or what the host has left free. */
+static double device_room(struct runtime *rt, int worker, uint64_t cap)
+{
+    const unsigned node = starpu_worker_get_memory_node(worker);
+    const int gpu = starpu_worker_get_devid(worker);
+    const double limit = (double)starpu_memory_get_total(node);
+    const double room =
+        fmin(limit, 0.9 * gpu_free_bytes(gpu) + (double)starpu_memory_get_used(node));
+    if (cap && limit > (double)cap)
+        error_set(
+            &rt->error, STARMG_ERROR_ARGUMENT,
+            "StarPU's limit on GPU %d is already %.0f MiB, above the memory cap; give the cap "
+            "to the first context, or lower STARPU_LIMIT_CUDA_MEM",
+            gpu, limit / mebibyte);
+    if (room < LEAST_DEVICE_BYTES)
+        error_set(
+            &rt->error, STARMG_ERROR_MEMORY,
+            "there is room for %.0f MiB on GPU %d, and StarPU needs %.0f; raise the memory cap "
+            "or STARPU_LIMIT_CUDA_MEM, or free some memory",
+            room / mebibyte, gpu, LEAST_DEVICE_BYTES / mebibyte);
+    log_line(&rt->log, STARMG_LOG_INFO, "GPU %d has room for %.0f MiB", gpu, room / mebibyte);
+    return room;
+}
+
+static double host_room(const struct runtime *rt)
+{
+    MPI_Comm node;
+    int sharers;
+    MPI_Comm_split_type(rt->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    MPI_Comm_size(node, &sharers);
+    MPI_Comm_free(&node);
+    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / sharers;
+}
+
+/* What does not fit on a device is evicted to the host, so the two memories add up. */
+static void measure_memory(struct runtime *rt, uint64_t cap)
+{
+    double total = host_room(rt), smallest = INFINITY;
+    for (int k = 0; k < (int)starpu_cuda_worker_get_count(); k++) {
+        const double room = device_room(rt, starpu_worker_get_by_type(STARPU_CUDA_WORKER, k), cap);
+        smallest = fmin(smallest, room);
+        total += room;
+    }
+    const bool caps_host = cap && isinf(smallest) && (double)cap < total;
+    rt->memory.is_capped = largest_of(rt, caps_host);
+    rt->memory.capacity = smallest_of(rt, caps_host ? (double)cap : total);
+    rt->memory.device_capacity = smallest_of(rt, smallest);
+}
+
+static void check_gpus(struct runtime *rt, unsigned gpus)
+{
+    const bool environment_decides = getenv("STARPU_NCUDA") || getenv("STARPU_WORKERS_CUDAID");
+    for (int gpu = 0; gpu < STARMG_MAX_GPUS && !environment_decides; gpu++)
+        if (gpus >> gpu & 1 && workers_on_gpu(gpu) < 0)
+            error_set(&rt->error, STARMG_ERROR_ARGUMENT,
+                      "StarPU already runs without GPU %d; ask for it where StarPU is started",
+                      gpu);
+}
+
+/* A policy that knows what tasks cost gains less from a core's help than a GPU loses on small
+ * tiles. The others hand a task to any idle worker, so there a tile has to suit a core. */
+static int wanted_tiles(int cores, int gpus)
+{
+    const char *policy = starpu_sched_get_sched_policy()->policy_name;
+    const bool knows_costs = policy && (strstr(policy, "dm") || strstr(policy, "heft"));
+    if (gpus > 0 && knows_costs)
+        return gpus;
+    return cores + gpus == 1 ? 1 : TILES_PER_CORE * cores + gpus;
+}
+
+static void agree_on_tiling(struct runtime *rt)
+{
+    struct tiling *tiling = &rt->tiling;
+    const int cores = (int)starpu_cpu_worker_get_count(),
+              gpus = (int)starpu_cuda_worker_get_count();
+    tiling->wanted_tiles = largest_of(rt, wanted_tiles(cores, gpus));
+    tiling->workers = min_int(tiling->wanted_tiles, largest_of(rt, cores + gpus));
+    tiling->max_sites =
+        (int64_t)fmax(1, fmin(MAX_TILE_SITES, rt->memory.device_capacity / DEVICE_BYTES_PER_SITE));
+    for (int mu = 0; mu < AXES; mu++)
+        tiling->tile.x[mu] = largest_of(rt, tiling->tile.x[mu]);
+    rt->shared_memory = gpus == 0 || (cores + gpus == 1 && tiling->max_sites == MAX_TILE_SITES);
+
+    const char *overlap = getenv("STARMG_OVERLAP");
+    rt->overlap_flops = !overlap || !*overlap ? flops_per_task[gpus > 0 ? CUDA_DEVICE : CPU_DEVICE]
+                        : *overlap == '1'     ? 0
+                                              : INFINITY;
+}
+
+bool resources_survey(struct runtime *rt, const struct worker_request *request)
+{
+    log_line(&rt->log, STARMG_LOG_INFO, "%u CPU and %u CUDA workers under %s, %s; %s kernels",
+             starpu_cpu_worker_get_count(), starpu_cuda_worker_get_count(),
+             starpu_sched_get_sched_policy()->policy_name,
+             workers_belong_to_host() ? "started by the program" : "started by StarMG",
+             rt->cpu->isa);
+    check_gpus(rt, request->gpus);
+    measure_memory(rt, request->memory_cap);
+    agree_on_tiling(rt);
+    return error_agree(&rt->error, rt->comm);
+}

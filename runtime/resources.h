@@ -1,0 +1,13 @@
+/* What a context makes of its workers and its environment: kernels, memory and tiles. */
+#ifndef RUNTIME_RESOURCES_H
+#define RUNTIME_RESOURCES_H
+
+#include "runtime/runtime.h"
+
+/* Local, before the workers start. Reads the STARMG_* variables, and checks the request. */
+void resources_check(struct runtime *rt, const struct worker_request *request);
+
+/* Collective. Fails if workers that were running already cannot meet the request. */
+bool resources_survey(struct runtime *rt, const struct worker_request *request);
+
+#endif
