@@ -18,7 +18,14 @@ pkginclude_HEADERS = include/starmg/array.h include/starmg/complex.h \
 	 include/starmg/gamma.h include/starmg/halo.h include/starmg/memory.h \
 	include/starmg/solver.h include/starmg/spinor.h include/starmg/spinor_linear.h \
 	include/starmg/spinor_products.h include/starmg/vector.h
-pkgconfig_DATA = starmg.pc
+
+dist_doc_DATA = README.md
+manualdir = $(docdir)/docs
+manual_DATA = $(wildcard $(srcdir)/docs/*.*)
+
+# For files that need directories in full, as only make knows them.
+substitute = sed $(foreach name,libdir includedir pkgdatadir PACKAGE_VERSION STARPU_BINDIR,\
+	-e 's|@$(name)@|$($(name))|g')
 
 lib_LTLIBRARIES = libstarmg.la
 libstarmg_la_SOURCES =
@@ -41,6 +48,11 @@ TESTS = tests/layers.sh
 TEST_EXTENSIONS = .sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 SH_LOG_DRIVER = $(LOG_DRIVER)
+test_environment = STARMG_CONFIGURED_PREFIX='$(prefix)' STARPU_BINDIR='$(STARPU_BINDIR)' NVCC='$(NVCC)'
+AM_TESTS_ENVIRONMENT = export $(test_environment);
+
+# The configure of `make distcheck` is to find the same StarPU, and build for the same GPUs.
+AM_DISTCHECK_CONFIGURE_FLAGS = PKG_CONFIG_PATH='$(PKG_CONFIG_PATH)' $(CUDA_CONFIGURE_FLAGS)
 
 include core/local.mk
 include cpu/local.mk
@@ -52,6 +64,8 @@ include src/solver/local.mk
 include src/io/local.mk
 include src/api/local.mk
 include src/cli/local.mk
+include src/trace/local.mk
+include packaging/local.mk
 include examples/local.mk
 include tests/local.mk
 include tests/files.mk

@@ -32,6 +32,7 @@ PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
 STARMG_PACKAGE([MPI], [ompi-c])
 STARMG_PACKAGE([STARPU], [starpumpi-1.4 >= 1.4.7 starpu-1.4 >= 1.4.7])
+AC_SUBST([STARPU_BINDIR], [$($PKG_CONFIG --variable=exec_prefix starpu-1.4)/bin])
 STARMG_PACKAGE([HWLOC], [hwloc >= 2.0])
 STARMG_PACKAGE([ZLIB], [zlib])
 STARMG_PACKAGE([JANSSON], [jansson >= 2.11])
@@ -46,7 +47,7 @@ AS_IF([$NM -D "$starpu_library" | grep cudaDeviceReset >/dev/null],
     [resets_gpus=1; AC_MSG_RESULT([yes])], [resets_gpus=0; AC_MSG_RESULT([no])])
 AC_DEFINE_UNQUOTED([STARPU_RESETS_GPUS], [$resets_gpus], [1 if StarPU calls cudaDeviceReset.])
 
-AC_CONFIG_FILES([Makefile starmg.pc])
+AC_CONFIG_FILES([Makefile packaging/starmg.pc])
 AC_OUTPUT
 
 AS_IF([test "$with_cuda" = yes], [AC_MSG_NOTICE([CUDA kernels for: $with_cuda_arch])],

@@ -27,6 +27,8 @@ AS_IF([test -z "$cuda_obstacle"], [
     : "${CUDA_LIBS=-L${NVCC%/bin/*}/lib64 -lcudart}"
     STARMG_RPATH([CUDA])
 ], [test "$with_cuda" = yes], [AC_MSG_ERROR([cannot use CUDA: $cuda_obstacle])], [with_cuda=no])
+AS_IF([test "$with_cuda" = no], [NVCC=])
+AC_SUBST([CUDA_CONFIGURE_FLAGS], ["--with-cuda=$with_cuda --with-cuda-arch='$with_cuda_arch'"])
 AM_CONDITIONAL([HAVE_CUDA], [test "$with_cuda" = yes])
 ])
 

@@ -78,7 +78,25 @@ moves() {
         "$(result median_ms)" "$1"
 }
 
+compares_schedulers() {
+    starmg bench coarsen "${small[@]}" --schedulers all --json
+    equal '"heteroprio"' "$(result rows 9 scheduler)"
+    is 'a + b > 0' "$(result rows 9 per_rank cpu_tasks)" "$(result rows 9 per_rank cuda_tasks)"
+    ranks=2 starmg bench apply "${small[@]}" --schedulers Eager,dmdas
+    equal "eager dmdas" "$(awk 'NR > 3 { print $1 }' stdout | xargs)" "rows"
+}
+
+counts_messages() {
+    ranks=2 starmg bench apply --lattice 4x4x4x8 --ranks 1x1x1x2 --repeat 2 --submission --json
+    is 'a >= 2 && b == 2 * 64 * 96' "$(result per_rank messages)" "$(result per_rank message_bytes)"
+}
+
 check "defaults" has_defaults
+check "a table of schedulers" compares_schedulers
+check "the messages of a rank" counts_messages
+check "an unknown scheduler" refuses "fastest" bench apply "${small[@]}" --schedulers lws,fastest
+check "schedulers for every operator" refuses "one operator" bench apply --lattice 4x4x4x4 \
+    --operator all --schedulers all
 check "coarsen, staged and in half precision" times_kernel coarsen coarsen --graph staged \
     --precision half --even-odd
 check "orthonormalise" times_kernel coarsen orthonormalise

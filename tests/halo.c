@@ -262,14 +262,11 @@ START_TEST(one_task_packs_all_faces_of_a_tile)
     test_setenv("STARMG_TILE", "64x64x64x64");
     const starmg_field *field = spinors(dims, 4, 3, 1, STARMG_ALL_SITES, STARMG_SINGLE);
     starmg_halo *halo = exchanged(field, (starmg_halo_options){.project = 1});
-    starmg_statistics work = {.size = sizeof work};
     ASSERT_OK(starmg_context_reset_statistics(test_context()));
     ASSERT_OK(starmg_halo_pack(halo, field));
     ASSERT_OK(starmg_halo_exchange(halo));
-    ASSERT_OK(starmg_context_statistics(test_context(), &work));
-    uint64_t tasks = 0;
-    for (int i = 0; i < work.stages; i++)
-        tasks += work.stage[i].cpu_tasks + work.stage[i].cuda_tasks;
+    const starmg_statistics work = test_statistics();
+    const uint64_t tasks = count_tasks(&work);
     ck_assert_uint_eq(tasks, test_ranks());
 }
 END_TEST

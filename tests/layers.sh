@@ -20,12 +20,13 @@ declare -A below=(
     [tests]="config.h starpu"
 )
 
-# Prints the layer that a header belongs to, or nothing for one that anybody may include.
+# Prints the layer that a header belongs to, or nothing if the folder may include it anyway.
 layer_of() {
     local header=$1 folder
     case $header in
     *..*) echo "a relative path" && return ;;
     config.h) echo config.h && return ;;
+    runtime/sharing.h) [[ $2 != tests ]] || return ;;
     starpu*) echo starpu && return ;;
     esac
     for folder in "${!below[@]}"; do
@@ -38,7 +39,7 @@ violations() {
     grep -rnE --include='*.[ch]' --include='*.cu' --include='*.cuh' '^\s*#\s*include\s*["<]' "$folder" |
         sed -E 's/:\s*#\s*include\s*["<]([^">]*).*/ \1/' |
         while read -r place header; do
-            layer=$(layer_of "$header")
+            layer=$(layer_of "$header" "$folder")
             [[ -z $layer || " $folder ${below[$folder]} " == *" $layer "* ]] ||
                 echo "# $place includes $header"
         done

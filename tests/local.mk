@@ -9,7 +9,8 @@ EXTRA_DIST += tests/modes.sh tests/memcheck.sh tests/valgrind.supp
 
 # A program that names no libraries of its own is a suite.
 AM_CPPFLAGS += $(CHECK_CPPFLAGS)
-LDADD = tests/libsupport.la libstarmg.la $(CHECK_LIBS) $(MPI_LIBS) -lm
+LDADD = tests/libsupport.la libstarmg.la $(CHECK_LIBS) $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) \
+	$(MPI_LIBS) -lm
 
 if HAVE_CHECK
 check_LTLIBRARIES += tests/libsupport.la
@@ -23,22 +24,29 @@ tests_libsupport_la_SOURCES = \
 	tests/reference/stencil.c tests/reference/stencil.h \
 	tests/reference/sums.c tests/reference/sums.h \
 	tests/reference/transfer.c tests/reference/transfer.h \
+	tests/support/arrays.c tests/support/arrays.h \
 	tests/support/compare.c tests/support/compare.h \
 	tests/support/context.c tests/support/context.h \
+	tests/support/device.c tests/support/device.h \
 	tests/support/fields.c tests/support/fields.h \
 	tests/support/harness.c tests/support/harness.h \
 	tests/support/level.c tests/support/level.h \
 	tests/support/model.c tests/support/model.h \
 	tests/support/solving.c tests/support/solving.h \
 	tests/support/spinors.c tests/support/spinors.h \
-	tests/support/suite.h
+	tests/support/suite.h tests/support/twins.c tests/support/twins.h
 
 suites = tests/fields tests/apply tests/transfer tests/coarsen tests/levels tests/properties \
 	tests/identities tests/quda tests/stages tests/bits tests/bad_data tests/bad_arguments \
 	tests/spinor tests/vector tests/block tests/halo tests/parity tests/solver \
-	tests/solver_updates tests/solver_errors
+	tests/solver_updates tests/solver_errors tests/arrays tests/guest tests/memory tests/schedules \
+	tests/placement
 check_PROGRAMS += $(suites)
 TESTS += $(suites) tests/memcheck.sh
+
+# No call of the interface can be given another machine's GPUs, so this suite takes in the source.
+tests_placement_SOURCES = tests/placement.c runtime/sharing.c
+tests_placement_CFLAGS = $(AM_CFLAGS)
 
 # The spinor header is for three languages, so its caller is compiled as each of them.
 tests_spinor_SOURCES = tests/spinor.c tests/algebra/call.c tests/algebra/call.h tests/algebra/dispatch.h

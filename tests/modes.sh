@@ -4,6 +4,8 @@
 #     modes.sh PROGRAM [MODE...]
 #
 # A mode is cpu, gpu or hybrid, with a rank count after it if it runs under mpirun: cpu3, gpu2.
+# The mode twins is one rank that sees its GPU twice.
+# Hybrid runs are under eager, which gives both kinds of worker their share of the tasks.
 # The mode memcheck is cpu under Valgrind, and must start in the build directory. A mode is skipped
 # if its GPU or Valgrind is absent. The status is zero if nothing failed.
 #
@@ -16,7 +18,7 @@ set -u
 program=${1:?usage: modes.sh PROGRAM [MODE...]}
 shift
 case $program in */*) ;; *) program=./$program ;; esac
-modes=${*:-${STARMG_TEST_MODES:-cpu cpu2 cpu3 cpu4 gpu hybrid gpu2}}
+modes=${*:-${STARMG_TEST_MODES:-cpu cpu2 cpu3 cpu4 gpu hybrid gpu2 twins}}
 
 # The reference allocates whole fields all the time; glibc is to keep their pages.
 export MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000
@@ -38,12 +40,15 @@ run_mode() (
             --suppressions="$(dirname "$0")/valgrind.supp" "$@"
         ;;
     gpu) export STARMG_TEST_NEEDS_GPU=1 && unset STARPU_NCPU ;;
-    hybrid) export STARMG_TEST_NEEDS_GPU=1 STARPU_NCPU=8 ;;
+    twins) export STARMG_TEST_NEEDS_GPU=1 STARMG_TEST_GPUS=2 STARPU_HOSTNAME=twins && unset STARPU_NCPU ;;
+    hybrid) export STARMG_TEST_NEEDS_GPU=1 STARPU_NCPU=8 STARPU_SCHED="${STARPU_SCHED:-eager}" ;;
     *) echo "# unknown mode $1" && exit 2 ;;
     esac
     [ -n "$ranks" ] || exec "$@"
 
     [ "$device" = gpu ] || export STARPU_NCPU=1
+    # On small lattices a GPU would never split its work around an exchange.
+    [ "$device" = cpu ] || export STARMG_OVERLAP=1
     export STARPU_WORKERS_NOBIND=1 STARPU_MPI_NOBIND=1
     exec "${MPIRUN:-mpirun}" --allow-run-as-root --oversubscribe --bind-to none \
         --mca mpi_yield_when_idle 1 ${STARMG_MPIRUN_FLAGS-} -n "$ranks" "$@"

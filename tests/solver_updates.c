@@ -102,12 +102,10 @@ END_TEST
 /* What StarPU holds while a small task runs, and nothing else does. */
 static double bytes_held(const starmg_field *probe)
 {
-    starmg_statistics statistics = {.size = sizeof statistics};
     double norm2;
     ASSERT_OK(starmg_context_reset_statistics(test_context()));
     ASSERT_OK(starmg_field_norm2(probe, &norm2));
-    ASSERT_OK(starmg_context_statistics(test_context(), &statistics));
-    return (double)statistics.peak_bytes;
+    return (double)test_statistics().peak_bytes;
 }
 
 START_TEST(fifty_refreshes_keep_up_with_a_fresh_setup)

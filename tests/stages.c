@@ -3,13 +3,6 @@
 
 #include <string.h>
 
-static starmg_statistics statistics(void)
-{
-    starmg_statistics result = {.size = sizeof result};
-    ASSERT_OK(starmg_context_statistics(test_context(), &result));
-    return result;
-}
-
 static int stage_index(const starmg_statistics *work, const char *name)
 {
     for (int i = 0; i < work->stages; i++)
@@ -54,7 +47,7 @@ static struct run numbered_run(int number, starmg_graph graph)
     starmg_transfer *transfer = random_transfer(op, usual_block(type), 2);
     ASSERT_OK(starmg_context_reset_statistics(test_context()));
     coarsen(op, transfer, options);
-    run.work = statistics();
+    run.work = test_statistics();
     ck_assert_double_gt(run.work.flops, 0);
     ck_assert_double_gt(run.work.bytes, 0);
     return run;
@@ -96,7 +89,7 @@ START_TEST(reset_forgets_all_work)
 {
     numbered_run(0, STARMG_GRAPH_STAGED);
     ASSERT_OK(starmg_context_reset_statistics(test_context()));
-    starmg_statistics work = statistics();
+    starmg_statistics work = test_statistics();
     ck_assert_double_eq(work.flops, 0);
     ck_assert_double_eq(work.bytes, 0);
     for (int i = 0; i < work.stages; i++)

@@ -16,7 +16,7 @@ cli_rpath = $(MPI_RPATH) $(JANSSON_RPATH)
 bin_PROGRAMS += src/cli/starmg
 src_cli_starmg_SOURCES = $(cli_sources)
 src_cli_starmg_LDADD = $(cli_libs)
-src_cli_starmg_LDFLAGS = -R$(libdir) $(cli_rpath)
+src_cli_starmg_LDFLAGS = -Wl,-rpath,'$$ORIGIN/../lib' -R$(libdir) $(cli_rpath)
 
 noinst_PROGRAMS += starmg
 starmg_SOURCES = $(cli_sources)

@@ -193,17 +193,26 @@ static double solve_bytes(const struct outlook *o, int sources)
            system_share(p) * (krylov * (outer + inner) + 4 * outer) + cycle_bytes(o, sources);
 }
 
-/* The old vectors of any level come by way of level 0. */
+/* A build beside an old hierarchy, whose vectors of any level come by way of level 0. */
 static struct account rebuild(const struct outlook *o, double held)
 {
     double carried = 0;
     for (int l = 1; l < o->options->levels - 1; l++)
         carried = fmax(carried, batch(&o->level[0], o->options->vectors[l]));
-    if (o->options->bootstrap_iterations > 0)
-        carried = fmax(carried, cycle_bytes(o, o->options->vectors[0]));
     struct account sum = build(o, held);
     sum.peak = fmax(sum.peak, sum.held + carried);
     return sum;
+}
+
+/* Bootstrapping runs the cycle of a finished hierarchy on its vectors, and then builds another. */
+static double peak_with_bootstrap(const struct outlook *o, struct account done)
+{
+    if (o->options->bootstrap_iterations == 0)
+        return done.peak;
+    const struct plan *p = &o->level[0];
+    const double readied = operator_bytes(p) + derived_bytes(p) + derived_bytes(&o->exact);
+    return fmax(rebuild(o, done.held).peak,
+                done.held + readied + cycle_bytes(o, o->options->vectors[0]));
 }
 
 /* Exact sums, of every size that a Krylov space or a polynomial asks for. */
@@ -286,9 +295,8 @@ starmg_memory_info footprint_of(const struct dirac *op, bool has_site_term,
     const double spinors = 2 * batch(&o.exact, sources);
     const struct account first = build(&o, o.inputs + spinors);
     const struct account second = rebuild(&o, first.held + o.inputs);
-    const double setup =
-        fmax(options->bootstrap_iterations > 0 ? second.peak : first.peak, o.creation + spinors);
-    const double update = fmax(second.peak, first.held + o.creation);
+    const double setup = fmax(peak_with_bootstrap(&o, first), o.creation + spinors);
+    const double update = fmax(peak_with_bootstrap(&o, second), first.held + o.creation);
     const double fixed = isfinite(dirac_runtime(op)->memory.device_capacity) ? block_overhead : 0;
 
     starmg_memory_info info = {

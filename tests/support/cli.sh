@@ -57,10 +57,13 @@ fail() {
     exit 1
 }
 
-needs_data() {
-    [[ -r $data/$1 ]] && return
-    echo "no $1 under STARMG_DATA"
+skip() {
+    echo "$*"
     exit "$skipped"
+}
+
+needs_data() {
+    [[ -r $data/$1 ]] || skip "no $1 under STARMG_DATA"
 }
 
 # ends_with STATUS ARGUMENT...

@@ -38,8 +38,9 @@ static void close_current(void)
 starmg_context_info test_workers(void)
 {
     starmg_context_info info = {.size = sizeof info};
-    start_workers();
-    starmg_context_describe(idle, &info);
+    if (!current)
+        start_workers();
+    starmg_context_describe(idle ? idle : current, &info);
     return info;
 }
 
@@ -50,15 +51,38 @@ void test_stop_workers(void)
     idle = NULL;
 }
 
+starmg_status test_try_context(MPI_Comm comm, starmg_context_options options)
+{
+    close_current();
+    current_comm = comm;
+    options.size = sizeof options;
+    workers_are_customised |= !idle;
+    return starmg_context_create(comm, &options, &current);
+}
+
 starmg_context *test_open_context(MPI_Comm comm, ref_coords grid)
 {
-    starmg_context_options options = {.size = sizeof options};
+    starmg_context_options options = {0};
     memcpy(options.ranks, grid.at, sizeof options.ranks);
     close_current();
     start_workers();
-    current_comm = comm;
-    ASSERT_OK(starmg_context_create(comm, &options, &current));
+    ASSERT_OK(test_try_context(comm, options));
     return current;
+}
+
+starmg_statistics test_statistics(void)
+{
+    starmg_statistics statistics = {.size = sizeof statistics};
+    ASSERT_OK(starmg_context_statistics(test_context(), &statistics));
+    return statistics;
+}
+
+uint64_t count_tasks(const starmg_statistics *statistics)
+{
+    uint64_t tasks = 0;
+    for (int k = 0; k < statistics->stages; k++)
+        tasks += statistics->stage[k].cpu_tasks + statistics->stage[k].cuda_tasks;
+    return tasks;
 }
 
 starmg_context *test_context(void)

@@ -16,6 +16,14 @@ MPI_Comm test_comm(void);
  * to the library. */
 starmg_context *test_open_context(MPI_Comm comm, ref_coords grid);
 
+/* The same with any options, and on workers of its own if those have been stopped. It may fail. */
+starmg_status test_try_context(MPI_Comm comm, starmg_context_options options);
+
+starmg_statistics test_statistics(void);
+
+/* Over all stages and kinds of worker. */
+uint64_t count_tasks(const starmg_statistics *statistics);
+
 /* As XxYxZxT. */
 const char *test_extents(ref_coords extents);
 

@@ -4,6 +4,7 @@
 
 #include "compare.h"
 #include "context.h"
+#include "twins.h"
 
 #include <signal.h>
 #include <stdarg.h>
@@ -203,6 +204,9 @@ int test_main(int argc, char **argv, const struct test *tests, int count)
         passed = run_selected(tests, count, argc, argv);
     else if (test_rank() == 0)
         printf("1..0 # SKIP no CUDA worker\n");
+
+    if (twin_gpus() && test_workers().cuda_workers > 0)
+        passed = passed && test_workers().cuda_workers == twin_gpus();
 
     test_stop_workers();
     MPI_Comm_free(&verdicts);

@@ -4,6 +4,7 @@
 
 #include "compare.h"
 #include "context.h"
+#include "device.h"
 #include "fields.h"
 #include "harness.h"
 #include "level.h"
