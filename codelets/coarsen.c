@@ -114,7 +114,7 @@ void insert_uv(const struct pass *pass, int hop, const struct field *uv, int t)
     struct contract_args args = arguments_of(pass, 1U << hop, t);
     struct task task = TASK(pass->left->rt, STAGE_UV, dirac_precision(pass->op), args);
     read_links(&task, &args, pass, t);
-    task_read_halo(&task, &args.right, pass->right, EVERY_FACE, t);
+    task_read_halo(&task, &args.right, pass->right, 1U << face_number(FORWARD, hop % AXES), t);
     task_write(&task, &args.uv, uv, t);
     task_submit(&task, uv_flops(pass, 1U << hop, t));
 }

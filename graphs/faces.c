@@ -67,7 +67,7 @@ static size_t slot_bytes(const struct faces *faces)
 
 static starpu_data_handle_t slots_buffer(const struct faces *faces, int64_t slots)
 {
-    return slots ? pool_take(faces->model.rt, (size_t)slots * slot_bytes(faces)) : NULL;
+    return slots ? pool_take_message(faces->model.rt, (size_t)slots * slot_bytes(faces)) : NULL;
 }
 
 int faces_least_extent(const struct faces *faces, int mu)

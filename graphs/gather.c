@@ -73,7 +73,7 @@ static size_t piece_bytes(const struct piece *piece)
 
 static void send_piece(const struct gather *g, struct piece piece, int rank)
 {
-    starpu_data_handle_t message = pool_take(g->from->rt, piece_bytes(&piece));
+    starpu_data_handle_t message = pool_take_message(g->from->rt, piece_bytes(&piece));
     piece.box.to = (struct placement){.within = piece.box.extent};
     insert_retile(g->from->rt, piece.box, source_of(g, &piece), message);
     runtime_send(g->from->rt, message, rank);
@@ -86,7 +86,7 @@ static void receive_piece(const struct gather *g, struct piece piece, int rank)
         runtime_receive(g->from->rt, target_of(g, &piece), rank);
         return;
     }
-    starpu_data_handle_t message = pool_take(g->from->rt, piece_bytes(&piece));
+    starpu_data_handle_t message = pool_take_message(g->from->rt, piece_bytes(&piece));
     runtime_receive(g->from->rt, message, rank);
     piece.box.from = (struct placement){.within = piece.box.extent};
     insert_retile(g->from->rt, piece.box, message, target_of(g, &piece));

@@ -30,9 +30,9 @@ static struct face face_of(const struct field *field, int t, enum side side, int
         if (length >= depth)
             return (struct face){.buffer = field_tile(field, next), .depth = length};
     }
-    return (struct face){
-        pool_take(field->rt, face_bytes(field, field_box(field, t).extent, mu, depth)), depth,
-        .packed = true, .remote = next < 0};
+    const size_t bytes = face_bytes(field, field_box(field, t).extent, mu, depth);
+    return (struct face){(next < 0 ? pool_take_message : pool_take)(field->rt, bytes), depth,
+                         .packed = true, .remote = next < 0};
 }
 
 /* The same on every rank. */
@@ -56,7 +56,7 @@ static void pack_tile(const struct exchange *e, int t)
         const int mu = f % AXES, next = layout_local_neighbour(&field->layout, t, side, mu);
         if (next < 0)
             e->outgoing[t][f] =
-                pool_take(field->rt, face_bytes(field, args.box.extent, mu, e->depth));
+                pool_take_message(field->rt, face_bytes(field, args.box.extent, mu, e->depth));
         else if (e->halo.face[next][!side][mu].packed)
             e->outgoing[t][f] = e->halo.face[next][!side][mu].buffer;
         args.piece[f] = box_face(args.box, side, mu, e->depth);

@@ -12,17 +12,21 @@ struct idle_buffer {
     struct idle_buffer *newer;
 };
 
-/* The idle buffers of one size. */
+/* The idle buffers of one size and use. */
 struct shelf {
     size_t bytes, count;
+    const void *use;
     struct idle_buffer *oldest, **end;
     struct shelf *next;
 };
 
-static struct shelf *shelf_for(const struct pool *pool, size_t bytes)
+/* Its address is the user data of a message's handle. */
+static char message_use;
+
+static struct shelf *shelf_for(const struct pool *pool, size_t bytes, const void *use)
 {
     struct shelf *shelf = pool->shelves;
-    while (shelf && shelf->bytes != bytes)
+    while (shelf && (shelf->bytes != bytes || shelf->use != use))
         shelf = shelf->next;
     return shelf;
 }
@@ -45,21 +49,33 @@ static starpu_data_handle_t take_oldest(struct shelf *shelf)
     return handle;
 }
 
-starpu_data_handle_t pool_take(struct runtime *rt, size_t bytes)
+static starpu_data_handle_t take(struct runtime *rt, size_t bytes, void *use)
 {
-    struct shelf *shelf = shelf_for(&rt->pool, bytes);
-    if (!shelf || !shelf->oldest || !has_rested(&rt->pool, shelf))
-        return handle_create(rt, bytes);
-    starpu_data_handle_t buffer = take_oldest(shelf);
-    handle_revive(rt, buffer);
+    struct shelf *shelf = shelf_for(&rt->pool, bytes, use);
+    const bool has_one = shelf && shelf->oldest && has_rested(&rt->pool, shelf);
+    starpu_data_handle_t buffer = has_one ? take_oldest(shelf) : handle_create(rt, bytes);
+    if (has_one)
+        handle_revive(rt, buffer);
+    starpu_data_set_user_data(buffer, use);
     return buffer;
 }
 
-static struct shelf *new_shelf(struct pool *pool, size_t bytes)
+starpu_data_handle_t pool_take(struct runtime *rt, size_t bytes)
+{
+    return take(rt, bytes, NULL);
+}
+
+starpu_data_handle_t pool_take_message(struct runtime *rt, size_t bytes)
+{
+    return take(rt, bytes, &message_use);
+}
+
+static struct shelf *new_shelf(struct pool *pool, size_t bytes, const void *use)
 {
     struct shelf *shelf = malloc(sizeof *shelf);
     if (shelf) {
-        *shelf = (struct shelf){.bytes = bytes, .end = &shelf->oldest, .next = pool->shelves};
+        *shelf = (struct shelf){
+            .bytes = bytes, .use = use, .end = &shelf->oldest, .next = pool->shelves};
         pool->shelves = shelf;
     }
     return shelf;
@@ -70,8 +86,9 @@ void pool_give_back(struct runtime *rt, starpu_data_handle_t buffer)
     if (!buffer)
         return;
     const size_t bytes = starpu_variable_get_elemsize(buffer);
-    struct shelf *shelf = shelf_for(&rt->pool, bytes);
-    shelf = shelf ? shelf : new_shelf(&rt->pool, bytes);
+    const void *use = starpu_data_get_user_data(buffer);
+    struct shelf *shelf = shelf_for(&rt->pool, bytes, use);
+    shelf = shelf ? shelf : new_shelf(&rt->pool, bytes, use);
     struct idle_buffer *idle = shelf ? malloc(sizeof *idle) : NULL;
     if (!idle) {
         rt->memory.busy -= (double)bytes;

@@ -11,6 +11,10 @@ enum { POOL_RESTING_BYTES = 128 << 10 };
 starpu_data_handle_t pool_take(struct runtime *rt, size_t bytes);
 void pool_give_back(struct runtime *rt, starpu_data_handle_t buffer);
 
+/* A buffer that goes to or comes from another rank gets a copy in pinned host memory, which stalls
+ * a GPU for milliseconds. So those that have one are kept for that use. */
+starpu_data_handle_t pool_take_message(struct runtime *rt, size_t bytes);
+
 /* Starts an exchange or a sum. A buffer's next task waits for its last ones, so it sits out the
  * round after it came back: the next halo can then arrive while this one is in use. */
 void pool_next_round(struct runtime *rt);

@@ -12,6 +12,9 @@
 /* A hop on a tile should outlast the handling of its task many times. */
 static const double least_tile_flops = 5e5;
 
+/* Coarse sites are large, so a GPU's room, and not their number, limits a tile. */
+enum { LINK_TILES_PER_DEVICE = 16 };
+
 enum precision inner_precision(const starmg_solver_options *options)
 {
     static const enum precision precisions[] = {[STARMG_INNER_SINGLE] = SINGLE,
@@ -72,6 +75,12 @@ struct layout hierarchy_plan_level(struct hierarchy *h, int l, const struct dira
         __builtin_popcount(op->hops) * dirac_hop_flops(op) * (double)volume(dims) / rt->ranks;
     struct tiling tiling = rt->tiling;
     tiling.wanted_tiles = (int)fmax(1, fmin(tiling.wanted_tiles, flops / least_tile_flops));
+    const double link_bytes = (double)record_bytes(
+        inner_precision(&h->options), (struct shape){2 * AXES, dirac_rows(op), dirac_rows(op)});
+    if (op->family == COARSE_FAMILY)
+        tiling.max_sites =
+            (int64_t)fmax(1, fmin((double)tiling.max_sites,
+                                  rt->memory.device_capacity / LINK_TILES_PER_DEVICE / link_bytes));
     return layout_of_blocks(&tiling, dims, unit);
 }
 
