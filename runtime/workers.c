@@ -105,7 +105,7 @@ static bool start_on_node(MPI_Comm node, int ranks, const struct worker_request 
 bool workers_start(MPI_Comm comm, const struct worker_request *request, struct error *error)
 {
     struct calibration calibration = {0};
-    if (!starpu_is_initialized() && settings_check(error))
+    if (settings_check(error) && !starpu_is_initialized())
         calibration_prepare(&calibration, &request->log, error);
     if (!error_agree(error, comm))
         return false;

@@ -111,7 +111,7 @@ truncates_only_on_request() {
 check "--out and --inverse" writes_the_operator
 check "--graph staged and --vectors" staged_graph_agrees
 check "the table" prints_a_table
-check "tasks on 2 ranks" tasks_are_summed_over_ranks
+STARMG_OVERLAP=0 check "tasks on 2 ranks" tasks_are_summed_over_ranks
 check "--relax-iterations" relaxation_lowers_x
 check "a second level, with and without the manifest" next_level
 check "--mu-factor without mu" mu_factor_without_mu
