@@ -1,10 +1,18 @@
 #include "codelets/coarsen.h"
 
+int site_sum_parts(const struct transfer *p)
+{
+    const double entries_per_part = 20e3;
+    return (int)fmin(ceil(2.0 * (double)transfer_components(p) * p->vectors / entries_per_part),
+                     MAX_SITE_PARTS);
+}
+
 static struct contract_args arguments_of(const struct pass *pass, unsigned hops, int t)
 {
     struct contract_args args = {.op = dirac_on_tile(pass->op, t),
                                  .tile = transfer_on_tile(pass->transfer, t),
-                                 .form = pass->form};
+                                 .form = pass->form,
+                                 .site_parts = pass->site_sum->shape.parts};
     args.form.hops = hops;
     return args;
 }
@@ -144,8 +152,11 @@ void insert_reverse(const struct field *links, int t)
 void insert_reduce(const struct field *forward, const struct field *backward, bool flip,
                    double twist, const struct field *out, int t)
 {
-    struct reduce_args args = {
-        .sites = field_sites(out, t), .vectors = out->shape.rows / 2, .flip = flip, .twist = twist};
+    struct reduce_args args = {.sites = field_sites(out, t),
+                               .vectors = out->shape.rows / 2,
+                               .parts = backward->shape.parts,
+                               .flip = flip,
+                               .twist = twist};
     struct task task = TASK(out->rt, STAGE_REDUCE, out->precision, args);
     task_read(&task, &args.forward, forward, t);
     task_read(&task, &args.backward, backward, t);

@@ -12,9 +12,14 @@ struct pass {
     struct contraction form;
     const struct field *left;
     const struct halo *right;     /* with forward faces */
-    const struct field *site_sum; /* a 2N x 2N matrix for each aggregate */
+    const struct field *site_sum; /* a few 2N x 2N partial sums for each aggregate */
     const struct field *links;    /* eight of them, of which the pass makes its side's four */
 };
+
+/* How many partial sums of X an aggregate has. Several blocks of a GPU then share an aggregate, so
+ * that few are under way at once, and their vectors stay in its cache. */
+enum { MAX_SITE_PARTS = 4 };
+int site_sum_parts(const struct transfer *p);
 
 /* The whole pass at once, but for a second task with the links that wait for other ranks. */
 void insert_fused(const struct pass *pass, int t);

@@ -448,6 +448,7 @@ struct contract_args {
     void
         *uv; /* the product of one hop's links with R: stored by `uv`, or NULL to compute it here */
     void *site_sum;
+    int site_parts; /* partial sums of X for each aggregate */
     void *links;
 };
 
@@ -463,6 +464,7 @@ struct reduce_args {
     void *out;
     int64_t sites;
     int vectors;
+    int parts; /* that are added up, in both */
     bool flip; /* conjugate the adjoint with g5 */
     double twist;
 };

@@ -1,7 +1,7 @@
 /* The part of a contraction that CPUs and GPUs share: which sites and hops make up each coarse
  * matrix, and the rows that they contribute. `family` is always a constant here.
  *
- * A term is one 2N x 2N result of one aggregate: the sum towards X, or the link along an axis. Its
+ * A term is one 2N x 2N result of one aggregate: the link along an axis, or a partial sum of X. Its
  * pieces are the row groups of its sites, and it is the sum over them of (left rows)^+ panels. */
 #ifndef CORE_CONTRACTION_H
 #define CORE_CONTRACTION_H
@@ -10,8 +10,13 @@
 #include "core/families/staggered.h"
 #include "core/families/wilson.h"
 
-/* Terms 0..3 are the links. */
-enum { SITE_TERM = AXES, TERMS };
+/* Terms 0..3 are the links, and the partial sums follow. */
+enum { SITE_TERM = AXES };
+
+SHARED_FN int term_count(const struct contract_args *a)
+{
+    return SITE_TERM + a->site_parts;
+}
 
 /* Calls function(family, ...) with the family as a constant. */
 #define FOR_FAMILY(value, function, ...)                                                           \
@@ -44,7 +49,7 @@ SHARED_FN int uv_rows(enum family family)
 /* The rim is the links that leave the tile through a late face. */
 SHARED_FN bool term_is_wanted(const struct contract_args *a, int64_t aggregate, int term)
 {
-    if (term == SITE_TERM)
+    if (term >= SITE_TERM)
         return !a->overlap.rim;
     const struct point aggregates = point_divide(a->tile.box.extent, a->tile.block);
     const bool is_late =
@@ -58,7 +63,7 @@ struct term {
     unsigned hops;
     struct point corner; /* of the aggregate, within the tile */
     struct box sites; /* within the aggregate: all of it, or what lies within reach of one face */
-    int pieces;
+    int first, end;   /* of the pieces of those sites */
     cplx *out;
     cplx *mirror; /* optional */
     bool accumulate;
@@ -77,8 +82,8 @@ SITE_FN struct term term_of(enum family family, const struct contract_args *a, i
     term.sites.origin = point_all(0);
     term.sites.extent = block;
     term.mirror = NULL;
-    if (index == SITE_TERM) {
-        term.out = (cplx *)a->site_sum + aggregate * entries;
+    if (index >= SITE_TERM) {
+        term.out = (cplx *)a->site_sum + (aggregate * a->site_parts + index - SITE_TERM) * entries;
         term.accumulate = a->form.add_to_site;
     } else {
         term.hops &= (1U | 1U << AXES) << index;
@@ -91,27 +96,63 @@ SITE_FN struct term term_of(enum family family, const struct contract_args *a, i
             term.mirror = links + (a->form.side == FORWARD ? 0 : AXES * entries);
         term.accumulate = a->form.add_to_links;
     }
-    term.pieces = (int)volume(term.sites.extent) * panel_groups(family, a->op.half_rows);
+    const int pieces = (int)volume(term.sites.extent) * panel_groups(family, a->op.half_rows);
+    const int run = index >= SITE_TERM ? 2 * ceil_div(pieces, 2 * a->site_parts) : pieces;
+    term.first = min_int(max_int(index - SITE_TERM, 0) * run, pieces);
+    term.end = min_int(term.first + run, pieces);
     return term;
 }
 
-/* Points the slice at a piece, and returns the term's hops that start there. */
-SITE_FN unsigned locate_piece(enum family family, const struct contract_args *a,
-                              const struct term *term, int piece, struct slice *s)
+SITE_FN size_t right_bytes(enum family family, const struct contract_args *a, int vectors)
+{
+    const int half = family == COARSE_FAMILY ? a->op.half_rows : panel_rows(family);
+    const bool wide = family != WILSON_FAMILY && a->form.wide_right;
+    return stored_bytes(site_rows(family, half) * vectors * (wide ? 2 : 1));
+}
+
+SITE_FN const void *right_beside(enum family family, const struct contract_args *a, struct point p,
+                                 int hop)
+{
+    return neighbour(&a->right, a->tile.box.extent, p, hop % AXES, hop_reach(hop),
+                     right_bytes(family, a, a->tile.vectors));
+}
+
+struct piece {
+    int site, group, parity;
+    unsigned hops;               /* those of the term that start here */
+    const void *beyond[REACHES]; /* for a link: the right vectors at their ends */
+};
+
+SITE_FN struct piece piece_of(enum family family, const struct contract_args *a,
+                              const struct term *term, int number)
 {
     const int groups = panel_groups(family, a->op.half_rows);
     const struct point inside =
-        point_add(term->sites.origin, point_at(piece / groups, term->sites.extent));
-    s->p = point_add(term->corner, inside);
-    s->site = index_of(s->p, a->tile.box.extent);
-    s->group = piece % groups;
+        point_add(term->sites.origin, point_at(number / groups, term->sites.extent));
+    const struct point p = point_add(term->corner, inside);
     unsigned staying = 0;
     const int hops = family == STAGGERED_FAMILY ? (int)HOPS : (int)AXES;
     UNROLL
     for (int hop = 0; hop < hops; hop++)
         staying |= (unsigned)(inside.x[hop % AXES] + hop_reach(hop) < a->tile.block.x[hop % AXES])
                    << hop;
-    return term->hops & (term->index == SITE_TERM ? staying : ~staying);
+    struct piece piece = {(int)index_of(p, a->tile.box.extent),
+                          number % groups,
+                          parity_of(&a->tile.box, p),
+                          term->hops & (term->index >= SITE_TERM ? staying : ~staying),
+                          {NULL, NULL}};
+    UNROLL
+    for (int reach = 0; reach < hops / AXES; reach++)
+        if (term->index < SITE_TERM && !a->uv && piece.hops >> (AXES * reach + term->index) & 1)
+            piece.beyond[reach] = right_beside(family, a, p, AXES * reach + term->index);
+    return piece;
+}
+
+SITE_FN void slice_move_onto(struct slice *s, const struct piece *piece)
+{
+    s->site = piece->site;
+    s->group = piece->group;
+    s->parity = piece->parity;
 }
 
 SITE_FN void compute_uv(enum family family, const struct contract_args *a, const struct slice *s,
@@ -150,38 +191,55 @@ SITE_FN void add_hop(enum family family, const struct contract_args *a, const st
         coarse_project(weight, uv, panels);
 }
 
+/* The right vectors of the site `steps` along mu, within the tile. */
+SITE_FN const void *right_inside(enum family family, const struct contract_args *a,
+                                 const struct slice *s, int mu, int steps)
+{
+    const int64_t stride = index_of(moved(point_all(0), mu, 1), a->tile.box.extent);
+    return (const char *)a->right.tile +
+           (size_t)((int)s->site + steps * (int)stride) * right_bytes(family, a, s->columns);
+}
+
+SITE_FN void add_hop_of(enum family family, const struct contract_args *a, bool is_link,
+                        const struct piece *piece, struct slice s, int hop, panel *panels)
+{
+    if (!(piece->hops >> hop & 1))
+        return;
+    s.right = !is_link     ? right_inside(family, a, &s, hop % AXES, hop_reach(hop))
+              : hop < AXES ? piece->beyond[0]
+                           : piece->beyond[1];
+    add_hop(family, a, &s, hop, is_link ? 1 : (real)-a->op.kappa, panels);
+}
+
 /* Everything that acts on the right vectors is summed here, so that it is contracted only once. */
-SITE_FN void fill_panels(enum family family, const struct contract_args *a, const struct term *term,
-                         const struct slice *s, unsigned hops, panel *panels)
+SITE_FN void fill_panels(enum family family, const struct contract_args *a, bool is_link,
+                         const struct piece *piece, struct slice s, panel *panels)
 {
     strips_clear(panels[0], MAX_PANEL_ROWS);
     strips_clear(panels[1], MAX_PANEL_ROWS);
-    if (term->index == SITE_TERM && a->form.site_weight != 0) {
+    if (!is_link && a->form.site_weight != 0) {
+        s.right = right_inside(family, a, &s, 0, 0);
         if (family == WILSON_FAMILY)
-            wilson_site(a, s, panels);
+            wilson_site(a, &s, panels);
         else if (family == STAGGERED_FAMILY)
-            staggered_site(a, s, panels);
+            staggered_site(a, &s, panels);
         else
-            coarse_site(a, s, panels);
+            coarse_site(a, &s, panels);
     }
-    const real weight = term->index == SITE_TERM ? (real)-a->op.kappa : 1;
     if (family == WILSON_FAMILY) {
         /* Unrolled, since the spin projector permutes registers. */
         UNROLL
         for (int mu = 0; mu < AXES; mu++)
-            if (hops >> mu & 1)
-                add_hop(family, a, s, mu, weight, panels);
+            add_hop_of(family, a, is_link, piece, s, mu, panels);
     } else {
-        for (int hop = 0; hops >> hop; hop++)
-            if (hops >> hop & 1)
-                add_hop(family, a, s, hop, weight, panels);
+        for (unsigned hops = piece->hops; hops; hops &= hops - 1)
+            add_hop_of(family, a, is_link, piece, s, lowest_bit(hops), panels);
     }
 }
 
-SITE_FN int panel_chirality(enum family family, const struct contract_args *a,
-                            const struct slice *s, int p)
+SITE_FN int panel_chirality(enum family family, const struct slice *s, int p)
 {
-    return family == STAGGERED_FAMILY ? parity_of(&a->tile.box, s->p) : s->chirality ^ p;
+    return family == STAGGERED_FAMILY ? s->parity : s->chirality ^ p;
 }
 
 /* The rows of a panel that exist: the last group of a coarse site may be short. */

@@ -48,6 +48,16 @@ SHARED_FN int ceil_div(int a, int b)
     return (a + b - 1) / b;
 }
 
+/* The number of the lowest bit that is set. */
+SITE_FN int lowest_bit(unsigned bits)
+{
+#ifdef __CUDACC__
+    return __ffs((int)bits) - 1;
+#else
+    return __builtin_ctz(bits);
+#endif
+}
+
 /* Lanes for a unit of `width` independent parts. */
 SHARED_FN int lanes_for(int width)
 {
@@ -126,7 +136,7 @@ SITE_FN double larger_size(double peak, double size)
     return size <= peak ? peak : size > peak ? size : (double)INFINITY;
 }
 
-/* The largest value among `lanes` lanes, which is 1 or a whole warp. */
+/* The largest value among `lanes` lanes, a power of two within a warp. */
 SITE_FN double lanes_max(double value, int lanes)
 {
 #ifdef __CUDACC__
@@ -137,5 +147,17 @@ SITE_FN double lanes_max(double value, int lanes)
 #endif
     return value;
 }
+
+/* Likewise their sum. */
+#ifdef __CUDACC__
+template <typename Real> SITE_FN Real lanes_sum(Real value, int lanes)
+{
+    for (int distance = lanes / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(~0u, value, distance);
+    return value;
+}
+#else
+#define lanes_sum(value, lanes) (value)
+#endif
 
 #endif

@@ -1,9 +1,8 @@
 /* A strip: one thread's share of a matrix row, that is, the same component of a few vectors.
  *
  * Operators are written once, over strips. On a CPU a strip is a SIMD register of adjacent columns.
- * On a GPU it is STRIP_ENTRIES columns STRIP_GAP apart, and neighbouring threads hold the columns
- * in between. Every column sees the same fused multiply-adds whatever the width, so width changes
- * no bit.
+ * On a GPU it is one or two of them. Every column sees the same fused multiply-adds whatever the
+ * width, so width changes no bit.
  *
  * In loads and stores, `left` is how many columns remain from the strip's first one. The others
  * load as zero and are not stored. */

@@ -8,10 +8,7 @@
 #define STRIP_ENTRIES 1
 #endif
 
-/* The width of a tensor-core tile. */
-enum { STRIP_GAP = 8 };
-
-typedef struct {
+typedef struct ALIGNED(STRIP_ENTRIES * sizeof(cplx)) {
     cplx entry[STRIP_ENTRIES];
 } strip;
 
@@ -39,12 +36,23 @@ SITE_FN strip strip_times_i(strip v)
     return v;
 }
 
+/* With an even number of columns, a strip of two is also aligned. */
+SITE_FN bool is_whole_or_empty(int left)
+{
+    return STRIP_ENTRIES == 2 && left % 2 == 0;
+}
+
 SITE_FN strip strip_load(const cplx *from, int left)
 {
     strip v = strip_zero();
+    if (is_whole_or_empty(left)) {
+        if (left > 0)
+            v = *(const strip *)from;
+        return v;
+    }
     FOR_ENTRIES(k)
-        if (k * STRIP_GAP < left)
-            v.entry[k] = from[k * STRIP_GAP];
+        if (k < left)
+            v.entry[k] = from[k];
     return v;
 }
 
@@ -53,8 +61,8 @@ SITE_FN strip strip_load_fixed(const stored *from, real scale, int left)
     strip v;
     FOR_ENTRIES(k) {
         stored integers = {};
-        if (k * STRIP_GAP < left)
-            integers = from[k * STRIP_GAP];
+        if (k < left)
+            integers = from[k];
         v.entry[k] = c_make(scale * integers.re, scale * integers.im);
     }
     return v;
@@ -62,9 +70,14 @@ SITE_FN strip strip_load_fixed(const stored *from, real scale, int left)
 
 SITE_FN void strip_store(cplx *to, int left, strip v)
 {
+    if (is_whole_or_empty(left)) {
+        if (left > 0)
+            *(strip *)to = v;
+        return;
+    }
     FOR_ENTRIES(k)
-        if (k * STRIP_GAP < left)
-            to[k * STRIP_GAP] = v.entry[k];
+        if (k < left)
+            to[k] = v.entry[k];
 }
 
 #endif

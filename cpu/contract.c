@@ -89,24 +89,25 @@ LARGE_FN void multiply(struct target to, const block_row *left, const block_row 
 
 /* Adds a piece's panels to the bins, for the block of columns from `first`. */
 SITE_FN void produce(enum family family, const struct contract_args *a, const struct term *term,
-                     int piece, struct slice s, int first, struct bin bins[2])
+                     int number, struct slice s, int first, struct bin bins[2])
 {
-    const unsigned hops = locate_piece(family, a, term, piece, &s);
+    const struct piece piece = piece_of(family, a, term, number);
+    slice_move_onto(&s, &piece);
     const int rows = valid_panel_rows(family, a, &s);
     for (int j = 0; j < BLOCK_STRIPS && first + j * STRIP_ENTRIES < s.columns; j++) {
         slice_move_to(&s, first + j * STRIP_ENTRIES);
         panel panels[2];
-        fill_panels(family, a, term, &s, hops, panels);
+        fill_panels(family, a, term->index < SITE_TERM, &piece, s, panels);
         UNROLL
         for (int p = 0; p < panel_count(family); p++) {
-            struct bin *bin = &bins[panel_chirality(family, a, &s, p)];
+            struct bin *bin = &bins[panel_chirality(family, &s, p)];
             UNROLL
             for (int r = 0; r < panel_rows(family); r++)
                 bin->rows[bin->row_count + r].strips[j] = panels[p][r];
         }
     }
     for (int p = 0; p < panel_count(family); p++) {
-        struct bin *bin = &bins[panel_chirality(family, a, &s, p)];
+        struct bin *bin = &bins[panel_chirality(family, &s, p)];
         bin->panels[bin->panel_count].slice = s;
         bin->panels[bin->panel_count++].p = p;
         bin->row_count += rows;
@@ -147,7 +148,7 @@ SITE_FN void contract_chunk(enum family family, const struct contract_args *a,
     for (int h = 0; h < 2; h++)
         bins[h].row_count = bins[h].panel_count = 0;
     const struct slice s = {.columns = n, .chirality = chirality};
-    for (int piece = first_piece; piece < min_int(first_piece + CHUNK, term->pieces); piece++)
+    for (int piece = first_piece; piece < min_int(first_piece + CHUNK, term->end); piece++)
         produce(family, a, term, piece, s, first_column, bins);
 
     const struct target to = {.out = &term->out[chirality * n + first_column],
@@ -166,7 +167,7 @@ SITE_FN void contract_term(enum family family, const struct contract_args *a, in
     const struct term term = term_of(family, a, aggregate, index);
     if (!term.accumulate)
         memset(term.out, 0, sizeof(cplx) * 4 * (size_t)(n * n));
-    for (int piece = 0; piece < term.pieces; piece += CHUNK)
+    for (int piece = term.first; piece < term.end; piece += CHUNK)
         for (int chirality = 0; chirality < 2; chirality++)
             for (int column = 0; column < n; column += BLOCK)
                 contract_chunk(family, a, &term, piece, chirality, column);
@@ -181,7 +182,7 @@ void VARIANT(contract)(const void *args, void *stream)
     const struct contract_args a = *(const struct contract_args *)args;
     const int64_t aggregates = volume(a.tile.box.extent) / volume(a.tile.block);
     for (int64_t aggregate = 0; aggregate < aggregates; aggregate++)
-        for (int index = TERMS - 1; index >= 0; index--)
+        for (int index = term_count(&a) - 1; index >= 0; index--)
             if (term_is_wanted(&a, aggregate, index))
                 FOR_FAMILY(a.op.family, contract_term, &a, aggregate, index);
 }

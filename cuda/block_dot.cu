@@ -26,6 +26,14 @@ SITE_FN chunk load_side(const struct block_side *side, bool wilson, int k, int s
     return chunk_load(record_of(tile, wilson ? SINGLE : side->precision, site, at.entries), at);
 }
 
+SITE_FN void add_conjugate_product(double sums[4], dcomplex x, dcomplex y)
+{
+    mma(sums, x.re, y.re);
+    mma(sums + 2, x.re, y.im);
+    mma(sums, x.im, y.im);
+    mma(sums + 2, -x.im, y.re);
+}
+
 template <bool wilson>
 static __global__ void __launch_bounds__(THREADS, 2)
     block_dot_kernel(const __grid_constant__ struct block_args args, int run)

@@ -2,9 +2,9 @@
  * registers, and so is a single spinor, whose loads are then known to be contiguous. */
 #include "cuda/hop.h"
 
-#include "core/kernels/hop.h"
+#include "cuda/wilson_hop.cuh"
 
-enum { HOP_THREADS = 128 };
+enum { HOP_THREADS = WILSON_THREADS };
 
 template <enum family family, bool single>
 static __global__ void __launch_bounds__(HOP_THREADS)
@@ -89,19 +89,26 @@ static __global__ void __launch_bounds__(BAND_WARPS *WARP)
     strip_store((cplx *)args.out + at, 1, sum);
 }
 
-template <enum family family> static void launch(const struct hop_args *a, cudaStream_t stream)
+static void launch_items(void (*kernel)(struct hop_args, int64_t), const struct hop_args *a,
+                         cudaStream_t stream)
 {
     const int64_t items = hop_items(a);
-    const auto kernel = a->columns == 1 ? hop_kernel<family, true> : hop_kernel<family, false>;
     kernel<<<(unsigned)((items + HOP_THREADS - 1) / HOP_THREADS), HOP_THREADS, 0, stream>>>(*a,
                                                                                             items);
+}
+
+template <enum family family> static void launch(const struct hop_args *a, cudaStream_t stream)
+{
+    launch_items(a->columns == 1 ? hop_kernel<family, true> : hop_kernel<family, false>, a, stream);
 }
 
 void VARIANT(hop)(const void *shared, void *stream)
 {
     const struct hop_args *a = (const struct hop_args *)shared;
-    if (a->op.family == WILSON_FAMILY) {
-        launch<WILSON_FAMILY>(a, (cudaStream_t)stream);
+    if (a->op.family == WILSON_FAMILY && a->columns == 1) {
+        launch_items(wilson_kernel, a, (cudaStream_t)stream);
+    } else if (a->op.family == WILSON_FAMILY) {
+        launch_items(hop_kernel<WILSON_FAMILY, false>, a, (cudaStream_t)stream);
     } else if (a->op.family == STAGGERED_FAMILY) {
         launch<STAGGERED_FAMILY>(a, (cudaStream_t)stream);
     } else if (a->columns > 1 || a->op.half_rows < BAND_ROWS || a->op.twist != 0) {

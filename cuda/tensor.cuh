@@ -1,9 +1,9 @@
-/* sums += left^+ right on tensor cores, for operands that are already in a warp's registers.
+/* sums += left^+ right on tensor cores, from operands in shared memory.
  *
- * Lane 4 g + q holds, for its own piece q, columns g, g + 8, ... of a few rows: a strip per row.
- * The order of a sum is free, so that is a valid fragment of both operands as it stands, and
- * nothing passes through shared memory. Of each 8 x 8 tile of the result, the lane holds row g and
- * columns 2 q and 2 q + 1: their real parts, then their imaginary parts. */
+ * An operand is a table of 16-byte words, each with WORD_ROWS rows. A step takes four lines of it:
+ * lane 4 g + q reads from line q the word of left column g, and a pair of words for two right
+ * columns. Those are fragments as they stand. Of the result, the lane holds its own two right
+ * columns with the left columns 2 q and 2 q + 1. */
 #ifndef CUDA_TENSOR_CUH
 #define CUDA_TENSOR_CUH
 
@@ -11,159 +11,163 @@
 
 #include <cuda_fp16.h>
 
-enum { PIECES_PER_WARP = 4 };
+enum { TILE = 8, STEP_LINES = 4, WORD_ROWS = 8 / REAL_BYTES };
 
-typedef real tile_sums[STRIP_ENTRIES][STRIP_ENTRIES][4];
+/* Whether an operand in single precision needs its low parts. */
+enum { SPLITS_LEFT = STORAGE <= HALF, SPLITS_RIGHT = STORAGE <= SINGLE };
+
+/* Entry 2 * right column + left column. */
+struct tile_sums {
+    real re[4], im[4];
+};
+
+/* What a run of steps adds to those, before the operands' scales are taken out. */
+struct tile_product {
+    struct tile_sums main, correction;
+};
+
+/* Powers of two that an operand is multiplied by, and that undo it. */
+struct scaling {
+    real up, down;
+};
 
 #if REAL_BYTES == 8
 
-template <int rows> struct right_operand {
-    strip row[rows];
-};
+typedef dcomplex word;
 
-template <int rows> SITE_FN right_operand<rows> prepare_right(const strip *right)
+SITE_FN struct scaling scaling_for(unsigned)
 {
-    right_operand<rows> prepared;
-    UNROLL
-    for (int r = 0; r < rows; r++)
-        prepared.row[r] = right[r];
-    return prepared;
+    return {1, 1};
+}
+
+SITE_FN word left_word(const strip *rows, int, real)
+{
+    return rows->entry[0];
+}
+
+/* A strip has one column, so the two words of a pair come from different threads. */
+SITE_FN void right_words(const strip *rows, real, word *words)
+{
+    words[0] = rows->entry[0];
 }
 
 SITE_FN void mma(double *sums, double a, double b)
 {
-    asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-                 : "+d"(sums[0]), "+d"(sums[1])
-                 : "d"(a), "d"(b));
+    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
+        : "+d"(sums[0]), "+d"(sums[1])
+        : "d"(a), "d"(b));
 }
 
-SITE_FN void add_conjugate_product(double sums[4], dcomplex left, dcomplex right)
-{
-    mma(sums, left.re, right.re);
-    mma(sums + 2, left.re, right.im);
-    mma(sums, left.im, right.im);
-    mma(sums + 2, -left.im, right.re);
-}
-
-template <int rows>
-SITE_FN void add_product(tile_sums sums, const strip *left, const right_operand<rows> &right)
+SITE_FN void add_step(struct tile_product *product, word left, const word *right)
 {
     UNROLL
-    for (int r = 0; r < rows; r++) {
-        FOR_ENTRIES(i) {
-            FOR_ENTRIES(j) {
-                add_conjugate_product(sums[i][j], left[r].entry[i], right.row[r].entry[j]);
-            }
-        }
+    for (int j = 0; j < 2; j++) {
+        mma(product->main.re + 2 * j, right[j].re, left.re);
+        mma(product->main.im + 2 * j, right[j].im, left.re);
+        mma(product->main.re + 2 * j, right[j].im, left.im);
+        mma(product->main.im + 2 * j, -right[j].re, left.im);
     }
 }
 
 #else
 
-/* In single precision each number is split into a high and a low fp16 part, and three of the four
- * products give 22 bits. A register holds one complex number, so real and imaginary parts lie along
- * the sum: (re, im) rows of the left operand give the real part, and (-im, re) rows the imaginary.
- */
+/* Each number is split into a high and a low fp16 part, and three of the four products give 22
+ * bits. Fixed point has fewer to keep. A register holds one part of two rows. Real and imaginary
+ * parts lie along the sum, so the right operand gives the real part of the result, and times -i the
+ * imaginary. */
+typedef uint4 word;
+
+/* Brings the largest size, given by its bits, to [2^14, 2^15), or the low parts would underflow. */
+SITE_FN struct scaling scaling_for(unsigned peak)
+{
+    const int exponent = max((int)(peak >> 23) - 14, 1);
+    return {__int_as_float((254 - exponent) << 23), __int_as_float(exponent << 23)};
+}
 
 struct split {
     uint32_t high, low;
 };
 
-SITE_FN struct split split_of(cplx z, float scale)
+SITE_FN struct split split_of(float first, float second, float scale)
 {
-    const __half2 high = __floats2half2_rn(z.re * scale, z.im * scale);
-    const __half2 low = __floats2half2_rn(fmaf(z.re, scale, -__low2float(high)),
-                                          fmaf(z.im, scale, -__high2float(high)));
+    const __half2 high = __floats2half2_rn(first * scale, second * scale);
+    const __half2 low = __floats2half2_rn(fmaf(first, scale, -__low2float(high)),
+                                          fmaf(second, scale, -__high2float(high)));
     return {reinterpret_cast<const uint32_t &>(high), reinterpret_cast<const uint32_t &>(low)};
 }
 
-SITE_FN uint32_t times_i(uint32_t z)
+/* The high real and imaginary parts of a column, then the low ones. */
+SITE_FN word left_word(const strip *rows, int entry, float scale)
 {
-    return __byte_perm(z, 0, 0x1032) ^ 0x8000;
+    const cplx a = rows[0].entry[entry], b = rows[1].entry[entry];
+    const struct split re = split_of(a.re, b.re, scale), im = split_of(a.im, b.im, scale);
+    return {re.high, im.high, re.low, im.low};
 }
 
-/* Powers of two that bring the warp's largest value to [2^14, 2^15), and back. Without them the low
- * parts would underflow. */
-struct scaling {
-    float up, down;
-};
-
-template <int rows> SITE_FN struct scaling scaling_of(const strip *strips)
+/* The real parts of both columns, then the imaginary ones: high in one word, and low in the other.
+ */
+SITE_FN void right_words(const strip *rows, float scale, word *words)
 {
-    float peak = 0;
-    UNROLL
-    for (int r = 0; r < rows; r++) {
-        FOR_ENTRIES(k)
-            peak = fmaxf(fmaxf(peak, fabsf(strips[r].entry[k].re)), fabsf(strips[r].entry[k].im));
-    }
-    const int exponent = max((int)(__reduce_max_sync(~0u, __float_as_uint(peak)) >> 23) - 14, 1);
-    return {__int_as_float((254 - exponent) << 23), __int_as_float(exponent << 23)};
+    const word first = left_word(rows, 0, scale), second = left_word(rows, 1, scale);
+    words[0] = {first.x, second.x, first.y, second.y};
+    words[1] = {first.z, second.z, first.w, second.w};
 }
 
-/* An instruction takes two rows from each lane, so an odd count is padded with zeros. */
-template <int rows> struct right_operand {
-    struct split entry[STRIP_ENTRIES][rows + rows % 2];
-    float down;
-};
-
-template <int rows> SITE_FN right_operand<rows> prepare_right(const strip *right)
+SITE_FN void mma(float *sums, word a, uint32_t b0, uint32_t b1)
 {
-    const struct scaling scaling = scaling_of<rows>(right);
-    right_operand<rows> prepared = {};
-    prepared.down = scaling.down;
-    FOR_ENTRIES(j) {
-        UNROLL
-        for (int r = 0; r < rows; r++)
-            prepared.entry[j][r] = split_of(right[r].entry[j], scaling.up);
-    }
-    return prepared;
+    asm("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, "
+        "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+        : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
+        : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
 }
 
-SITE_FN void mma(float *sums, uint32_t a0, uint32_t a1, uint32_t b0, uint32_t b1)
+SITE_FN void add_part(struct tile_sums *sums, uint32_t left_re, uint32_t left_im, word right)
 {
-    asm volatile("mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, "
-                 "{%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
-                 : "+f"(sums[0]), "+f"(sums[1]), "+f"(sums[2]), "+f"(sums[3])
-                 : "r"(a0), "r"(times_i(a0)), "r"(a1), "r"(times_i(a1)), "r"(b0), "r"(b1));
+    const uint32_t signs = 0x80008000;
+    mma(sums->re, right, left_re, left_im);
+    mma(sums->im, {right.z, right.w, right.x ^ signs, right.y ^ signs}, left_re, left_im);
 }
 
-/* Tensor cores truncate as they add, and the bias would grow with the length of the sum. So each
- * call starts from zero, adds the small products first, and joins the running sums by a rounded
- * addition. */
-template <int rows>
-SITE_FN void add_product(tile_sums sums, const strip *left, const right_operand<rows> &right)
+/* Tensor cores truncate as they add, and the bias grows with the length of a sum. So the small
+ * products have one of their own, and a run is only a few steps. */
+SITE_FN void add_step(struct tile_product *product, word left, const word *right)
 {
-    const struct scaling scaling = scaling_of<rows>(left);
-    const float down = scaling.down * right.down;
-    FOR_ENTRIES(i) {
-        struct split l[rows + rows % 2] = {};
-        UNROLL
-        for (int r = 0; r < rows; r++)
-            l[r] = split_of(left[r].entry[i], scaling.up);
-        float step[STRIP_ENTRIES][4] = {};
-        UNROLL
-        for (int r = 0; r < rows; r += 2) {
-            FOR_ENTRIES(j)
-                mma(step[j], l[r].low, l[r + 1].low, right.entry[j][r].high,
-                    right.entry[j][r + 1].high);
-            FOR_ENTRIES(j)
-                mma(step[j], l[r].high, l[r + 1].high, right.entry[j][r].low,
-                    right.entry[j][r + 1].low);
-        }
-        UNROLL
-        for (int r = 0; r < rows; r += 2) {
-            FOR_ENTRIES(j)
-                mma(step[j], l[r].high, l[r + 1].high, right.entry[j][r].high,
-                    right.entry[j][r + 1].high);
-        }
-        FOR_ENTRIES(j) {
-            UNROLL
-            for (int k = 0; k < 4; k++)
-                sums[i][j][k] = fmaf(down, step[j][k], sums[i][j][k]);
-        }
-    }
+    add_part(&product->main, left.x, left.y, right[0]);
+    if (SPLITS_LEFT)
+        add_part(&product->correction, left.z, left.w, right[0]);
+    if (SPLITS_RIGHT)
+        add_part(&product->correction, left.x, left.y, right[1]);
 }
 
 #endif
+
+SITE_FN void add_product(struct tile_sums *sums, real scale, const struct tile_product *product)
+{
+    UNROLL
+    for (int e = 0; e < 4; e++) {
+        sums->re[e] = real_fma(scale, product->main.re[e] + product->correction.re[e], sums->re[e]);
+        sums->im[e] = real_fma(scale, product->main.im[e] + product->correction.im[e], sums->im[e]);
+    }
+}
+
+/* Raises *peak, in shared memory, to the bits of the largest size in a warp's strips. */
+template <int room>
+SITE_FN void raise_peak(unsigned *peak, const strip (*strips)[room], int count, int rows)
+{
+    if (REAL_BYTES == 8)
+        return;
+    float sizes[2] = {0, 0};
+    UNROLL
+    for (int r = 0; r < count * rows; r++) {
+        const strip v = strips[r / rows][r % rows];
+        FOR_ENTRIES(k) {
+            sizes[0] = fmaxf(sizes[0], fabsf((float)v.entry[k].re));
+            sizes[1] = fmaxf(sizes[1], fabsf((float)v.entry[k].im));
+        }
+    }
+    const unsigned largest = __reduce_max_sync(~0u, __float_as_uint(fmaxf(sizes[0], sizes[1])));
+    if (threadIdx.x % WARP == 0)
+        atomicMax(peak, largest);
+}
 
 #endif

@@ -119,8 +119,8 @@ struct dirac coarsen(struct dirac *op, const struct transfer *p, struct coarseni
     const double twist = (symmetric ? op->twist + op->inner_twist : 0) + how.shift;
 
     TEMPORARY struct field w = left_vectors(op, p, how.kind);
-    TEMPORARY struct field h = coarse_matrices(p, 1);
-    TEMPORARY struct field g = symmetric ? field_view(&h) : coarse_matrices(p, 1);
+    TEMPORARY struct field h = coarse_matrices(p, site_sum_parts(p));
+    TEMPORARY struct field g = symmetric ? field_view(&h) : field_like(&h, h.precision);
     struct field x = coarse_matrices(p, 1), y = coarse_matrices(p, 2 * AXES);
 
     struct pass pass = {.op = op, .transfer = p, .site_sum = &h, .links = &y};

@@ -70,14 +70,14 @@ SITE_FN void coarse_av(const struct av_args *a, const struct slice *s, int chira
                        chirality < 0 ? rows : half);
 }
 
-/* uv = m times the right vectors `steps` along mu: the rows of panel 0, then those of panel 1. */
+/* uv = m times the right vectors: the rows of panel 0, then those of panel 1. */
 SITE_FN void coarse_times_right(const struct contract_args *a, const struct slice *s,
-                                struct matrix m, int mu, int steps, strip *uv)
+                                struct matrix m, strip *uv)
 {
     const int half = a->op.half_rows, row = s->group * COARSE_PANEL;
     const bool wide = a->form.wide_right;
     const int first = wide ? 0 : s->chirality * half;
-    const struct matrix v = submatrix(right_vectors(a, s, 2 * half, wide, mu, steps), first, 0);
+    const struct matrix v = submatrix(right_vectors(s, 2 * half, wide), first, 0);
     strips_clear(uv, 2 * COARSE_PANEL);
     UNROLL
     for (int p = 0; p < 2; p++)
@@ -88,7 +88,7 @@ SITE_FN void coarse_times_right(const struct contract_args *a, const struct slic
 
 SITE_FN void coarse_uv(const struct contract_args *a, const struct slice *s, int mu, strip *uv)
 {
-    coarse_times_right(a, s, coarse_link(&a->op, s, a->form.side, mu, 0), mu, 1, uv);
+    coarse_times_right(a, s, coarse_link(&a->op, s, a->form.side, mu, 0), uv);
 }
 
 SITE_FN void coarse_project(real weight, const strip *uv, panel *panels)
@@ -100,7 +100,7 @@ SITE_FN void coarse_project(real weight, const strip *uv, panel *panels)
 SITE_FN void coarse_site(const struct contract_args *a, const struct slice *s, panel *panels)
 {
     strip uv[2 * COARSE_PANEL];
-    coarse_times_right(a, s, coarse_site_term(&a->op, s->site), 0, 0, uv);
+    coarse_times_right(a, s, coarse_site_term(&a->op, s->site), uv);
     coarse_project((real)a->form.site_weight, uv, panels);
 }
 

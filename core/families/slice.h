@@ -26,10 +26,13 @@ struct slice {
     int64_t site;
     int64_t slot; /* the site's record in a spinor, which may hold one parity */
     int group;
-    int column;    /* the strip's first */
-    int columns;   /* of the spinors, or N */
-    int left;      /* columns - column */
-    int chirality; /* of the right vectors, when coarsening */
+    int column;  /* the strip's first */
+    int columns; /* of the spinors, or N */
+    int left;    /* columns - column */
+    /* When coarsening: */
+    int chirality;     /* of the right vectors */
+    int parity;        /* of the site */
+    const void *right; /* the record of the right vectors that the term at hand acts on */
 };
 
 SITE_FN void slice_move_to(struct slice *s, int column)
@@ -93,29 +96,27 @@ SITE_FN struct matrix spinor_beside(const struct hop_args *a, int rows, const st
     return spinor_in(record_beside(a, rows, s, mu, steps), s);
 }
 
-/* Link `part` of the site that lies `steps` (zero or negative) along the hop's axis. */
+/* The links of the site that lies `steps` (zero or negative) along the hop's axis. */
+SITE_FN const void *link_record(const struct dirac_tile *op, const struct slice *s, int hop,
+                                int steps, size_t bytes)
+{
+    const struct neighbourhood *links = &op->links[hop / AXES];
+    return WIDE(steps == 0 ? (const char *)links->tile + (size_t)s->site * bytes
+                           : neighbour(links, op->box.extent, s->p, hop % AXES, steps, bytes));
+}
+
 SITE_FN struct matrix link_of(const struct dirac_tile *op, const struct slice *s, int hop,
                               int steps, int parts, int part, int rows)
 {
-    const struct neighbourhood *links = &op->links[hop / AXES];
-    const size_t bytes = (size_t)parts * stored_bytes(rows * rows);
-    const void *record = steps == 0
-                             ? (const char *)links->tile + (size_t)s->site * bytes
-                             : neighbour(links, op->box.extent, s->p, hop % AXES, steps, bytes);
-    return stored_matrix(WIDE(record), part, rows, rows);
+    return stored_matrix(link_record(op, s, hop, steps, (size_t)parts * stored_bytes(rows * rows)),
+                         part, rows, rows);
 }
 
-/* The slice's columns of the right vectors, `steps` along mu. */
-SITE_FN struct matrix right_vectors(const struct contract_args *a, const struct slice *s, int rows,
-                                    bool wide, int mu, int steps)
+/* The slice's columns of the right vectors. */
+SITE_FN struct matrix right_vectors(const struct slice *s, int rows, bool wide)
 {
-    const int width = wide ? 2 * s->columns : s->columns;
-    const struct matrix m = steps == 0
-                                ? stored_matrix(a->right.tile, s->site, rows, width)
-                                : stored_matrix(neighbour(&a->right, a->op.box.extent, s->p, mu,
-                                                          steps, stored_bytes(rows * width)),
-                                                0, rows, width);
-    return submatrix(m, 0, s->column + (wide ? s->chirality * s->columns : 0));
+    return submatrix(stored_matrix(s->right, 0, rows, wide ? 2 * s->columns : s->columns), 0,
+                     s->column + (wide ? s->chirality * s->columns : 0));
 }
 
 /* sum += w v */

@@ -80,7 +80,7 @@ SITE_FN void staggered_av(const struct av_args *a, const struct slice *s, int ch
 /* Whether the right vectors of the slice's chirality live on the site `steps` away. */
 SITE_FN bool staggered_has_right(const struct contract_args *a, const struct slice *s, int steps)
 {
-    return a->form.wide_right || (parity_of(&a->op.box, s->p) + steps) % 2 == s->chirality;
+    return a->form.wide_right || (s->parity + steps) % 2 == s->chirality;
 }
 
 SITE_FN void staggered_uv(const struct contract_args *a, const struct slice *s, int hop, strip *uv)
@@ -90,8 +90,7 @@ SITE_FN void staggered_uv(const struct contract_args *a, const struct slice *s, 
     if (!staggered_has_right(a, s, reach))
         return;
     strip v[STAGGERED_ROWS];
-    strips_load(v, STAGGERED_ROWS,
-                right_vectors(a, s, STAGGERED_ROWS, a->form.wide_right, mu, reach), s->left);
+    strips_load(v, STAGGERED_ROWS, right_vectors(s, STAGGERED_ROWS, a->form.wide_right), s->left);
     link_multiply(1, uv, link_of(&a->op, s, hop, 0, AXES, mu, 3), v);
 }
 
@@ -106,8 +105,7 @@ SITE_FN void staggered_site(const struct contract_args *a, const struct slice *s
     if (!staggered_has_right(a, s, 0))
         return;
     strip v[STAGGERED_ROWS];
-    strips_load(v, STAGGERED_ROWS, right_vectors(a, s, STAGGERED_ROWS, a->form.wide_right, 0, 0),
-                s->left);
+    strips_load(v, STAGGERED_ROWS, right_vectors(s, STAGGERED_ROWS, a->form.wide_right), s->left);
     strips_add(panels[0], STAGGERED_ROWS, (real)(a->form.site_weight * a->op.scalar), v);
 }
 

@@ -20,15 +20,16 @@ SITE_FN cplx clover_entry(const cplx *block, int r, int c)
     return strip_hermitian_entry(2, block, r, c);
 }
 
-/* sum += weight (C + i twist g5) v, within one chirality. */
-SITE_FN void wilson_add_site(strip *sum, const struct dirac_tile *op, int64_t site, int chirality,
-                             real weight, real twist, const strip *v)
+/* sum += weight (C + i twist g5) v, within one chirality, whose block of C is given if the
+ * operator has one. */
+SITE_FN void wilson_add_site(strip *sum, const struct dirac_tile *op, const cplx *block,
+                             int chirality, real weight, real twist, const strip *v)
 {
     strip product[WILSON_HALF];
     strip_scale(2, product,
                 c_make(op->site ? 0 : (real)op->scalar, twist * (real)chiral_sign(chirality)), v);
     if (op->site)
-        strip_hermitian_multiply_add(2, product, clover_block(op, site, chirality), v);
+        strip_hermitian_multiply_add(2, product, block, v);
     strip_add_scaled(2, sum, sum, weight, product);
 }
 
@@ -56,22 +57,25 @@ SITE_FN const cplx *inverse_block(const void *inverse, int64_t site, int chirali
                               (2 * site + chirality) * WILSON_HALF * WILSON_HALF);
 }
 
+SITE_FN void inverse_rows_times(strip *product, int count, const cplx *rows, const strip *v)
+{
+    strips_clear(product, count);
+    UNROLL
+    for (int r = 0; r < count; r++) {
+        UNROLL
+        for (int c = 0; c < WILSON_HALF; c++)
+            product[r] = strip_madd(product[r], rows[r * WILSON_HALF + c], v[c]);
+    }
+}
+
 /* v = A^-1 v, within one chirality. */
 SITE_FN void wilson_invert(const struct hop_args *a, int64_t site, int chirality, strip *v)
 {
     strip product[WILSON_HALF];
-    if (a->inverse) {
-        const cplx *block = inverse_block(a->inverse, site, chirality);
-        strips_clear(product, WILSON_HALF);
-        UNROLL
-        for (int r = 0; r < WILSON_HALF; r++) {
-            UNROLL
-            for (int c = 0; c < WILSON_HALF; c++)
-                product[r] = strip_madd(product[r], block[r * WILSON_HALF + c], v[c]);
-        }
-    } else {
+    if (a->inverse)
+        inverse_rows_times(product, WILSON_HALF, inverse_block(a->inverse, site, chirality), v);
+    else
         strip_scale(2, product, wilson_scalar_inverse(&a->op, chirality, false), v);
-    }
     UNROLL
     for (int r = 0; r < WILSON_HALF; r++)
         v[r] = product[r];
@@ -99,8 +103,8 @@ SITE_FN void wilson_apply(const struct hop_args *a, const struct slice *s, strip
             continue;
         const cplx *base = spinor_record(a->base, 2 * s->slot + chirality, WILSON_HALF, s);
         strips_load(v, WILSON_HALF, spinor_in(WIDE(base), s), s->left);
-        wilson_add_site(half, &a->op, s->site, chirality, (real)a->terms.site_weight,
-                        sign * (real)a->op.twist, v);
+        wilson_add_site(half, &a->op, clover_block(&a->op, s->site, chirality), chirality,
+                        (real)a->terms.site_weight, sign * (real)a->op.twist, v);
     }
 }
 
@@ -186,17 +190,16 @@ SITE_FN void wilson_av(const struct av_args *a, struct slice *s, int lane)
     }
 }
 
-SITE_FN void wilson_load_right(strip *v, const struct contract_args *a, const struct slice *s,
-                               int mu, int steps)
+SITE_FN void wilson_load_right(strip *v, const struct slice *s)
 {
-    const struct matrix right = right_vectors(a, s, WILSON_ROWS, false, mu, steps);
+    const struct matrix right = right_vectors(s, WILSON_ROWS, false);
     strips_load(v, WILSON_HALF, submatrix(right, s->chirality * WILSON_HALF, 0), s->left);
 }
 
 SITE_FN void wilson_uv(const struct contract_args *a, const struct slice *s, int mu, strip *uv)
 {
     strip v[WILSON_HALF];
-    wilson_load_right(v, a, s, mu, 1);
+    wilson_load_right(v, s);
     link_multiply(2, uv, link_of(&a->op, s, mu, 0, AXES, mu, 3), v);
 }
 
@@ -212,9 +215,9 @@ SITE_FN void wilson_project(const struct contract_args *a, const struct slice *s
 SITE_FN void wilson_site(const struct contract_args *a, const struct slice *s, panel *panels)
 {
     strip v[WILSON_HALF];
-    wilson_load_right(v, a, s, 0, 0);
-    wilson_add_site(panels[0], &a->op, s->site, s->chirality, (real)a->form.site_weight,
-                    (real)a->op.twist, v);
+    wilson_load_right(v, s);
+    wilson_add_site(panels[0], &a->op, clover_block(&a->op, s->site, s->chirality), s->chirality,
+                    (real)a->form.site_weight, (real)a->op.twist, v);
 }
 
 #endif

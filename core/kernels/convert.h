@@ -19,16 +19,24 @@ SITE_FN double any_real(const char *part, enum precision precision, int entries,
            (float)(precision == HALF ? ((const int16_t *)part)[k] : ((const int8_t *)part)[k]);
 }
 
+SITE_FN dcomplex any_entry(const char *part, enum precision precision, int entries, int k)
+{
+    if (precision == DOUBLE)
+        return *(const dcomplex *)WIDE((const dcomplex *)part + k);
+    return d_make(any_real(part, precision, entries, 2 * k),
+                  any_real(part, precision, entries, 2 * k + 1));
+}
+
 SITE_FN stored_real quantised(double units)
 {
     const double limit = fixed_point_limit(STORED_PRECISION);
     return (stored_real)(fabs(units) <= limit ? rint(units) : copysign(limit, units));
 }
 
-/* Large parts get a warp each. */
+/* Large parts get a warp each, and small ones enough lanes to read whole sectors. */
 SHARED_FN int part_lanes(int entries)
 {
-    return 2 * entries >= WARP ? WARP : 1;
+    return entries >= WARP ? WARP : min_int(4, WARP);
 }
 
 SHARED_FN int64_t convert_items(const struct convert_args *a)
@@ -62,25 +70,28 @@ SITE_FN stored_real stored_from(double value, double units)
 SITE_FN void convert_from(enum precision precision, const struct convert_args *a, int64_t item)
 {
     const int entries = a->shape.rows * a->shape.columns;
-    const int lanes = part_lanes(entries), lane = (int)(item % lanes);
-    const int64_t part = item / lanes;
+    const int lanes = part_lanes(entries), lane = (int)item & (lanes - 1);
+    const int64_t part = item >> lowest_bit(lanes);
     const char *in = (const char *)a->in + (size_t)part * part_bytes(precision, entries);
     char *out = (char *)a->out + (size_t)part * part_bytes(STORED_PRECISION, entries);
 
     double units = 1;
     if (is_fixed_point(STORED_PRECISION)) {
         double peak = 0;
-        for (int k = lane; k < 2 * entries; k += lanes) {
-            peak = larger_size(peak, fabs(any_real(in, precision, entries, k)));
+        for (int k = lane; k < entries; k += lanes) {
+            const dcomplex z = any_entry(in, precision, entries, k);
+            peak = larger_size(larger_size(peak, fabs(z.re)), fabs(z.im));
         }
         units = store_scale_for(out, entries, lanes_max(peak, lanes), lane == 0);
     }
-    for (int k = lane; k < 2 * entries; k += lanes) {
-        const double value = any_real(in, precision, entries, k);
-        ((stored_real *)out)[k] = stored_from(value, units);
-        if (a->faults.word && !(fabs(value) <= (STORAGE == 0 ? DBL_MAX : FLT_MAX))) {
+    const double largest = STORAGE == 0 ? DBL_MAX : FLT_MAX;
+    for (int k = lane; k < entries; k += lanes) {
+        const dcomplex z = any_entry(in, precision, entries, k);
+        const stored value = {stored_from(z.re, units), stored_from(z.im, units)};
+        ((stored *)out)[k] = value;
+        if (a->faults.word && !(fabs(z.re) <= largest && fabs(z.im) <= largest)) {
             const struct point p = point_at(part / a->shape.parts, a->box.extent);
-            const int entry = (int)(part % a->shape.parts) * entries + k / 2;
+            const int entry = (int)(part % a->shape.parts) * entries + k;
             tally_fault(a->faults.word, global_index(&a->box, p, a->faults.dims),
                         min_int(entry, FAULT_DETAILS - 1));
         }

@@ -22,9 +22,9 @@ SITE_FN void uv_of_family(enum family family, const struct uv_args *a, int64_t i
     s.chirality = (int)(block / groups % 2);
     s.group = (int)(block % groups);
     s.columns = a->tile.vectors;
-    int hop = 0;
-    while (!(a->form.hops >> hop & 1))
-        hop++;
+    s.parity = parity_of(&a->op.box, s.p);
+    const int hop = lowest_bit(a->form.hops);
+    s.right = right_beside(family, a, s.p, hop);
     FOR_STRIPS(column, (int)(item % lanes), s.columns) {
         slice_move_to(&s, column);
         strip uv[MAX_UV_ROWS];
@@ -60,17 +60,26 @@ SHARED_FN int64_t reduce_items(const struct reduce_args *a)
     return a->sites * 2 * a->vectors * lanes_for(a->vectors);
 }
 
+/* An entry of a site's matrix, summed over its parts in order. */
+SITE_FN cplx sum_of_parts(const void *matrices, int64_t site, int parts, int entries, int entry)
+{
+    const cplx *part = (const cplx *)matrices + site * parts * entries + entry;
+    cplx sum = *part;
+    for (ptrdiff_t k = 1; k < parts; k++)
+        sum = c_make(sum.re + part[k * entries].re, sum.im + part[k * entries].im);
+    return sum;
+}
+
 SITE_FN void reduce_item(const struct reduce_args *a, int64_t item)
 {
     const int n = 2 * a->vectors, lanes = lanes_for(a->vectors);
     const int64_t row = item / lanes;
     const int i = (int)(row % n);
-    const cplx *column = (const cplx *)a->backward + (row - i) * n + i;
     for (int j = (int)(item % lanes); j < n; j += lanes) {
-        cplx sum = mirrored(c_conj(column[(ptrdiff_t)j * n]),
+        cplx sum = mirrored(c_conj(sum_of_parts(a->backward, row / n, a->parts, n * n, j * n + i)),
                             !a->flip || (i < a->vectors) == (j < a->vectors));
         if (a->forward) {
-            const cplx entry = ((const cplx *)a->forward)[row * n + j];
+            const cplx entry = sum_of_parts(a->forward, row / n, a->parts, n * n, i * n + j);
             sum = c_make(sum.re + entry.re, sum.im + entry.im);
         }
         if (i == j)

@@ -71,28 +71,55 @@ SITE_FN void restriction_item(const struct transfer_args *a, int64_t item)
     }
 }
 
+/* With one spinor, a few lanes share a row of V, so that they read whole sectors of it. */
+enum { PROLONG_LANES = WARP > 1 ? 4 : 1 };
+
+SHARED_FN int prolongation_lanes(const struct transfer_args *a)
+{
+    return a->columns == 1 ? (int)PROLONG_LANES : lanes_for(a->columns);
+}
+
 SHARED_FN int64_t prolongation_items(const struct transfer_args *a)
 {
-    return held_slots(&a->tile.box, a->sites) * fine_rows(&a->tile) * lanes_for(a->columns);
+    return held_slots(&a->tile.box, a->sites) * fine_rows(&a->tile) * prolongation_lanes(a);
+}
+
+SITE_FN void prolong_one(struct matrix row, const cplx *coarse, int n, int lane, cplx *out)
+{
+    cplx sum = c_make(0, 0);
+#ifdef __CUDACC__
+#pragma unroll 6
+#endif
+    for (int k = lane; k < n; k += PROLONG_LANES)
+        sum = SPINOR(madd)(sum, matrix_entry(row, 0, k), coarse[k]);
+    sum = c_make(lanes_sum(sum.re, PROLONG_LANES), lanes_sum(sum.im, PROLONG_LANES));
+    if (lane == 0)
+        *out = sum;
 }
 
 SITE_FN void prolongation_item(const struct transfer_args *a, int64_t item)
 {
     const struct aggregates *tile = &a->tile;
     const int n = tile->vectors, rows = fine_rows(tile);
-    const int64_t output = item / lanes_for(a->columns);
-    const int row = (int)(output % rows);
+    const int64_t output = a->columns == 1 ? item / PROLONG_LANES : item / lanes_for(a->columns);
+    const int row = (int)(output % rows),
+              lane = (int)(item - output * prolongation_lanes(a));
     const struct point p = held_point(&tile->box, a->sites, output / rows);
-    const int64_t site = index_of(p, tile->box.extent);
-    const int chirality = tile->by_parity ? parity_of(&tile->box, p) : row / tile->half_rows;
+    const int chirality = tile->by_parity ? parity_of(&tile->box, p) : row >= tile->half_rows;
     const int64_t half =
         2 * index_of(point_divide(p, tile->block), coarse_extent(tile)) + chirality;
-    FOR_STRIPS(column, (int)(item % lanes_for(a->columns)), a->columns) {
+    const struct matrix v =
+        submatrix(stored_matrix(a->v, index_of(p, tile->box.extent), rows, n), row, 0);
+    const cplx *in = (const cplx *)a->in + half * n * a->columns;
+    cplx *out = (cplx *)a->out + output * a->columns;
+    if (a->columns == 1) {
+        prolong_one(v, in, n, lane, out);
+        return;
+    }
+    FOR_STRIPS(column, lane, a->columns) {
         strip sum = strip_zero();
-        matrix_madd(&sum, 1, 1, submatrix(stored_matrix(a->v, site, rows, n), row, 0),
-                    plain_matrix((const cplx *)a->in + half * n * a->columns + column, a->columns),
-                    n, a->columns - column);
-        strip_store((cplx *)a->out + output * a->columns + column, a->columns - column, sum);
+        matrix_madd(&sum, 1, 1, v, plain_matrix(in + column, a->columns), n, a->columns - column);
+        strip_store(out + column, a->columns - column, sum);
     }
 }
 

@@ -9,7 +9,8 @@
 static bool is_mapped(const char *byte)
 {
     unsigned char is_resident;
-    return mincore((char *)byte - (uintptr_t)byte % (size_t)sysconf(_SC_PAGESIZE), 1, &is_resident) == 0;
+    return mincore((char *)byte - (uintptr_t)byte % (size_t)sysconf(_SC_PAGESIZE), 1,
+                   &is_resident) == 0;
 }
 
 bool require_host_memory(struct error *error, const void *data, size_t bytes, const char *fix)
@@ -17,7 +18,7 @@ bool require_host_memory(struct error *error, const void *data, size_t bytes, co
     if (gpu_holding(data) != NO_GPU)
         return error_set(error, STARMG_ERROR_ARGUMENT, "the array is in a GPU's memory; %s", fix);
     return (is_mapped(data) && is_mapped((const char *)data + bytes - 1)) ||
-error_set(
+           error_set(
                error, STARMG_ERROR_ARGUMENT,
                "not all of the array's %zu bytes are the program's memory; check the pointer, "
                "the precision, the stride and the local box",

@@ -1,5 +1,6 @@
 #include "src/solver/footprint.h"
 
+#include "codelets/coarsen.h"
 #include "codelets/gauge.h"
 #include "core/vector_args.h"
 #include "graphs/gauge.h"
@@ -150,7 +151,8 @@ static void step_down(struct account *sum, const struct plan *p, int n)
     const double w = width * (whole + rounded) + (rounded > 0 ? whole : 0);
     const double coarse = operator_bytes(next);
     hold(sum, coarse,
-         w + (2 * AXES + 3) * batch(next, 2 * n) + ((rounded > 0) + next->is_retiled) * coarse);
+         w + (2 * AXES + 1 + 2 * MAX_SITE_PARTS) * batch(next, 2 * n) +
+             ((rounded > 0) + next->is_retiled) * coarse);
     sum->pooled += p->faces * (GENERATIONS * system_share(p) * whole + (1 + width) * v / 2) +
                    workspace_bytes(p, qr_workspace_bytes(n), 2 * next->sites);
 }

@@ -1,0 +1,132 @@
+/* A Wilson-type operator on one spinor: a thread for each site, with the arithmetic of
+ * core/families/wilson.h, and every record staged. */
+#ifndef CUDA_WILSON_HOP_CUH
+#define CUDA_WILSON_HOP_CUH
+
+#include "core/kernels/hop.h"
+#include "cuda/staging.cuh"
+
+enum {
+    WILSON_THREADS = 128,
+    SPINOR_BYTES = WILSON_ROWS * sizeof(cplx),
+    /* A packed block of C, or half a block of its inverse. */
+    BLOCK_BYTES = PACKED_BLOCK_ENTRIES * sizeof(cplx),
+    SPINOR_WORDS = WARP * staged_words(SPINOR_BYTES),
+    AREA_WORDS = SPINOR_WORDS + WARP * staged_words(LINK_ENTRIES * sizeof(cplx))
+};
+
+/* A lane's site. One that is not `wanted` only helps to copy. */
+struct staged_site {
+    const struct hop_args *a;
+    struct slice s;
+    bool wanted;
+    uint4 *area;
+};
+
+SITE_FN const void *fetch(const struct staged_site *t, int first_word, const void *record,
+                          size_t bytes)
+{
+    return stage_in(t->area + first_word, t->wanted ? record : NULL, bytes);
+}
+
+SITE_FN const cplx *fetched(const struct staged_site *t, const void *record, size_t bytes)
+{
+    const void *staged = fetch(t, 0, record, bytes);
+    await_staged();
+    return (const cplx *)staged;
+}
+
+/* A link is fetched as the aligned words that hold it. */
+SITE_FN void add_staged_hop(const struct staged_site *t, int mu, int steps, strip *sum)
+{
+    const struct hop_args *a = t->a;
+    const size_t link_bytes = stored_bytes(LINK_ENTRIES), skipped = mu * link_bytes % 16;
+    const char *link =
+        (const char *)link_record(&a->op, &t->s, mu, min_int(steps, 0), AXES * link_bytes) +
+        mu * link_bytes;
+    const void *psi = fetch(t, 0, record_beside(a, WILSON_ROWS, &t->s, mu, steps), SPINOR_BYTES);
+    const void *u = fetch(t, SPINOR_WORDS, link - skipped, skipped + link_bytes);
+    await_staged();
+    wilson_add_hop(sum, mu, a->terms.dagger ? steps : -steps,
+                   (real)(-a->op.kappa * a->terms.hop_weight),
+                   adjoint_if(steps < 0, stored_matrix((const char *)u + skipped, 0, 3, 3)),
+                   plain_matrix((const cplx *)psi, 1), 1);
+}
+
+SITE_FN void invert_staged(const struct staged_site *t, int chirality, strip *v)
+{
+    strip product[WILSON_HALF];
+    UNROLL
+    for (int row = 0; row < WILSON_HALF; row += WILSON_HALF / 2) {
+        const cplx *rows = inverse_block(t->a->inverse, t->s.site, chirality) + row * WILSON_HALF;
+        inverse_rows_times(product + row, WILSON_HALF / 2, fetched(t, rows, BLOCK_BYTES), v);
+    }
+    memcpy(v, product, sizeof product);
+}
+
+SITE_FN void load_staged(const struct staged_site *t, const void *tile, strip *v)
+{
+    const cplx *record =
+        fetched(t, spinor_record(tile, t->s.slot, WILSON_ROWS, &t->s), SPINOR_BYTES);
+    strips_load(v, WILSON_ROWS, plain_matrix(record, 1), 1);
+}
+
+SITE_FN void add_staged_site_terms(const struct staged_site *t, strip *sum)
+{
+    const struct hop_args *a = t->a;
+    strip v[WILSON_ROWS];
+    if (a->terms.site_weight != 0 || a->terms.base_weight != 0)
+        load_staged(t, a->base, v);
+    UNROLL
+    for (int chirality = 0; chirality < 2 && a->terms.site_weight != 0; chirality++) {
+        const cplx *block =
+            a->op.site ? fetched(t, clover_block(&a->op, t->s.site, chirality), BLOCK_BYTES)
+                       : (const cplx *)t->area;
+        wilson_add_site(
+            sum + chirality * WILSON_HALF, &a->op, block, chirality, (real)a->terms.site_weight,
+            (real)(a->terms.dagger ? -a->op.twist : a->op.twist), v + chirality * WILSON_HALF);
+    }
+    if (a->terms.base_weight != 0)
+        strips_add(sum, WILSON_ROWS, (real)a->terms.base_weight, v);
+    if (a->terms.extra_weight != 0) {
+        load_staged(t, a->extra, v);
+        strips_add(sum, WILSON_ROWS, (real)a->terms.extra_weight, v);
+    }
+}
+
+static __global__ void __launch_bounds__(WILSON_THREADS, REAL_BYTES == 4 ? 4 : 3)
+    wilson_kernel(const __grid_constant__ struct hop_args args, int64_t slots)
+{
+    __shared__ uint4 areas[WILSON_THREADS / WARP][AREA_WORDS];
+    const struct hop_args *a = &args;
+    const int64_t slot = (int64_t)blockIdx.x * WILSON_THREADS + threadIdx.x;
+    struct staged_site t = {a, slice_of_item(&a->op, hop_held(a), slot, 1, 1), false,
+                            areas[threadIdx.x / WARP]};
+    const bool writes = slot < slots && hop_does_site(a, t.s.p);
+    t.wanted = writes && is_among(a->terms.sites, &a->op.box, t.s.p);
+    if (!__any_sync(~0u, writes))
+        return;
+
+    strip sum[WILSON_ROWS];
+    strips_clear(sum, WILSON_ROWS);
+    UNROLL
+    for (int mu = 0; mu < AXES; mu++) {
+        add_staged_hop(&t, mu, 1, sum);
+        add_staged_hop(&t, mu, -1, sum);
+    }
+    UNROLL
+    for (int chirality = 0; chirality < 2 && a->terms.inverts; chirality++) {
+        if (a->inverse)
+            invert_staged(&t, chirality, sum + chirality * WILSON_HALF);
+        else
+            wilson_invert(a, t.s.site, chirality, sum + chirality * WILSON_HALF);
+    }
+    add_staged_site_terms(&t, sum);
+    if (!t.wanted)
+        strips_clear(sum, WILSON_ROWS);
+    __syncwarp();
+    strips_store((cplx *)staged_record(t.area, SPINOR_BYTES), 1, sum, WILSON_ROWS, WILSON_ROWS, 1);
+    stage_out(t.area, writes ? (cplx *)a->out + slot * WILSON_ROWS : NULL, SPINOR_BYTES);
+}
+
+#endif
