@@ -402,7 +402,8 @@ struct aggregates {
                        that */
 };
 
-enum { STAGED_ROWS = 32 };
+/* The padding of a row keeps those below it out of its banks of shared memory. */
+enum { STAGED_ROWS = 64, QR_PADDING = 2 };
 
 struct orthonormalise_args {
     struct workspace workspace;
@@ -414,7 +415,8 @@ struct orthonormalise_args {
 /* Two n x n matrices, the staged rows and their addresses, and two numbers per vector. */
 SHARED_FN size_t qr_workspace_bytes(int n)
 {
-    return entry_bytes(DOUBLE) * n * (2 * n + STAGED_ROWS + 1) + sizeof(void *) * STAGED_ROWS;
+    return entry_bytes(DOUBLE) * (n + QR_PADDING) * (2 * n + STAGED_ROWS + 1) +
+           sizeof(void *) * STAGED_ROWS;
 }
 
 struct transfer_args {

@@ -130,6 +130,15 @@ SITE_FN void team_sync(void)
 #endif
 }
 
+SITE_FN unsigned largest_in_warp(unsigned value)
+{
+#ifdef __CUDACC__
+    return __reduce_max_sync(~0U, value);
+#else
+    return value;
+#endif
+}
+
 /* For the scale of a fixed-point part. NaN counts as infinite, so the part stays not finite. */
 SITE_FN double larger_size(double peak, double size)
 {

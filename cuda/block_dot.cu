@@ -8,7 +8,7 @@
 #include "cuda/vector.h"
 
 #include "core/block_site.h"
-#include "cuda/tensor.cuh"
+#include "core/tile.h"
 
 enum {
     THREADS = 256,
@@ -24,14 +24,6 @@ SITE_FN chunk load_side(const struct block_side *side, bool wilson, int k, int s
     /* A missing field repeats the last one, and its results are dropped. */
     const void *tile = side->field[min_int(k, side->count - 1)];
     return chunk_load(record_of(tile, wilson ? SINGLE : side->precision, site, at.entries), at);
-}
-
-SITE_FN void add_conjugate_product(double sums[4], dcomplex x, dcomplex y)
-{
-    mma(sums, x.re, y.re);
-    mma(sums + 2, x.re, y.im);
-    mma(sums, x.im, y.im);
-    mma(sums + 2, -x.im, y.re);
 }
 
 template <bool wilson>
@@ -54,8 +46,9 @@ static __global__ void __launch_bounds__(THREADS, 2)
             }
             UNROLL
             for (int k = 0; k < CHUNK_ENTRIES * TOGETHER; k++)
-                add_conjugate_product(shares[k % TOGETHER], x[k % TOGETHER].entry[k / TOGETHER],
-                                      y[k % TOGETHER].entry[k / TOGETHER]);
+                complex_mma(shares[k % TOGETHER], shares[k % TOGETHER] + 2,
+                            d_conj(x[k % TOGETHER].entry[k / TOGETHER]),
+                            y[k % TOGETHER].entry[k / TOGETHER]);
         }
         UNROLL
         for (int k = 0; k < 4 * TOGETHER; k++) {

@@ -35,6 +35,12 @@ template <enum family family_, int width_, int known_vectors> struct blocking {
     {
         return known_vectors ? known_vectors : a->tile.vectors;
     }
+
+    /* The columns that are left from one on, or as many as make no difference. */
+    static __device__ int left_from(int column, int columns)
+    {
+        return known_vectors == width ? STRIP_ENTRIES : columns - column;
+    }
 };
 
 /* The words of a strip lie apart, and two more end each line, so that neither the stores nor the
@@ -69,7 +75,7 @@ SITE_FN void load_left(const struct contract_args *a, const struct slice *s, int
     UNROLL
     for (int r = 0; r < B::rows; r++)
         left[r] = r < valid_panel_rows(B::family, a, s) && counts
-                      ? matrix_strip(m, r, s->columns - column)
+                      ? matrix_strip(m, r, B::left_from(column, s->columns))
                       : strip_zero();
 }
 
@@ -188,9 +194,44 @@ SITE_FN void store_sums(const struct term term, int n, struct corner corner,
                                       sums[k / 2].im[2 * (j + e) + k % 2]);
             if (row < n)
                 store_result(&term, (chirality * n + row) * 2 * n + right_chirality * n + column,
-                             n - column, chirality == right_chirality, sum);
+                             B::left_from(column, n), chirality == right_chirality, sum);
         }
     }
+}
+
+/* ---- Asking for a Wilson piece a chunk early. The threads of its group share the lines. ---- */
+
+template <class B> SITE_FN void prefetch(const void *records, int64_t index, int bytes)
+{
+    enum { CACHE_LINE = 128 };
+    UNROLL
+    for (int first = 0; first < bytes; first += 2 * B::strips * CACHE_LINE) {
+        const int offset = first + threadIdx.x % (2 * B::strips) * CACHE_LINE;
+        const char *line = (const char *)records + index * bytes + offset;
+        if (offset < bytes)
+            asm volatile("prefetch.global.L1 [%0];" ::"l"(line));
+    }
+}
+
+/* Neighbours along x and y are pieces of the same chunk or the next, and need no asking. */
+template <class B>
+SITE_FN void prefetch_piece(const struct contract_args *a, bool is_link, const struct piece *piece)
+{
+    const int bytes = (int)right_bytes(B::family, a, B::vectors(a));
+    prefetch<B>(a->right.tile, piece->site, bytes);
+    prefetch<B>(a->op.links[0].tile, piece->site, AXES * 9 * sizeof(cplx));
+    if (is_link) {
+        prefetch<B>(piece->beyond[0], 0, bytes);
+        return;
+    }
+    if (a->op.site)
+        prefetch<B>(a->op.site, piece->site, 2 * PACKED_BLOCK_ENTRIES * sizeof(cplx));
+    UNROLL
+    for (int mu = 2; mu < AXES; mu++)
+        if (piece->hops >> mu & 1)
+            prefetch<B>(a->right.tile,
+                        piece->site + index_of(moved(point_all(0), mu, 1), a->tile.box.extent),
+                        bytes);
 }
 
 /* ---- The block ---- */
@@ -203,11 +244,11 @@ SITE_FN void contract_chunk(const struct contract_args *a, bool is_link, struct 
     const unsigned place = threadIdx.x % (2 * B::strips);
     const int piece = first + threadIdx.x / (2 * B::strips) * B::group_pieces;
     const int column = place % B::strips * STRIP_ENTRIES;
-    __builtin_assume(column < B::width);
     struct slice s;
     s.columns = B::vectors(a);
     s.chirality = place / B::strips;
-    slice_move_to(&s, corner.column + column);
+    s.column = corner.column + column;
+    s.left = B::left_from(s.column, s.columns);
     strips<B> mine;
     if (is_link)
         compute_strips<B>(a, true, &shared->pieces[piece], count - piece, s, corner.row + column,
@@ -216,6 +257,8 @@ SITE_FN void contract_chunk(const struct contract_args *a, bool is_link, struct 
         compute_strips<B>(a, false, &shared->pieces[piece], count - piece, s, corner.row + column,
                           &mine);
 
+    if (B::family == WILSON_FAMILY && first + B::chunk < min_int(count, LISTED))
+        prefetch_piece<B>(a, is_link, &shared->pieces[piece + B::chunk]);
     const int turn = first / B::chunk % 2, layers = left_is_wide(B::family, a) ? 2 : 1;
     raise_peak(&shared->peaks[turn][0], mine.right, 2, B::rows);
     raise_peak(&shared->peaks[turn][1], mine.left, B::layers, B::rows);
@@ -247,11 +290,8 @@ SITE_FN void list_pieces(const struct contract_args *a, unsigned aggregate, int 
     __syncthreads();
 }
 
-#ifndef MINB
-#define MINB 2
-#endif
 template <class B>
-static __global__ void __launch_bounds__(B::threads, MINB)
+static __global__ void __launch_bounds__(B::threads, 2)
     contract_kernel(const __grid_constant__ struct contract_args args)
 {
     extern __shared__ word memory[];

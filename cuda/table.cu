@@ -8,8 +8,12 @@
 
 enum { ITEM_THREADS = 128, TEAM_THREADS = 256 };
 
+/* av would be given the registers of the clover inversion, which it seldom runs. */
+template <typename Args> constexpr int least_resident_blocks = 1;
+template <> constexpr int least_resident_blocks<av_args> = 5;
+
 #define ITEM_LAUNCH(name)                                                                          \
-    static __global__ void __launch_bounds__(ITEM_THREADS)                                         \
+    static __global__ void __launch_bounds__(ITEM_THREADS, least_resident_blocks<name##_args>)     \
         name##_kernel(const __grid_constant__ struct name##_args args, int64_t items)              \
     {                                                                                              \
         const int64_t item = (int64_t)blockIdx.x * ITEM_THREADS + threadIdx.x;                     \

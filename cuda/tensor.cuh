@@ -8,10 +8,11 @@
 #define CUDA_TENSOR_CUH
 
 #include "core/strip.h"
+#include "core/tile.h"
 
 #include <cuda_fp16.h>
 
-enum { TILE = 8, STEP_LINES = 4, WORD_ROWS = 8 / REAL_BYTES };
+enum { STEP_LINES = 4, WORD_ROWS = 8 / REAL_BYTES };
 
 /* Whether an operand in single precision needs its low parts. */
 enum { SPLITS_LEFT = STORAGE <= HALF, SPLITS_RIGHT = STORAGE <= SINGLE };
@@ -51,21 +52,14 @@ SITE_FN void right_words(const strip *rows, real, word *words)
     words[0] = rows->entry[0];
 }
 
-SITE_FN void mma(double *sums, double a, double b)
-{
-    asm("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0, %1}, {%2}, {%3}, {%0, %1};"
-        : "+d"(sums[0]), "+d"(sums[1])
-        : "d"(a), "d"(b));
-}
-
 SITE_FN void add_step(struct tile_product *product, word left, const word *right)
 {
     UNROLL
     for (int j = 0; j < 2; j++) {
-        mma(product->main.re + 2 * j, right[j].re, left.re);
-        mma(product->main.im + 2 * j, right[j].im, left.re);
-        mma(product->main.re + 2 * j, right[j].im, left.im);
-        mma(product->main.im + 2 * j, -right[j].re, left.im);
+        fp64_mma(product->main.re + 2 * j, right[j].re, left.re);
+        fp64_mma(product->main.im + 2 * j, right[j].im, left.re);
+        fp64_mma(product->main.re + 2 * j, right[j].im, left.im);
+        fp64_mma(product->main.im + 2 * j, -right[j].re, left.im);
     }
 }
 
@@ -77,10 +71,10 @@ SITE_FN void add_step(struct tile_product *product, word left, const word *right
  * imaginary. */
 typedef uint4 word;
 
-/* Brings the largest size, given by its bits, to [2^14, 2^15), or the low parts would underflow. */
+/* Brings the largest size, given by its bits, to [2^13, 2^14), or the low parts would underflow. */
 SITE_FN struct scaling scaling_for(unsigned peak)
 {
-    const int exponent = max((int)(peak >> 23) - 14, 1);
+    const int exponent = max((int)(peak >> 23) - 13, 1);
     return {__int_as_float((254 - exponent) << 23), __int_as_float(exponent << 23)};
 }
 
@@ -121,11 +115,21 @@ SITE_FN void mma(float *sums, word a, uint32_t b0, uint32_t b1)
         : "r"(a.x), "r"(a.y), "r"(a.z), "r"(a.w), "r"(b0), "r"(b1));
 }
 
+SITE_FN uint32_t scaled(uint32_t pair, float factor)
+{
+    const __half2 product =
+        __hmul2(reinterpret_cast<const __half2 &>(pair), __float2half2_rn(factor));
+    return reinterpret_cast<const uint32_t &>(product);
+}
+
+/* The imaginary sums come out doubled. With a factor of 1, two of the four registers would be mere
+ * copies, which the compiler makes anew for every product. */
 SITE_FN void add_part(struct tile_sums *sums, uint32_t left_re, uint32_t left_im, word right)
 {
-    const uint32_t signs = 0x80008000;
     mma(sums->re, right, left_re, left_im);
-    mma(sums->im, {right.z, right.w, right.x ^ signs, right.y ^ signs}, left_re, left_im);
+    mma(sums->im,
+        {scaled(right.z, 2), scaled(right.w, 2), scaled(right.x, -2), scaled(right.y, -2)}, left_re,
+        left_im);
 }
 
 /* Tensor cores truncate as they add, and the bias grows with the length of a sum. So the small
@@ -146,7 +150,8 @@ SITE_FN void add_product(struct tile_sums *sums, real scale, const struct tile_p
     UNROLL
     for (int e = 0; e < 4; e++) {
         sums->re[e] = real_fma(scale, product->main.re[e] + product->correction.re[e], sums->re[e]);
-        sums->im[e] = real_fma(scale, product->main.im[e] + product->correction.im[e], sums->im[e]);
+        sums->im[e] = real_fma(REAL_BYTES == 4 ? scale / 2 : scale,
+                               product->main.im[e] + product->correction.im[e], sums->im[e]);
     }
 }
 

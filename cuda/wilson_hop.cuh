@@ -7,12 +7,13 @@
 #include "cuda/staging.cuh"
 
 enum {
-    WILSON_THREADS = 128,
+    WILSON_THREADS = 512 / REAL_BYTES,
     SPINOR_BYTES = WILSON_ROWS * sizeof(cplx),
-    /* A packed block of C, or half a block of its inverse. */
-    BLOCK_BYTES = PACKED_BLOCK_ENTRIES * sizeof(cplx),
+    CLOVER_BYTES = 2 * PACKED_BLOCK_ENTRIES * sizeof(cplx),
+    INVERSE_BYTES = WILSON_HALF * WILSON_HALF * sizeof(cplx), /* of one chirality */
     SPINOR_WORDS = WARP * staged_words(SPINOR_BYTES),
-    AREA_WORDS = SPINOR_WORDS + WARP * staged_words(LINK_ENTRIES * sizeof(cplx))
+    HOP_WORDS = SPINOR_WORDS + WARP * staged_words(LINK_ENTRIES * sizeof(cplx)),
+    AREA_WORDS = 2 * HOP_WORDS
 };
 
 /* A lane's site. One that is not `wanted` only helps to copy. */
@@ -33,34 +34,51 @@ SITE_FN const cplx *fetched(const struct staged_site *t, const void *record, siz
 {
     const void *staged = fetch(t, 0, record, bytes);
     await_staged();
-    return (const cplx *)staged;
+    return (const cplx *)WIDE(staged);
 }
 
+struct staged_hop {
+    const void *psi, *u;
+};
+
 /* A link is fetched as the aligned words that hold it. */
-SITE_FN void add_staged_hop(const struct staged_site *t, int mu, int steps, strip *sum)
+SITE_FN struct staged_hop fetch_hop(const struct staged_site *t, int first_word, int mu, int steps)
 {
-    const struct hop_args *a = t->a;
     const size_t link_bytes = stored_bytes(LINK_ENTRIES), skipped = mu * link_bytes % 16;
     const char *link =
-        (const char *)link_record(&a->op, &t->s, mu, min_int(steps, 0), AXES * link_bytes) +
+        (const char *)link_record(&t->a->op, &t->s, mu, min_int(steps, 0), AXES * link_bytes) +
         mu * link_bytes;
-    const void *psi = fetch(t, 0, record_beside(a, WILSON_ROWS, &t->s, mu, steps), SPINOR_BYTES);
-    const void *u = fetch(t, SPINOR_WORDS, link - skipped, skipped + link_bytes);
-    await_staged();
+    return {fetch(t, first_word, record_beside(t->a, WILSON_ROWS, &t->s, mu, steps), SPINOR_BYTES),
+            (const char *)WIDE(
+                fetch(t, first_word + SPINOR_WORDS, link - skipped, skipped + link_bytes)) +
+                skipped};
+}
+
+SITE_FN void add_staged_hop(const struct hop_args *a, struct staged_hop hop, int mu, int steps,
+                            strip *sum)
+{
     wilson_add_hop(sum, mu, a->terms.dagger ? steps : -steps,
                    (real)(-a->op.kappa * a->terms.hop_weight),
-                   adjoint_if(steps < 0, stored_matrix((const char *)u + skipped, 0, 3, 3)),
-                   plain_matrix((const cplx *)psi, 1), 1);
+                   adjoint_if(steps < 0, stored_matrix(hop.u, 0, 3, 3)),
+                   plain_matrix((const cplx *)WIDE(hop.psi), 1), 1);
+}
+
+/* Both hops along an axis are fetched at once, so that what neighbouring lanes share is in L1. */
+SITE_FN void add_staged_hops(const struct staged_site *t, int mu, strip *sum)
+{
+    const struct staged_hop ahead = fetch_hop(t, 0, mu, 1),
+                            behind = fetch_hop(t, HOP_WORDS, mu, -1);
+    await_staged();
+    add_staged_hop(t->a, ahead, mu, 1, sum);
+    add_staged_hop(t->a, behind, mu, -1, sum);
 }
 
 SITE_FN void invert_staged(const struct staged_site *t, int chirality, strip *v)
 {
     strip product[WILSON_HALF];
-    UNROLL
-    for (int row = 0; row < WILSON_HALF; row += WILSON_HALF / 2) {
-        const cplx *rows = inverse_block(t->a->inverse, t->s.site, chirality) + row * WILSON_HALF;
-        inverse_rows_times(product + row, WILSON_HALF / 2, fetched(t, rows, BLOCK_BYTES), v);
-    }
+    const cplx *block =
+        fetched(t, inverse_block(t->a->inverse, t->s.site, chirality), INVERSE_BYTES);
+    inverse_rows_times(product, WILSON_HALF, plain_matrix(block, WILSON_HALF), v);
     memcpy(v, product, sizeof product);
 }
 
@@ -77,11 +95,12 @@ SITE_FN void add_staged_site_terms(const struct staged_site *t, strip *sum)
     strip v[WILSON_ROWS];
     if (a->terms.site_weight != 0 || a->terms.base_weight != 0)
         load_staged(t, a->base, v);
+    const cplx *clover = (const cplx *)WIDE((char *)t->area);
+    if (a->terms.site_weight != 0 && a->op.site)
+        clover = fetched(t, clover_block(&a->op, t->s.site, 0), CLOVER_BYTES);
     UNROLL
     for (int chirality = 0; chirality < 2 && a->terms.site_weight != 0; chirality++) {
-        const cplx *block =
-            a->op.site ? fetched(t, clover_block(&a->op, t->s.site, chirality), BLOCK_BYTES)
-                       : (const cplx *)t->area;
+        const cplx *block = (const cplx *)WIDE(clover + chirality * PACKED_BLOCK_ENTRIES);
         wilson_add_site(
             sum + chirality * WILSON_HALF, &a->op, block, chirality, (real)a->terms.site_weight,
             (real)(a->terms.dagger ? -a->op.twist : a->op.twist), v + chirality * WILSON_HALF);
@@ -94,7 +113,7 @@ SITE_FN void add_staged_site_terms(const struct staged_site *t, strip *sum)
     }
 }
 
-static __global__ void __launch_bounds__(WILSON_THREADS, REAL_BYTES == 4 ? 4 : 3)
+static __global__ void __launch_bounds__(WILSON_THREADS, 3)
     wilson_kernel(const __grid_constant__ struct hop_args args, int64_t slots)
 {
     __shared__ uint4 areas[WILSON_THREADS / WARP][AREA_WORDS];
@@ -110,10 +129,8 @@ static __global__ void __launch_bounds__(WILSON_THREADS, REAL_BYTES == 4 ? 4 : 3
     strip sum[WILSON_ROWS];
     strips_clear(sum, WILSON_ROWS);
     UNROLL
-    for (int mu = 0; mu < AXES; mu++) {
-        add_staged_hop(&t, mu, 1, sum);
-        add_staged_hop(&t, mu, -1, sum);
-    }
+    for (int mu = 0; mu < AXES; mu++)
+        add_staged_hops(&t, mu, sum);
     UNROLL
     for (int chirality = 0; chirality < 2 && a->terms.inverts; chirality++) {
         if (a->inverse)

@@ -35,7 +35,7 @@ static void make_lattice(int rank, int ranks)
     sites = L * L * L * (T / ranks);
     lattice = calloc(sites, sizeof *lattice);
     if (!lattice || T % ranks)
-        MPI_Abort(MPI_COMM_WORLD, EXIT_FAILURE);
+        abort();
     for (int i = 0; i < sites; i++) {
         const int x = i % L, y = i / L % L, z = i / (L * L) % L, t = first_time + i / (L * L * L);
         struct site *s = &lattice[(i + (x + y + z + t) % 2 * sites) / 2];

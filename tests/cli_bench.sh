@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # starmg bench.
+bench=$(realpath "$(dirname "$0")/../bench")
 # shellcheck source=tests/support/cli.sh
 . "$(dirname "$0")/support/cli.sh"
 
@@ -27,6 +28,21 @@ has_defaults() {
         "$(result kernel) $(result operator) $(result precision) $(result block) $(result nvec)"
     has_timings
     passes_galerkin 2e-6
+}
+
+# Every row of the published table, on a small lattice and without the work that a solve takes.
+makes_the_table() {
+    sed -E '/\|solve /d; s/--lattice [^ ]*/--lattice 4x4x4x8/; s/--block [^ ]*//; s/$/ --repeat 1/' \
+        "$bench/rows.txt" >rows.txt
+    STARMG=$program "$bench/table" rows.txt >table.md
+    equal "$(grep -c '^[^#]' rows.txt)" "$(awk -F '|' '$3 + 0 > 0' table.md | wc -l)" "timed rows"
+    holds table.md '^\| clover \| [0-9.]+ \| 115.8 \| 1.2 \|'
+}
+
+draws_the_chart() {
+    printf '| Work | ms | QUDA |\n|---|---|---|\n| a<b | 2 | 8 |\n| c | 2 | 1 |\n| d | 2 |  |\n' |
+        "$bench/chart" >chart.svg
+    equal "a&lt;b 4.0 c 0.50" "$(sed -nE 's/<text.*(end|start)">(.*)<.*/\2/p' chart.svg | xargs)"
 }
 
 # Wilson's hopping term takes 1320 flops a site.
@@ -113,6 +129,8 @@ check "reduce --kernel all" times_every_kernel reduce 35 --nx 3 --ny 3
 ranks=2 check "pack --kernel all, on 2 ranks" times_every_kernel pack 6
 check "a reduction by QUDA's name" moves $((128 * 96 * 3)) reduce --kernel axpyCGNorm --blocking
 check "projected faces" moves $((8 * 64 * (96 + 48))) pack
+check "the table of figures" makes_the_table
+check "the chart" draws_the_chart
 check "an unknown reduction" refuses "--kernel all" bench reduce --lattice 4x4x4x4 --kernel sum
 check "an unknown kernel" refuses "operator, restrict or prolong, not 'dslash'" \
     bench apply "${small[@]}" --kernel dslash

@@ -292,9 +292,10 @@ START_TEST(a_rank_keeps_to_its_cores)
                    now = hwloc_bitmap_alloc();
     hwloc_get_cpubind(topology, former, HWLOC_CPUBIND_THREAD);
     const int threads = hwloc_get_nbobjs_inside_cpuset_by_type(topology, former, HWLOC_OBJ_PU);
-    hwloc_bitmap_copy(mine, hwloc_get_obj_inside_cpuset_by_type(topology, former, HWLOC_OBJ_PU,
-                                                                threads - 1 - test_rank() % threads)
-                                ->cpuset);
+    ck_assert_int_gt(threads, 0);
+    const int chosen = threads - 1 - test_rank() % threads;
+    hwloc_bitmap_copy(
+        mine, hwloc_get_obj_inside_cpuset_by_type(topology, former, HWLOC_OBJ_PU, chosen)->cpuset);
     test_stop_workers();
     const char *home = empty_folder();
     test_setenv("XDG_CACHE_HOME", home);

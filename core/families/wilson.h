@@ -57,14 +57,14 @@ SITE_FN const cplx *inverse_block(const void *inverse, int64_t site, int chirali
                               (2 * site + chirality) * WILSON_HALF * WILSON_HALF);
 }
 
-SITE_FN void inverse_rows_times(strip *product, int count, const cplx *rows, const strip *v)
+SITE_FN void inverse_rows_times(strip *product, int count, struct matrix rows, const strip *v)
 {
     strips_clear(product, count);
     UNROLL
     for (int r = 0; r < count; r++) {
         UNROLL
         for (int c = 0; c < WILSON_HALF; c++)
-            product[r] = strip_madd(product[r], rows[r * WILSON_HALF + c], v[c]);
+            product[r] = strip_madd(product[r], matrix_entry(rows, r, c), v[c]);
     }
 }
 
@@ -73,7 +73,9 @@ SITE_FN void wilson_invert(const struct hop_args *a, int64_t site, int chirality
 {
     strip product[WILSON_HALF];
     if (a->inverse)
-        inverse_rows_times(product, WILSON_HALF, inverse_block(a->inverse, site, chirality), v);
+        inverse_rows_times(product, WILSON_HALF,
+                           plain_matrix(inverse_block(a->inverse, site, chirality), WILSON_HALF),
+                           v);
     else
         strip_scale(2, product, wilson_scalar_inverse(&a->op, chirality, false), v);
     UNROLL
@@ -159,34 +161,37 @@ LARGE_FN bool invert_clover(cplx *inverse, const struct dirac_tile *op, int64_t 
     return regular;
 }
 
+/* `inverse` is a block, or NULL for the scalar. */
+SITE_FN void wilson_av_by(const struct av_args *a, struct slice *s, int lane, const cplx *inverse,
+                          bool dagger)
+{
+    const int64_t half = 2 * s->slot + s->group;
+    FOR_STRIPS(column, lane, s->columns) {
+        slice_move_to(s, column);
+        strip v[WILSON_HALF], product[WILSON_HALF];
+        strips_load(v, WILSON_HALF, spinor_at(a->in, half, WILSON_HALF, s), s->left);
+        if (inverse)
+            inverse_rows_times(product, WILSON_HALF,
+                               adjoint_if(dagger, plain_matrix(inverse, WILSON_HALF)), v);
+        else
+            strip_scale(2, product, wilson_scalar_inverse(&a->op, s->group, a->form.dagger), v);
+        strips_store((cplx *)a->out + half * WILSON_HALF * s->columns + column, s->columns, product,
+                     WILSON_HALF, WILSON_HALF, s->left);
+    }
+}
+
 /* All of one lane's strips, for the chirality s->group, so that an inverse is solved for once. */
 SITE_FN void wilson_av(const struct av_args *a, struct slice *s, int lane)
 {
-    const int64_t half = 2 * s->slot + s->group;
-    const cplx scalar = wilson_scalar_inverse(&a->op, s->group, a->form.dagger);
-    cplx solved[WILSON_HALF * WILSON_HALF];
-    const cplx *inverse = solved;
-    if (a->inverse)
-        inverse = inverse_block(a->inverse, s->site, s->group);
-    else if (a->op.site)
-        invert_clover(solved, &a->op, s->site, s->group);
-
-    FOR_STRIPS(column, lane, s->columns) {
-        slice_move_to(s, column);
-        const struct matrix v = spinor_at(a->in, half, WILSON_HALF, s);
-        strip sum[WILSON_HALF];
-        strips_clear(sum, WILSON_HALF);
-        if (a->op.site) {
-            matrix_madd(sum, WILSON_HALF, WILSON_HALF,
-                        adjoint_if(a->form.dagger, plain_matrix(inverse, WILSON_HALF)), v,
-                        WILSON_HALF, s->left);
-        } else {
-            UNROLL
-            for (int r = 0; r < WILSON_HALF; r++)
-                sum[r] = strip_madd(sum[r], scalar, matrix_strip(v, r, s->left));
-        }
-        strips_store((cplx *)a->out + half * WILSON_HALF * s->columns + column, s->columns, sum,
-                     WILSON_HALF, WILSON_HALF, s->left);
+    if (a->inverse && a->form.dagger) {
+        wilson_av_by(a, s, lane, inverse_block(a->inverse, s->site, s->group), true);
+    } else if (a->inverse) {
+        wilson_av_by(a, s, lane, inverse_block(a->inverse, s->site, s->group), false);
+    } else {
+        cplx solved[WILSON_HALF * WILSON_HALF];
+        if (a->op.site)
+            invert_clover(solved, &a->op, s->site, s->group);
+        wilson_av_by(a, s, lane, a->op.site ? solved : NULL, a->form.dagger);
     }
 }
 

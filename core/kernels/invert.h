@@ -3,6 +3,7 @@
 #define CORE_KERNELS_INVERT_H
 
 #include "core/contraction.h"
+#include "starmg.h"
 
 SHARED_FN int64_t clover_inverse_items(const struct clover_inverse_args *a)
 {
@@ -60,6 +61,22 @@ SITE_FN void eliminate(struct elimination e, int k, int pivot, struct team team)
     team_sync();
 }
 
+/* The row, from k on, with the largest entry in column k. Each warp finds it for itself, from keys
+ * that hold a size's leading bits above its row. */
+SITE_FN int find_pivot(struct elimination e, int k, struct team team)
+{
+    const unsigned row_mask = 2 * STARMG_MAX_VECTORS - 1;
+    unsigned best = 0;
+    for (int i = k + team.lane % WARP; i < e.n; i += WARP) {
+        const double size = d_norm2(e.m[i * e.n + k]);
+        uint64_t bits;
+        memcpy(&bits, &size, sizeof bits);
+        const unsigned key = ((unsigned)(bits >> 32) | row_mask) - (unsigned)i;
+        best = key > best ? key : best;
+    }
+    return (int)(~largest_in_warp(best) & row_mask);
+}
+
 /* With partial pivoting. False if a pivot is within the rounding of the input, next to the largest.
  */
 SITE_FN bool invert_in_place(struct elimination e, struct team team)
@@ -68,16 +85,11 @@ SITE_FN bool invert_in_place(struct elimination e, struct team team)
     const double floor2 = REAL_BYTES == 8 ? 1e-28 : 1e-12;
     double largest = 0, smallest = INFINITY;
     for (int k = 0; k < n; k++) {
-        int pivot = k;
-        double size = 0;
-        for (int i = k; i < n; i++) {
-            const double candidate = d_norm2(e.m[i * n + k]);
-            pivot = candidate > size ? i : pivot;
-            size = candidate > size ? candidate : size;
-        }
+        const int pivot = find_pivot(e, k, team);
+        const double size = d_norm2(e.m[pivot * n + k]);
         largest = fmax(largest, size);
         smallest = fmin(smallest, size);
-        if (!(smallest > floor2 * largest))
+        if (isnan(size) || !(smallest > floor2 * largest))
             return false;
         if (team.lane == 0)
             e.swaps[k] = pivot;
@@ -137,6 +149,24 @@ SHARED_FN int64_t yhat_items(const struct yhat_args *a)
            lanes_for(a->op.half_rows);
 }
 
+/* The slice's rows of m v, for its strip in each half of the columns: the two share the loads of m.
+ */
+SITE_FN void store_both_halves(cplx *out, const struct slice *s, struct matrix m, struct matrix v)
+{
+    const int half = s->columns, n = 2 * half, row = s->group * COARSE_PANEL;
+    strip sums[2][COARSE_PANEL];
+    strips_clear(sums[0], COARSE_PANEL);
+    strips_clear(sums[1], COARSE_PANEL);
+    for (int pair = 0; pair < n; pair += 2) {
+        UNROLL
+        for (int h = 0; h < 2; h++)
+            matrix_madd(sums[h], COARSE_PANEL, n - row, submatrix(m, row, pair),
+                        submatrix(v, pair, h * half), 2, s->left);
+    }
+    strips_store(out, n, sums[0], COARSE_PANEL, n - row, s->left);
+    strips_store(out + half, n, sums[1], COARSE_PANEL, n - row, s->left);
+}
+
 SITE_FN void yhat_item(const struct yhat_args *a, int64_t item)
 {
     const int half = a->op.half_rows, n = 2 * half, groups = row_groups(&a->op, COARSE_PANEL);
@@ -151,17 +181,12 @@ SITE_FN void yhat_item(const struct yhat_args *a, int64_t item)
         (const cplx *)neighbour(&a->inverse_adjoint, a->op.box.extent, s.p, mu, 1, bytes), n);
     cplx *out = (cplx *)a->out + ((s.site * 2 * AXES + part) * n + row) * n;
 
-    for (int first = 0; first < n; first += half) {
-        FOR_STRIPS(column, (int)(item % lanes_for(half)), half) {
-            slice_move_to(&s, column);
-            strip sum[COARSE_PANEL];
-            strips_clear(sum, COARSE_PANEL);
-            if (part < AXES)
-                coarse_add_product(sum, &s, n, 1, y, submatrix(ahead, 0, first + column), n);
-            else
-                coarse_add_product(sum, &s, n, 1, here, submatrix(y, 0, first + column), n);
-            strips_store(out + first + column, n, sum, COARSE_PANEL, n - row, s.left);
-        }
+    FOR_STRIPS(column, (int)(item % lanes_for(half)), half) {
+        slice_move_to(&s, column);
+        if (part < AXES)
+            store_both_halves(out + column, &s, y, submatrix(ahead, 0, column));
+        else
+            store_both_halves(out + column, &s, here, submatrix(y, 0, column));
     }
 }
 

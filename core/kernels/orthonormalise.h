@@ -9,6 +9,7 @@
 #define CORE_KERNELS_ORTHONORMALISE_H
 
 #include "core/kernels/transfer.h"
+#include "core/tile.h"
 
 /* The least share of its norm that a vector must keep. */
 #define LEAST_KEPT (REAL_BYTES == 8 ? 1e-13 : 1e-6)
@@ -22,6 +23,7 @@ struct qr {
     struct team team;
     int64_t half; /* 2 * aggregate + chirality */
     int n, rows;
+    int pitch;        /* of the rows of `gram` and `staged` */
     dcomplex *gram;   /* G, and later the matrix that V is multiplied by; upper triangles only */
     dcomplex *factor; /* R, for V with unit columns */
     dcomplex *staged; /* STAGED_ROWS rows of V */
@@ -48,7 +50,7 @@ SITE_FN void stage_rows(const struct qr *qr, int first)
     team_sync();
     FOR_LANES(k, STAGED_ROWS * qr->n, qr) {
         const cplx *source = qr->sources[k / qr->n];
-        qr->staged[k] = source ? widened(source[k % qr->n]) : d_make(0, 0);
+        qr->staged[k + k / qr->n * QR_PADDING] = source ? widened(source[k % qr->n]) : d_make(0, 0);
     }
     team_sync();
 }
@@ -70,24 +72,40 @@ SITE_FN dcomplex add_dot(dcomplex sum, bool conjugate, const dcomplex *a, ptrdif
                                 : d_make(re_re - im_im, re_im + im_re));
 }
 
+/* Warps take turns at the tiles of a product. */
+SITE_FN bool is_turn(const struct qr *qr, int tile)
+{
+    return (tile & (qr->team.lanes / WARP - 1)) == qr->team.lane / WARP;
+}
+
+SITE_FN void add_to_gram(const struct qr *qr, int row, int column, bool is_first)
+{
+    const struct tile_factor left = {qr->staged + row, 1, qr->pitch, qr->n - row, true},
+                             right = {qr->staged + column, 1, qr->pitch, qr->n - column, false};
+    const struct tile sums = tile_product(left, right, STAGED_ROWS);
+    for (int e = 0; e < TILE_SHARE; e++) {
+        const int place = qr->team.lane % WARP * TILE_SHARE + e, i = row + place / TILE,
+                  j = column + place % TILE;
+        dcomplex *entry = &qr->gram[i * qr->pitch + j];
+        if (i < qr->n && j < qr->n)
+            *entry = d_add(is_first ? d_make(0, 0) : *entry, d_make(sums.re[e], sums.im[e]));
+    }
+}
+
 SITE_FN void form_gram(const struct qr *qr)
 {
     const int n = qr->n;
     for (int first = 0; first < qr->rows; first += STAGED_ROWS) {
         stage_rows(qr, first);
-        /* Rows i and n - 1 - i of the triangle fill n + 1 places between them. */
-        FOR_LANES(k, (n + 1) * n / 2, qr) {
-            const int pair = k / (n + 1), place = k % (n + 1);
-            const int i = place < n - pair ? pair : n - 1 - pair;
-            const int j = place < n - pair ? pair + place : place - 1;
-            dcomplex *entry = &qr->gram[i * n + j];
-            *entry = add_dot(first ? *entry : d_make(0, 0), true, qr->staged + i, n, qr->staged + j,
-                             n, STAGED_ROWS);
-        }
+        int number = 0;
+        for (int i = 0; i < n; i += TILE)
+            for (int j = i; j < n; j += TILE)
+                if (is_turn(qr, number++))
+                    add_to_gram(qr, i, j, first == 0);
     }
     team_sync();
     FOR_LANES(j, n, qr)
-        qr->norms[j] = sqrt(qr->gram[j * n + j].re);
+        qr->norms[j] = sqrt(qr->gram[j * qr->pitch + j].re);
     team_sync();
 }
 
@@ -103,7 +121,8 @@ SITE_FN bool factorise(const struct qr *qr, double shift)
             return false;
         const double diagonal = sqrt(fmax(pivot, shift));
         for (int j = i + qr->team.lane; j < n; j += qr->team.lanes) {
-            const dcomplex overlap = d_scale(1 / qr->norms[i] / qr->norms[j], qr->gram[i * n + j]);
+            const dcomplex overlap =
+                d_scale(1 / qr->norms[i] / qr->norms[j], qr->gram[i * qr->pitch + j]);
             const dcomplex rest =
                 d_sub(overlap, add_dot(d_make(0, 0), true, r + i, n, r + j, n, i));
             r[i * n + j] = j == i ? d_make(diagonal, 0) : d_scale(1 / diagonal, rest);
@@ -116,19 +135,21 @@ SITE_FN bool factorise(const struct qr *qr, double shift)
 /* Leaves R^-1, with the columns' norms divided out, in place of G. Returns |R^-1|^2. */
 SITE_FN double invert_factor(const struct qr *qr)
 {
-    const int n = qr->n;
+    const int n = qr->n, pitch = qr->pitch;
     dcomplex *inverse = qr->gram;
     FOR_LANES(j, n, qr) {
-        inverse[j * n + j] = d_make(1 / qr->factor[j * n + j].re, 0);
+        inverse[j * pitch + j] = d_make(1 / qr->factor[j * n + j].re, 0);
         for (int i = j - 1; i >= 0; i--) {
             const dcomplex sum = add_dot(d_make(0, 0), false, &qr->factor[i * n + i + 1], 1,
-                                         &inverse[(i + 1) * n + j], n, j - i);
-            inverse[i * n + j] = d_scale(-1 / qr->factor[i * n + i].re, sum);
+                                         &inverse[(i + 1) * pitch + j], pitch, j - i);
+            inverse[i * pitch + j] = d_scale(-1 / qr->factor[i * n + i].re, sum);
         }
+        for (int i = j + 1; i < n; i++)
+            inverse[i * pitch + j] = d_make(0, 0);
         double size = 0;
         for (int i = 0; i <= j; i++) {
-            size += d_norm2(inverse[i * n + j]);
-            inverse[i * n + j] = d_scale(1 / qr->norms[i], inverse[i * n + j]);
+            size += d_norm2(inverse[i * pitch + j]);
+            inverse[i * pitch + j] = d_scale(1 / qr->norms[i], inverse[i * pitch + j]);
         }
         qr->staged[j].re = size;
     }
@@ -139,17 +160,29 @@ SITE_FN double invert_factor(const struct qr *qr)
     return total;
 }
 
+SITE_FN void replace_tile(const struct qr *qr, int row, int column)
+{
+    const struct tile_factor left = {qr->staged + (ptrdiff_t)row * qr->pitch, qr->pitch, 1, TILE,
+                                     false},
+                             right = {qr->gram + column, 1, qr->pitch, qr->n - column, false};
+    const struct tile sums = tile_product(left, right, min_int(column + TILE, qr->n));
+    for (int e = 0; e < TILE_SHARE; e++) {
+        const int place = qr->team.lane % WARP * TILE_SHARE + e, j = column + place % TILE;
+        cplx *source = qr->sources[row + place / TILE];
+        if (source && j < qr->n)
+            source[j] = rounded(d_make(sums.re[e], sums.im[e]));
+    }
+}
+
 SITE_FN void multiply_by_inverse(const struct qr *qr)
 {
-    const int n = qr->n;
     for (int first = 0; first < qr->rows; first += STAGED_ROWS) {
         stage_rows(qr, first);
-        FOR_LANES(k, STAGED_ROWS * n, qr) {
-            const int j = k % n;
-            if (qr->sources[k / n])
-                qr->sources[k / n][j] = rounded(
-                    add_dot(d_make(0, 0), false, qr->staged + k - j, 1, qr->gram + j, n, j + 1));
-        }
+        int number = 0;
+        for (int j = 0; j < qr->n; j += TILE)
+            for (int i = 0; i < STAGED_ROWS; i += TILE)
+                if (is_turn(qr, number++))
+                    replace_tile(qr, i, j);
     }
 }
 
@@ -177,11 +210,12 @@ SITE_FN void orthonormalise_team(const struct orthonormalise_args *a, int64_t ha
     qr.team = team;
     qr.half = half;
     qr.n = n;
+    qr.pitch = n + QR_PADDING;
     qr.rows = (int)volume(a->tile.block) * a->tile.half_rows;
     qr.gram = (dcomplex *)team.workspace;
-    qr.factor = qr.gram + (ptrdiff_t)n * n;
+    qr.factor = qr.gram + (ptrdiff_t)n * qr.pitch;
     qr.staged = qr.factor + (ptrdiff_t)n * n;
-    qr.norms = (double *)(qr.staged + (ptrdiff_t)STAGED_ROWS * n);
+    qr.norms = (double *)(qr.staged + (ptrdiff_t)STAGED_ROWS * qr.pitch);
     qr.kept = qr.norms + n;
     qr.sources = (cplx **)(qr.kept + n);
 

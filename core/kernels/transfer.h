@@ -79,31 +79,46 @@ SHARED_FN int prolongation_lanes(const struct transfer_args *a)
     return a->columns == 1 ? (int)PROLONG_LANES : lanes_for(a->columns);
 }
 
-SHARED_FN int64_t prolongation_items(const struct transfer_args *a)
+/* The rows of an item, which share its arithmetic on indices. */
+SHARED_FN int prolongation_rows(const struct transfer_args *a)
 {
-    return held_slots(&a->tile.box, a->sites) * fine_rows(&a->tile) * prolongation_lanes(a);
+    return a->columns == 1 && a->tile.half_rows % 3 == 0 ? 3 : 1;
 }
 
-SITE_FN void prolong_one(struct matrix row, const cplx *coarse, int n, int lane, cplx *out)
+SHARED_FN int64_t prolongation_items(const struct transfer_args *a)
 {
-    cplx sum = c_make(0, 0);
+    return held_slots(&a->tile.box, a->sites) * fine_rows(&a->tile) / prolongation_rows(a) *
+           prolongation_lanes(a);
+}
+
+/* `rows` is a constant. */
+SITE_FN void prolong_one(int rows, struct matrix v, const cplx *coarse, int n, int lane, cplx *out)
+{
+    cplx sums[3] = {{0, 0}, {0, 0}, {0, 0}};
 #ifdef __CUDACC__
 #pragma unroll 6
 #endif
-    for (int k = lane; k < n; k += PROLONG_LANES)
-        sum = SPINOR(madd)(sum, matrix_entry(row, 0, k), coarse[k]);
-    sum = c_make(lanes_sum(sum.re, PROLONG_LANES), lanes_sum(sum.im, PROLONG_LANES));
-    if (lane == 0)
-        *out = sum;
+    for (int k = lane; k < n; k += PROLONG_LANES) {
+        UNROLL
+        for (int r = 0; r < rows; r++)
+            sums[r] = SPINOR(madd)(sums[r], matrix_entry(v, r, k), coarse[k]);
+    }
+    UNROLL
+    for (int r = 0; r < rows; r++) {
+        const cplx sum =
+            c_make(lanes_sum(sums[r].re, PROLONG_LANES), lanes_sum(sums[r].im, PROLONG_LANES));
+        if (lane == r % PROLONG_LANES)
+            out[r] = sum;
+    }
 }
 
 SITE_FN void prolongation_item(const struct transfer_args *a, int64_t item)
 {
     const struct aggregates *tile = &a->tile;
     const int n = tile->vectors, rows = fine_rows(tile);
-    const int64_t output = a->columns == 1 ? item / PROLONG_LANES : item / lanes_for(a->columns);
-    const int row = (int)(output % rows),
-              lane = (int)(item - output * prolongation_lanes(a));
+    const int64_t group = a->columns == 1 ? item / PROLONG_LANES : item / lanes_for(a->columns);
+    const int64_t output = group * prolongation_rows(a);
+    const int row = (int)(output % rows), lane = (int)(item - group * prolongation_lanes(a));
     const struct point p = held_point(&tile->box, a->sites, output / rows);
     const int chirality = tile->by_parity ? parity_of(&tile->box, p) : row >= tile->half_rows;
     const int64_t half =
@@ -113,7 +128,10 @@ SITE_FN void prolongation_item(const struct transfer_args *a, int64_t item)
     const cplx *in = (const cplx *)a->in + half * n * a->columns;
     cplx *out = (cplx *)a->out + output * a->columns;
     if (a->columns == 1) {
-        prolong_one(v, in, n, lane, out);
+        if (prolongation_rows(a) == 3)
+            prolong_one(3, v, in, n, lane, out);
+        else
+            prolong_one(1, v, in, n, lane, out);
         return;
     }
     FOR_STRIPS(column, lane, a->columns) {

@@ -34,6 +34,10 @@ static bool check_grid(struct error *error, const int grid[AXES], int ranks)
 static int find_place(struct error *error, const starmg_context_options *o, int rank, int ranks,
                       uint64_t *digest)
 {
+    if (o->ranks[0] == 0) {
+        error_set(error, STARMG_ERROR_ARGUMENT, "rank_at needs the grid in `ranks`");
+        return rank;
+    }
     int mine = -1, found = 0;
     for (int k = 0; k < ranks; k++) {
         const int owner = o->rank_at(o->rank_user, point_at(k, point_from(o->ranks)).x);
@@ -72,7 +76,7 @@ static void open_context(starmg_context *context, MPI_Comm comm,
     starmg_context_options o;
     uint64_t map = 0;
     if (struct_read(&rt->error, &o, sizeof o, options) && check_grid(&rt->error, o.ranks, ranks) &&
-        o.rank_at && refuse_if(&rt->error, o.ranks[0] == 0, "rank_at needs the grid in `ranks`"))
+        o.rank_at)
         order = find_place(&rt->error, &o, order, ranks, &map);
     rt->progress = o.progress;
     rt->progress_user = o.progress_user;
