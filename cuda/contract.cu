@@ -213,18 +213,20 @@ template <class B> SITE_FN void prefetch(const void *records, int64_t index, int
     }
 }
 
-/* Neighbours along x and y are pieces of the same chunk or the next, and need no asking. */
+/* Neighbours along x and y are pieces of the same chunk or the next, and need no asking. To ask for
+ * an operand that the task lacks is harmless, but very slow. */
 template <class B>
 SITE_FN void prefetch_piece(const struct contract_args *a, bool is_link, const struct piece *piece)
 {
     const int bytes = (int)right_bytes(B::family, a, B::vectors(a));
     prefetch<B>(a->right.tile, piece->site, bytes);
-    prefetch<B>(a->op.links[0].tile, piece->site, AXES * 9 * sizeof(cplx));
+    if (piece->hops)
+        prefetch<B>(a->op.links[0].tile, piece->site, AXES * 9 * sizeof(cplx));
     if (is_link) {
         prefetch<B>(piece->beyond[0], 0, bytes);
         return;
     }
-    if (a->op.site)
+    if (a->op.site && a->form.site_weight != 0)
         prefetch<B>(a->op.site, piece->site, 2 * PACKED_BLOCK_ENTRIES * sizeof(cplx));
     UNROLL
     for (int mu = 2; mu < AXES; mu++)
@@ -257,7 +259,7 @@ SITE_FN void contract_chunk(const struct contract_args *a, bool is_link, struct 
         compute_strips<B>(a, false, &shared->pieces[piece], count - piece, s, corner.row + column,
                           &mine);
 
-    if (B::family == WILSON_FAMILY && first + B::chunk < min_int(count, LISTED))
+    if (B::family == WILSON_FAMILY && !a->uv && first + B::chunk < min_int(count, LISTED))
         prefetch_piece<B>(a, is_link, &shared->pieces[piece + B::chunk]);
     const int turn = first / B::chunk % 2, layers = left_is_wide(B::family, a) ? 2 : 1;
     raise_peak(&shared->peaks[turn][0], mine.right, 2, B::rows);

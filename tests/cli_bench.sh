@@ -102,6 +102,13 @@ compares_schedulers() {
     equal "eager dmdas" "$(awk 'NR > 3 { print $1 }' stdout | xargs)" "rows"
 }
 
+compares_schedulers_on_a_solve() {
+    starmg bench solve --lattice 4x4x4x4 --sweeps 1 --kappa 0.12 --solver bicgstab --repeat 1 \
+        --schedulers all --json
+    equal "$(result rows 0 iterations)" "$(result rows 9 iterations)"
+    has_timings rows 9
+}
+
 counts_messages() {
     ranks=2 starmg bench apply --lattice 4x4x4x8 --ranks 1x1x1x2 --repeat 2 --submission --json
     is 'a >= 2 && b == 2 * 64 * 96' "$(result per_rank messages)" "$(result per_rank message_bytes)"
@@ -109,6 +116,7 @@ counts_messages() {
 
 check "defaults" has_defaults
 check "a table of schedulers" compares_schedulers
+check "a table of schedulers for a solve" compares_schedulers_on_a_solve
 check "the messages of a rank" counts_messages
 check "an unknown scheduler" refuses "fastest" bench apply "${small[@]}" --schedulers lws,fastest
 check "schedulers for every operator" refuses "one operator" bench apply --lattice 4x4x4x4 \
