@@ -214,14 +214,14 @@ template <class B> SITE_FN void prefetch(const void *records, int64_t index, int
 }
 
 /* Neighbours along x and y are pieces of the same chunk or the next, and need no asking. To ask for
- * an operand that the task lacks is harmless, but very slow. */
+ * an address that is not mapped is harmless, but very slow. */
 template <class B>
 SITE_FN void prefetch_piece(const struct contract_args *a, bool is_link, const struct piece *piece)
 {
     const int bytes = (int)right_bytes(B::family, a, B::vectors(a));
     prefetch<B>(a->right.tile, piece->site, bytes);
     if (piece->hops)
-        prefetch<B>(a->op.links[0].tile, piece->site, AXES * 9 * sizeof(cplx));
+        prefetch<B>(a->op.links[0].tile, piece->site, AXES * stored_bytes(9));
     if (is_link) {
         prefetch<B>(piece->beyond[0], 0, bytes);
         return;
