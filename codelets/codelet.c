@@ -117,12 +117,14 @@ static starpu_tag_t tile_tag(const struct task *task)
 static void insert(struct task *task, struct packet *packet, double flops, starpu_tag_t tag)
 {
     struct runtime *rt = task->rt;
+    const unsigned long long where = rt->gpus_only ? STARPU_CUDA : ~0ULL;
     rt->backlog++;
     if (starpu_task_insert(&codelets[task->stage].starpu, STARPU_DATA_MODE_ARRAY, task->buffer,
                            task->buffers, STARPU_CL_ARGS, packet, sizeof *packet + task->args_bytes,
-                           STARPU_FLOPS, flops, STARPU_TAG_ONLY, tag, STARPU_PRIORITY,
-                           (int)task->urgent, STARPU_EXECUTE_ON_WORKER, task->gpu_worker - 1,
-                           STARPU_CALLBACK_WITH_ARG_NFREE, workers_finished, &rt->backlog, 0) == 0)
+                           STARPU_EXECUTE_WHERE, where, STARPU_FLOPS, flops, STARPU_TAG_ONLY, tag,
+                           STARPU_PRIORITY, (int)task->urgent, STARPU_EXECUTE_ON_WORKER,
+                           task->gpu_worker - 1, STARPU_CALLBACK_WITH_ARG_NFREE, workers_finished,
+                           &rt->backlog, 0) == 0)
         return;
     rt->backlog--;
     error_set(&rt->error, STARMG_ERROR_RUNTIME, "no StarPU worker can run the stage %s",

@@ -136,13 +136,17 @@ static void check_gpus(struct runtime *rt, unsigned gpus)
                       gpu);
 }
 
+static bool policy_knows_costs(void)
+{
+    const char *policy = starpu_sched_get_sched_policy()->policy_name;
+    return policy && (strstr(policy, "dm") || strstr(policy, "heft"));
+}
+
 /* A policy that knows what tasks cost gains less from a core's help than a GPU loses on small
  * tiles. The others hand a task to any idle worker, so there a tile has to suit a core. */
 static int wanted_tiles(int cores, int gpus)
 {
-    const char *policy = starpu_sched_get_sched_policy()->policy_name;
-    const bool knows_costs = policy && (strstr(policy, "dm") || strstr(policy, "heft"));
-    if (gpus > 0 && knows_costs)
+    if (gpus > 0 && policy_knows_costs())
         return gpus;
     return cores + gpus == 1 ? 1 : TILES_PER_CORE * cores + gpus;
 }
@@ -158,6 +162,7 @@ static void agree_on_tiling(struct runtime *rt)
         (int64_t)fmax(1, fmin(MAX_TILE_SITES, rt->memory.device_capacity / DEVICE_BYTES_PER_SITE));
     for (int mu = 0; mu < AXES; mu++)
         tiling->tile.x[mu] = largest_of(rt, tiling->tile.x[mu]);
+    rt->gpus_only = gpus > 0 && gpu_count() > 0 && policy_knows_costs() && tiling->tile.x[0] == 0;
     rt->shared_memory = gpus == 0 || (cores + gpus == 1 && tiling->max_sites == MAX_TILE_SITES);
 
     const char *overlap = getenv("STARMG_OVERLAP");

@@ -62,6 +62,7 @@ struct runtime {
     const struct cpu_kernels *cpu;
     struct tiling tiling;
     bool shared_memory;   /* whether a task may name a neighbouring tile at no cost */
+    bool gpus_only;       /* tiles are a GPU's size, so a core's help would cost more in copies */
     double overlap_flops; /* the least work that is worth a task of its own while halos travel */
 
     struct memory memory;
