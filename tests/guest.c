@@ -4,6 +4,7 @@
 #include <dirent.h>
 #include <hwloc.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <starpu_mpi.h>
 #include <stdlib.h>
@@ -147,6 +148,13 @@ static void count_up(void *buffers[], void *argument)
     ++*(int *)STARPU_VARIABLE_GET_PTR(buffers[0]); // NOLINT(performance-no-int-to-ptr)
 }
 
+/* The ranks of a test may outnumber the cores. */
+static unsigned make_way(void *unused)
+{
+    (void)unused;
+    return sched_yield() == 0;
+}
+
 static void start_starpu_as_the_host(void)
 {
     struct starpu_conf conf;
@@ -168,6 +176,7 @@ START_TEST(the_hosts_starpu)
     test_stop_workers();
     test_setenv("STARPU_SILENT", "1");
     start_starpu_as_the_host();
+    const int hook = starpu_idle_hook_register(make_way, NULL);
     int count = 0;
     starpu_data_handle_t handle;
     starpu_variable_data_register(&handle, STARPU_MAIN_RAM, (uintptr_t)&count, sizeof count);
@@ -191,6 +200,7 @@ START_TEST(the_hosts_starpu)
     ck_assert_int_eq(count, 1);
     if (test_ranks() > 1)
         starpu_mpi_shutdown_comm(MPI_COMM_WORLD);
+    starpu_idle_hook_deregister(hook);
     starpu_shutdown();
     ck_assert(!starpu_is_initialized());
 }
