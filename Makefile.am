@@ -15,7 +15,7 @@ endif
 
 include_HEADERS = include/starmg.h
 pkginclude_HEADERS = include/starmg/array.h include/starmg/complex.h \
-	 include/starmg/gamma.h include/starmg/halo.h include/starmg/memory.h \
+	include/starmg/gamma.h include/starmg/halo.h include/starmg/memory.h \
 	include/starmg/solver.h include/starmg/spinor.h include/starmg/spinor_linear.h \
 	include/starmg/spinor_products.h include/starmg/vector.h
 

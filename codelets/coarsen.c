@@ -2,9 +2,11 @@
 
 int site_sum_parts(const struct transfer *p)
 {
-    const double entries_per_part = 20e3;
-    return (int)fmin(ceil(2.0 * (double)transfer_components(p) * p->vectors / entries_per_part),
-                     MAX_SITE_PARTS);
+    /* An entry of V is dearer where it meets whole coarse matrices. */
+    const double work_per_part = 120e3;
+    const double work =
+        2.0 * (double)transfer_components(p) * p->vectors * max_int(p->half_rows, 6);
+    return (int)fmin(ceil(work / work_per_part), MAX_SITE_PARTS);
 }
 
 static struct contract_args arguments_of(const struct pass *pass, unsigned hops, int t)
@@ -149,17 +151,17 @@ void insert_reverse(const struct field *links, int t)
     task_submit(&task, 0);
 }
 
-void insert_reduce(const struct field *forward, const struct field *backward, bool flip,
-                   double twist, const struct field *out, int t)
+void insert_reduce(const struct field *forward, const struct field *backward, struct joining how,
+                   const struct field *out, int t)
 {
-    struct reduce_args args = {.sites = field_sites(out, t),
-                               .vectors = out->shape.rows / 2,
-                               .parts = backward->shape.parts,
-                               .flip = flip,
-                               .twist = twist};
+    const int64_t sites = field_sites(out, t), across = ceil_div(out->shape.rows, REDUCE_SIDE);
+    struct reduce_args args = {
+        .vectors = out->shape.rows / 2, .parts = backward->shape.parts, .how = how};
     struct task task = TASK(out->rt, STAGE_REDUCE, out->precision, args);
     task_read(&task, &args.forward, forward, t);
     task_read(&task, &args.backward, backward, t);
     task_write(&task, &args.out, out, t);
-    task_submit(&task, 2.0 * shape_entries(out->shape) * (double)args.sites);
+    task_use_workspace(&task, &args.workspace, sites * across * across,
+                       entry_bytes(out->precision) * REDUCE_SIDE * (REDUCE_SIDE + 1));
+    task_submit(&task, 2.0 * shape_entries(out->shape) * (double)sites);
 }

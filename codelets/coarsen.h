@@ -18,7 +18,6 @@ struct pass {
 
 /* How many partial sums of X an aggregate has. Several blocks of a GPU then share an aggregate, so
  * that few are under way at once, and their vectors stay in its cache. */
-enum { MAX_SITE_PARTS = 4 };
 int site_sum_parts(const struct transfer *p);
 
 /* The whole pass at once, but for a second task with the links that wait for other ranks. */
@@ -33,9 +32,8 @@ void insert_vuv(const struct pass *pass, int hop, const struct field *uv, int t)
 /* Fills in the backward links from the forward ones, by g5-Hermiticity. */
 void insert_reverse(const struct field *links, int t);
 
-/* out = forward + backward^+ + i twist g5, with g5 on both sides of the adjoint if `flip`.
- * `forward` may be NULL. */
-void insert_reduce(const struct field *forward, const struct field *backward, bool flip,
-                   double twist, const struct field *out, int t);
+/* Joins the partial sums of two passes into X. `forward` may be NULL. */
+void insert_reduce(const struct field *forward, const struct field *backward, struct joining how,
+                   const struct field *out, int t);
 
 #endif

@@ -6,17 +6,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-/* What travels with a submitted task. */
-struct packet {
-    struct runtime *rt;
-    enum stage stage;
-    enum precision variant;
-    double bytes;
-    struct bindings bindings;
-    ptrdiff_t worker; /* its offset in the arguments, or -1 */
-    max_align_t args[];
-};
-
 struct codelet {
     struct starpu_codelet starpu;
     struct starpu_perfmodel model;
@@ -50,10 +39,21 @@ static void run_kernel(const struct kernel_table *table, struct packet *packet, 
     (*kernel)(packet->args, stream);
 }
 
+/* StarPU frees the first packet. */
+static void run_kernels(const struct kernel_table *const *tables, struct packet *first,
+                        void *buffers[], void *stream)
+{
+    run_kernel(tables[first->variant], first, buffers, stream);
+    for (struct packet *packet; (packet = first->next); free(packet)) {
+        run_kernel(tables[packet->variant], packet, buffers, stream);
+        first->next = packet->next;
+    }
+}
+
 static void run_on_cpu(void *buffers[], void *argument)
 {
     struct packet *packet = argument;
-    run_kernel(packet->rt->cpu->tables[packet->variant], packet, buffers, NULL);
+    run_kernels(packet->rt->cpu->tables, packet, buffers, NULL);
     count_task(packet, CPU_DEVICE);
 }
 
@@ -64,7 +64,7 @@ static void run_on_cuda(void *buffers[], void *argument)
                                                                   &kernels_cuda_2, &kernels_cuda_3};
     struct packet *packet = argument;
     cudaGetLastError(); /* forgets what StarPU's own calls left behind */
-    run_kernel(tables[packet->variant], packet, buffers, starpu_cuda_get_local_stream());
+    run_kernels(tables, packet, buffers, starpu_cuda_get_local_stream());
     int none = cudaSuccess;
     atomic_compare_exchange_strong(&packet->rt->cuda_error, &none, (int)cudaGetLastError());
     count_task(packet, CUDA_DEVICE);
@@ -114,17 +114,17 @@ static starpu_tag_t tile_tag(const struct task *task)
     return (starpu_tag_t)x[0] << 48 | (starpu_tag_t)x[1] << 32 | (starpu_tag_t)x[2] << 16 | x[3];
 }
 
-static void insert(struct task *task, struct packet *packet, double flops, starpu_tag_t tag)
+static void insert(struct task *task, struct packet *packet, starpu_tag_t tag)
 {
     struct runtime *rt = task->rt;
     const unsigned long long where = rt->gpus_only ? STARPU_CUDA : ~0ULL;
     rt->backlog++;
     if (starpu_task_insert(&codelets[task->stage].starpu, STARPU_DATA_MODE_ARRAY, task->buffer,
                            task->buffers, STARPU_CL_ARGS, packet, sizeof *packet + task->args_bytes,
-                           STARPU_EXECUTE_WHERE, where, STARPU_FLOPS, flops, STARPU_TAG_ONLY, tag,
-                           STARPU_PRIORITY, (int)task->urgent, STARPU_EXECUTE_ON_WORKER,
-                           task->gpu_worker - 1, STARPU_CALLBACK_WITH_ARG_NFREE, workers_finished,
-                           &rt->backlog, 0) == 0)
+                           STARPU_EXECUTE_WHERE, where, STARPU_FLOPS, packet->flops,
+                           STARPU_TAG_ONLY, tag, STARPU_PRIORITY, (int)task->urgent,
+                           STARPU_EXECUTE_ON_WORKER, task->gpu_worker - 1,
+                           STARPU_CALLBACK_WITH_ARG_NFREE, workers_finished, &rt->backlog, 0) == 0)
         return;
     rt->backlog--;
     error_set(&rt->error, STARMG_ERROR_RUNTIME, "no StarPU worker can run the stage %s",
@@ -132,13 +132,13 @@ static void insert(struct task *task, struct packet *packet, double flops, starp
 }
 
 /* StarPU has one stack of iterations for all threads. */
-static void insert_with_labels(struct task *task, struct packet *packet, double flops)
+static void insert_with_labels(struct task *task, struct packet *packet)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     starpu_iteration_push(task->rt->label.iteration);
     starpu_iteration_push(task->rt->label.level);
-    insert(task, packet, flops, tile_tag(task));
+    insert(task, packet, tile_tag(task));
     starpu_iteration_pop();
     starpu_iteration_pop();
     pthread_mutex_unlock(&lock);
@@ -172,26 +172,12 @@ static void run_on_this_thread(const struct task *task, struct packet *packet)
     free(packet);
 }
 
-void codelet_submit(struct task *task, double flops)
+void codelet_submit(struct task *task, struct packet *packet)
 {
-    struct runtime *rt = task->rt;
-    struct packet *packet = runtime_allocate(rt, 1, sizeof *packet + task->args_bytes);
-    if (!packet)
-        return;
-    *packet = (struct packet){
-        .rt = rt,
-        .stage = task->stage,
-        .variant = task->variant,
-        .bytes = task->bytes,
-        .bindings = task->bindings,
-        .worker = task->worker ? (const char *)task->worker - (const char *)task->args : -1};
-    memcpy(packet->args, task->args, task->args_bytes);
-    rt->counters.flops += flops;
-    rt->counters.bytes += task->bytes;
     if (is_too_large(task))
         run_on_this_thread(task, packet);
     else if (starpu_fxt_is_enabled())
-        insert_with_labels(task, packet, flops);
+        insert_with_labels(task, packet);
     else
-        insert(task, packet, flops, 0);
+        insert(task, packet, 0);
 }

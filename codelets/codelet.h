@@ -2,10 +2,10 @@
 #ifndef CODELETS_CODELET_H
 #define CODELETS_CODELET_H
 
-#include "codelets/task.h"
+#include "codelets/packet.h"
 
-/* Hands a finished description to StarPU. One that no GPU has room for is run before this returns.
+/* Hands a task and its packet to StarPU. One that no GPU has room for is run before this returns.
  */
-void codelet_submit(struct task *task, double flops);
+void codelet_submit(struct task *task, struct packet *packet);
 
 #endif

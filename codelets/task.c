@@ -1,5 +1,6 @@
 #include "codelets/task.h"
 
+#include "codelets/chain.h"
 #include "codelets/codelet.h"
 #include "runtime/pool.h"
 
@@ -92,9 +93,30 @@ void task_use_workspace(struct task *task, struct workspace *space, int64_t prob
     task_attach(task, &space->scratch, task->workspace, STARPU_W);
 }
 
+static void send_off(struct task *task, double flops)
+{
+    struct runtime *rt = task->rt;
+    struct packet *packet = runtime_allocate(rt, 1, sizeof *packet + task->args_bytes);
+    if (!packet)
+        return;
+    *packet = (struct packet){
+        .rt = rt,
+        .stage = task->stage,
+        .variant = task->variant,
+        .bytes = task->bytes,
+        .flops = flops,
+        .bindings = task->bindings,
+        .worker = task->worker ? (const char *)task->worker - (const char *)task->args : -1};
+    memcpy(packet->args, task->args, task->args_bytes);
+    rt->counters.flops += flops;
+    rt->counters.bytes += task->bytes;
+    if (!chain_take(task, packet))
+        codelet_submit(task, packet);
+}
+
 void task_submit(struct task *task, double flops)
 {
     if (runtime_ok(task->rt))
-        codelet_submit(task, flops);
+        send_off(task, flops);
     pool_give_back(task->rt, task->workspace);
 }

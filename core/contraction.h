@@ -8,7 +8,7 @@
 
 #include "core/families/coarse.h"
 #include "core/families/staggered.h"
-#include "core/families/wilson.h"
+#include "core/families/wilson_inverse.h"
 
 /* Terms 0..3 are the links, and the partial sums follow. */
 enum { SITE_TERM = AXES };
@@ -46,15 +46,19 @@ SHARED_FN int uv_rows(enum family family)
     return family == COARSE_FAMILY ? 2 * COARSE_PANEL : panel_rows(family);
 }
 
+SHARED_FN bool is_last_along(const struct aggregates *tile, int64_t aggregate, int mu)
+{
+    const struct point aggregates = point_divide(tile->box.extent, tile->block);
+    return along(point_at(aggregate, aggregates), mu) == along(aggregates, mu) - 1;
+}
+
 /* The rim is the links that leave the tile through a late face. */
 SHARED_FN bool term_is_wanted(const struct contract_args *a, int64_t aggregate, int term)
 {
     if (term >= SITE_TERM)
         return !a->overlap.rim;
-    const struct point aggregates = point_divide(a->tile.box.extent, a->tile.block);
-    const bool is_late =
-        a->overlap.late_faces >> face_number(FORWARD, term) & 1 &&
-        along(point_at(aggregate, aggregates), term) == along(aggregates, term) - 1;
+    const bool is_late = a->overlap.late_faces >> face_number(FORWARD, term) & 1 &&
+                         is_last_along(&a->tile, aggregate, term);
     return is_late == a->overlap.rim && (a->form.hops >> term | a->form.hops >> (AXES + term)) & 1;
 }
 

@@ -23,6 +23,7 @@ enum {
      * triangle by rows. */
     CLOVER_BLOCK = 6,
     PACKED_BLOCK_ENTRIES = 18,
+    PACKED_SITE_ENTRIES = 2 * PACKED_BLOCK_ENTRIES,
     /* A Kahler-Dirac cube has 2^4 sites of three colours. */
     CUBE_SITES = 16,
     CUBE_ROWS = 48
@@ -72,6 +73,13 @@ SHARED_FN size_t part_bytes(enum precision precision, int entries)
 SHARED_FN size_t record_bytes(enum precision precision, struct shape shape)
 {
     return (size_t)shape.parts * part_bytes(precision, shape.rows * shape.columns);
+}
+
+/* The inverse of a clover term is packed likewise. With a twist, each block is followed by a
+ * second, which counts times i. */
+SHARED_FN int inverse_parts(double twist)
+{
+    return twist != 0 ? 2 : 1;
 }
 
 SHARED_FN int packed_lower_index(int row, int column)

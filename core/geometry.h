@@ -55,6 +55,18 @@ SHARED_FN struct point point_at(int64_t index, struct point extent)
     return p;
 }
 
+/* The point at the next index. */
+SHARED_FN struct point next_point(struct point p, struct point extent)
+{
+    bool carries = true;
+    for (int mu = 0; mu < AXES; mu++) {
+        p.x[mu] += carries;
+        carries = p.x[mu] == extent.x[mu];
+        p.x[mu] = carries ? 0 : p.x[mu];
+    }
+    return p;
+}
+
 SHARED_FN struct point point_all(int value)
 {
     struct point p = {{value, value, value, value}};

@@ -17,8 +17,8 @@
 
 /* In the double and single variants only. */
 #define ARITHMETIC_KERNELS(item, team)                                                             \
-    item(random) item(axpby) item(gram) item(mix) item(clover_inverse) item(reverse) item(reduce)  \
-        item(array) team(orthonormalise)
+    item(random) item(axpby) item(gram) item(mix) item(clover_inverse) item(reverse) item(array)   \
+        team(reduce) team(orthonormalise)
 
 /* In the double variant only. */
 #define DOUBLE_KERNELS(item, team)                                                                 \

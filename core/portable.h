@@ -58,6 +58,15 @@ SITE_FN int lowest_bit(unsigned bits)
 #endif
 }
 
+SITE_FN int nearest_int(float value)
+{
+#ifdef __CUDACC__
+    return __float2int_rn(value);
+#else
+    return (int)rintf(value);
+#endif
+}
+
 /* Lanes for a unit of `width` independent parts. */
 SHARED_FN int lanes_for(int width)
 {
@@ -165,8 +174,6 @@ template <typename Real> SITE_FN Real lanes_sum(Real value, int lanes)
         value += __shfl_xor_sync(~0u, value, distance);
     return value;
 }
-#else
-#define lanes_sum(value, lanes) (value)
 #endif
 
 #endif

@@ -45,18 +45,24 @@ SITE_FN strip strip_zero(void)
     return (strip){0};
 }
 
+/* sum + w v, real by real. */
+SITE_FN strip strip_fma_each(strip sum, strip w, strip v)
+{
+#if STRIP_BYTES == 64
+    return INTRINSIC(_mm512_fmadd)(w, v, sum);
+#elif STRIP_BYTES == 32
+    return INTRINSIC(_mm256_fmadd)(w, v, sum);
+#else
+    for (int k = 0; k < STRIP_REALS; k++)
+        sum[k] = real_fma(w[k], v[k], sum[k]);
+    return sum;
+#endif
+}
+
 /* sum + w v */
 SITE_FN strip strip_fma(strip sum, real w, strip v)
 {
-#if STRIP_BYTES == 64
-    return INTRINSIC(_mm512_fmadd)(INTRINSIC(_mm512_set1)(w), v, sum);
-#elif STRIP_BYTES == 32
-    return INTRINSIC(_mm256_fmadd)(INTRINSIC(_mm256_set1)(w), v, sum);
-#else
-    for (int k = 0; k < STRIP_REALS; k++)
-        sum[k] = real_fma(w, v[k], sum[k]);
-    return sum;
-#endif
+    return strip_fma_each(sum, w - strip_zero(), v);
 }
 
 SITE_FN strip strip_times_i(strip v)

@@ -1,7 +1,8 @@
 /* The hop kernel on a CPU. */
 #include "cpu/hop.h"
 
-#include "core/kernels/hop.h"
+#include "cpu/coarse_hop.h"
+#include "cpu/wilson_hop.h"
 
 SITE_FN void hop_all(enum family family, const struct hop_args *a)
 {
@@ -13,5 +14,10 @@ void VARIANT(hop)(const void *shared, void *stream)
 {
     (void)stream;
     const struct hop_args args = *(const struct hop_args *)shared;
-    FOR_FAMILY(args.op.family, hop_all, &args);
+    if (args.columns == 1 && args.op.family == WILSON_FAMILY)
+        wilson_hop_one(&args);
+    else if (args.columns == 1 && args.op.family == COARSE_FAMILY)
+        coarse_hop_one(&args);
+    else
+        FOR_FAMILY(args.op.family, hop_all, &args);
 }

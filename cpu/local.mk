@@ -2,7 +2,7 @@
 # set, and select.c chooses among the resulting tables at run time.
 
 libstarmg_la_SOURCES += cpu/select.c cpu/select.h cpu/block_batch.h cpu/contract.h cpu/hop.h \
-	cpu/vector.h cpu/windows.h
+	cpu/coarse_hop.h cpu/twin.h cpu/vector.h cpu/wilson_hop.h cpu/windows.h
 cpu_kernels = cpu/contract.c cpu/hop.c cpu/table.c
 cpu_double_kernels = cpu/block_axpy.c cpu/block_dot.c cpu/vector.c
 

@@ -4,7 +4,8 @@
 cuda_kernels = cuda/contract.cu cuda/hop.cu cuda/table.cu
 cuda_double_kernels = cuda/block_axpy.cu cuda/block_dot.cu cuda/vector.cu
 EXTRA_DIST += $(cuda_kernels) $(cuda_double_kernels) cuda/contract.h cuda/hop.h cuda/tables.h \
-	cuda/staging.cuh cuda/tensor.cuh cuda/wilson_hop.cuh cuda/vector.h
+	cuda/coarse_hop.cuh cuda/product.cuh cuda/slabs.cuh cuda/staging.cuh cuda/tensor.cuh \
+	cuda/wilson_contract.cuh cuda/wilson_hop.cuh cuda/vector.h
 
 if HAVE_CUDA
 cuda_objects = $(foreach storage,double single half quarter,$(cuda_kernels:.cu=-$(storage).lo)) \

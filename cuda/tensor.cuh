@@ -22,11 +22,6 @@ struct tile_sums {
     real re[4], im[4];
 };
 
-/* What a run of steps adds to those, before the operands' scales are taken out. */
-struct tile_product {
-    struct tile_sums main, correction;
-};
-
 /* Powers of two that an operand is multiplied by, and that undo it. */
 struct scaling {
     real up, down;
@@ -41,25 +36,25 @@ SITE_FN struct scaling scaling_for(unsigned)
     return {1, 1};
 }
 
-SITE_FN word left_word(const strip *rows, int, real)
+SITE_FN word left_word(const strip *rows, int)
 {
     return rows->entry[0];
 }
 
 /* A strip has one column, so the two words of a pair come from different threads. */
-SITE_FN void right_words(const strip *rows, real, word *words)
+SITE_FN void right_words(const strip *rows, word *words)
 {
     words[0] = rows->entry[0];
 }
 
-SITE_FN void add_step(struct tile_product *product, word left, const word *right)
+SITE_FN void add_step(struct tile_sums *product, word left, const word *right)
 {
     UNROLL
     for (int j = 0; j < 2; j++) {
-        fp64_mma(product->main.re + 2 * j, right[j].re, left.re);
-        fp64_mma(product->main.im + 2 * j, right[j].im, left.re);
-        fp64_mma(product->main.re + 2 * j, right[j].im, left.im);
-        fp64_mma(product->main.im + 2 * j, -right[j].re, left.im);
+        fp64_mma(product->re + 2 * j, right[j].re, left.re);
+        fp64_mma(product->im + 2 * j, right[j].im, left.re);
+        fp64_mma(product->re + 2 * j, right[j].im, left.im);
+        fp64_mma(product->im + 2 * j, -right[j].re, left.im);
     }
 }
 
@@ -71,10 +66,11 @@ SITE_FN void add_step(struct tile_product *product, word left, const word *right
  * imaginary. */
 typedef uint4 word;
 
-/* Brings the largest size, given by its bits, to [2^13, 2^14), or the low parts would underflow. */
+/* Brings the largest size, given by its bits, to [2^6, 2^7). Numbers 2^9 times smaller still keep
+ * all 22 bits, and those 2^9 times larger are still finite. */
 SITE_FN struct scaling scaling_for(unsigned peak)
 {
-    const int exponent = max((int)(peak >> 23) - 13, 1);
+    const int exponent = max((int)(peak >> 23) - 6, 1);
     return {__int_as_float((254 - exponent) << 23), __int_as_float(exponent << 23)};
 }
 
@@ -82,27 +78,26 @@ struct split {
     uint32_t high, low;
 };
 
-SITE_FN struct split split_of(float first, float second, float scale)
+SITE_FN struct split split_of(float first, float second)
 {
-    const __half2 high = __floats2half2_rn(first * scale, second * scale);
-    const __half2 low = __floats2half2_rn(fmaf(first, scale, -__low2float(high)),
-                                          fmaf(second, scale, -__high2float(high)));
+    const __half2 high = __floats2half2_rn(first, second);
+    const __half2 low = __floats2half2_rn(first - __low2float(high), second - __high2float(high));
     return {reinterpret_cast<const uint32_t &>(high), reinterpret_cast<const uint32_t &>(low)};
 }
 
 /* The high real and imaginary parts of a column, then the low ones. */
-SITE_FN word left_word(const strip *rows, int entry, float scale)
+SITE_FN word left_word(const strip *rows, int entry)
 {
     const cplx a = rows[0].entry[entry], b = rows[1].entry[entry];
-    const struct split re = split_of(a.re, b.re, scale), im = split_of(a.im, b.im, scale);
+    const struct split re = split_of(a.re, b.re), im = split_of(a.im, b.im);
     return {re.high, im.high, re.low, im.low};
 }
 
 /* The real parts of both columns, then the imaginary ones: high in one word, and low in the other.
  */
-SITE_FN void right_words(const strip *rows, float scale, word *words)
+SITE_FN void right_words(const strip *rows, word *words)
 {
-    const word first = left_word(rows, 0, scale), second = left_word(rows, 1, scale);
+    const word first = left_word(rows, 0), second = left_word(rows, 1);
     words[0] = {first.x, second.x, first.y, second.y};
     words[1] = {first.z, second.z, first.w, second.w};
 }
@@ -132,35 +127,38 @@ SITE_FN void add_part(struct tile_sums *sums, uint32_t left_re, uint32_t left_im
         left_im);
 }
 
-/* Tensor cores truncate as they add, and the bias grows with the length of a sum. So the small
- * products have one of their own, and a run is only a few steps. */
-SITE_FN void add_step(struct tile_product *product, word left, const word *right)
+SITE_FN void add_step(struct tile_sums *product, word left, const word *right)
 {
-    add_part(&product->main, left.x, left.y, right[0]);
     if (SPLITS_LEFT)
-        add_part(&product->correction, left.z, left.w, right[0]);
+        add_part(product, left.z, left.w, right[0]);
     if (SPLITS_RIGHT)
-        add_part(&product->correction, left.x, left.y, right[1]);
+        add_part(product, left.x, left.y, right[1]);
+    add_part(product, left.x, left.y, right[0]);
 }
 
 #endif
 
-SITE_FN void add_product(struct tile_sums *sums, real scale, const struct tile_product *product)
+/* Tensor cores truncate as they add, and the bias grows with the length of a sum. So a product is
+ * only a few steps. */
+SITE_FN void add_product(struct tile_sums *sums, real scale, const struct tile_sums *product)
 {
     UNROLL
     for (int e = 0; e < 4; e++) {
-        sums->re[e] = real_fma(scale, product->main.re[e] + product->correction.re[e], sums->re[e]);
-        sums->im[e] = real_fma(REAL_BYTES == 4 ? scale / 2 : scale,
-                               product->main.im[e] + product->correction.im[e], sums->im[e]);
+        sums->re[e] = real_fma(scale, product->re[e], sums->re[e]);
+        sums->im[e] = real_fma(REAL_BYTES == 4 ? scale / 2 : scale, product->im[e], sums->im[e]);
     }
 }
 
-/* Raises *peak, in shared memory, to the bits of the largest size in a warp's strips. */
-template <int room>
-SITE_FN void raise_peak(unsigned *peak, const strip (*strips)[room], int count, int rows)
+SITE_FN strip strip_times(real factor, strip v)
 {
-    if (REAL_BYTES == 8)
-        return;
+    FOR_ENTRIES(k)
+        v.entry[k] = c_make(factor * v.entry[k].re, factor * v.entry[k].im);
+    return v;
+}
+
+/* The bits of the largest size in a warp's strips. */
+template <int room> SITE_FN unsigned peak_in_warp(const strip (*strips)[room], int count, int rows)
+{
     float sizes[2] = {0, 0};
     UNROLL
     for (int r = 0; r < count * rows; r++) {
@@ -170,9 +168,7 @@ SITE_FN void raise_peak(unsigned *peak, const strip (*strips)[room], int count, 
             sizes[1] = fmaxf(sizes[1], fabsf((float)v.entry[k].im));
         }
     }
-    const unsigned largest = __reduce_max_sync(~0u, __float_as_uint(fmaxf(sizes[0], sizes[1])));
-    if (threadIdx.x % WARP == 0)
-        atomicMax(peak, largest);
+    return __reduce_max_sync(~0u, __float_as_uint(fmaxf(sizes[0], sizes[1])));
 }
 
 #endif

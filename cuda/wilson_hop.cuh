@@ -3,14 +3,13 @@
 #ifndef CUDA_WILSON_HOP_CUH
 #define CUDA_WILSON_HOP_CUH
 
-#include "core/kernels/hop.h"
+#include "cuda/slabs.cuh"
 #include "cuda/staging.cuh"
 
 enum {
     WILSON_THREADS = 512 / REAL_BYTES,
     SPINOR_BYTES = WILSON_ROWS * sizeof(cplx),
-    CLOVER_BYTES = 2 * PACKED_BLOCK_ENTRIES * sizeof(cplx),
-    INVERSE_BYTES = WILSON_HALF * WILSON_HALF * sizeof(cplx), /* of one chirality */
+    CLOVER_BYTES = PACKED_SITE_ENTRIES * sizeof(cplx),
     SPINOR_WORDS = WARP * staged_words(SPINOR_BYTES),
     HOP_WORDS = SPINOR_WORDS + WARP * staged_words(LINK_ENTRIES * sizeof(cplx)),
     AREA_WORDS = 2 * HOP_WORDS
@@ -73,13 +72,21 @@ SITE_FN void add_staged_hops(const struct staged_site *t, int mu, strip *sum)
     add_staged_hop(t->a, behind, mu, -1, sum);
 }
 
-SITE_FN void invert_staged(const struct staged_site *t, int chirality, strip *v)
+/* One fetch brings the blocks of both chiralities, or with a twist both parts of one. */
+SITE_FN void invert_staged(const struct staged_site *t, strip *v)
 {
-    strip product[WILSON_HALF];
-    const cplx *block =
-        fetched(t, inverse_block(t->a->inverse, t->s.site, chirality), INVERSE_BYTES);
-    inverse_rows_times(product, WILSON_HALF, plain_matrix(block, WILSON_HALF), v);
-    memcpy(v, product, sizeof product);
+    const struct hop_args *a = t->a;
+    const cplx *block = NULL;
+    UNROLL
+    for (int chirality = 0; chirality < 2; chirality++) {
+        block =
+            chirality == 0 || a->op.twist != 0
+                ? fetched(t, inverse_block(&a->op, a->inverse, t->s.site, chirality), CLOVER_BYTES)
+                : block + PACKED_BLOCK_ENTRIES;
+        __builtin_assume(block != NULL);
+        wilson_invert(&a->op, (const cplx *)WIDE(block), chirality, false,
+                      v + chirality * WILSON_HALF);
+    }
 }
 
 SITE_FN void load_staged(const struct staged_site *t, const void *tile, strip *v)
@@ -114,11 +121,11 @@ SITE_FN void add_staged_site_terms(const struct staged_site *t, strip *sum)
 }
 
 static __global__ void __launch_bounds__(WILSON_THREADS, 3)
-    wilson_kernel(const __grid_constant__ struct hop_args args, int64_t slots)
+    wilson_kernel(const __grid_constant__ struct hop_args args, int64_t slots, struct slabs slabs)
 {
     __shared__ uint4 areas[WILSON_THREADS / WARP][AREA_WORDS];
     const struct hop_args *a = &args;
-    const int64_t slot = (int64_t)blockIdx.x * WILSON_THREADS + threadIdx.x;
+    const int64_t slot = item_in_slabs(slabs);
     struct staged_site t = {a, slice_of_item(&a->op, hop_held(a), slot, 1, 1), false,
                             areas[threadIdx.x / WARP]};
     const bool writes = slot < slots && hop_does_site(a, t.s.p);
@@ -131,12 +138,11 @@ static __global__ void __launch_bounds__(WILSON_THREADS, 3)
     UNROLL
     for (int mu = 0; mu < AXES; mu++)
         add_staged_hops(&t, mu, sum);
-    UNROLL
-    for (int chirality = 0; chirality < 2 && a->terms.inverts; chirality++) {
-        if (a->inverse)
-            invert_staged(&t, chirality, sum + chirality * WILSON_HALF);
-        else
-            wilson_invert(a, t.s.site, chirality, sum + chirality * WILSON_HALF);
+    if (a->inverse) {
+        invert_staged(&t, sum);
+    } else if (a->terms.inverts) {
+        wilson_invert(&a->op, NULL, 0, false, sum);
+        wilson_invert(&a->op, NULL, 1, false, sum + WILSON_HALF);
     }
     add_staged_site_terms(&t, sum);
     if (!t.wanted)

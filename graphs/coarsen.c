@@ -7,7 +7,9 @@
  *                      X = H + G^+
  *
  * If W = P and M is g5-Hermitian but for its twist, the backward pass is the mirror image of the
- * forward one. That then takes half of A, and X = H + g5 H^+ g5 + i twist g5. */
+ * forward one. That then takes half of A, and X = H + g5 H^+ g5 + i twist g5.
+ * Wilson types always give each pass half of A, since one triangle of it costs half as much.
+ * With W = A^-+ P the term of A is P^+ P = 1, so the fused graph leaves it out of both. */
 #include "graphs/coarsen.h"
 
 #include "codelets/coarsen.h"
@@ -45,9 +47,12 @@ static struct field left_vectors(const struct dirac *op, const struct transfer *
     const struct av_form form = {.kd = kind == STARMG_COARSEN_KD,
                                  .dagger = true,
                                  .wide = op->family != WILSON_FAMILY,
-                                 .sites = ALL_SITES};
+                                 .sites = ALL_SITES,
+                                 .rounds =
+                                     op->family == WILSON_FAMILY && is_fixed_point(v->precision)};
     const struct shape shape = {1, v->shape.rows, p->vectors * (form.wide ? 2 : 1)};
-    TEMPORARY struct field in = copy_or_view(v, v->layout, arithmetic_of(v->precision));
+    TEMPORARY struct field in =
+        copy_or_view(v, v->layout, form.rounds ? v->precision : arithmetic_of(v->precision));
     struct field w = field_create(v->rt, v->layout, in.precision, shape);
     apply_av(op, form, &in, NULL, &w);
     copy_in_place(&w, v->layout, v->precision);
@@ -123,21 +128,27 @@ struct dirac coarsen(struct dirac *op, const struct transfer *p, struct coarseni
     TEMPORARY struct field g = symmetric ? field_view(&h) : field_like(&h, h.precision);
     struct field x = coarse_matrices(p, 1), y = coarse_matrices(p, 2 * AXES);
 
+    const struct joining joining = {.flip = symmetric,
+                                    .identity = how.kind == STARMG_COARSEN_EVEN_ODD && !how.staged,
+                                    .twist = twist};
+    const double of_a = 1 - joining.identity,
+                 share = symmetric || op->family == WILSON_FAMILY ? of_a / 2 : of_a;
     struct pass pass = {.op = op, .transfer = p, .site_sum = &h, .links = &y};
     pass.form = (struct contraction){.side = FORWARD,
                                      .hops = how.hops,
-                                     .site_weight = symmetric ? 0.5 : 1,
+                                     .site_weight = share,
                                      .mirror = symmetric && !how.staged};
     contract(pass, &w, &p->v, how.staged);
     if (!symmetric) {
-        pass.form = (struct contraction){.side = BACKWARD, .hops = how.hops};
+        pass.form =
+            (struct contraction){.side = BACKWARD, .hops = how.hops, .site_weight = of_a - share};
         pass.site_sum = &g;
         contract(pass, &p->v, &w, how.staged);
     }
     FOR_TILES(t, &y) {
         if (symmetric && how.staged)
             insert_reverse(&y, t);
-        insert_reduce(&h, &g, symmetric, twist, &x, t);
+        insert_reduce(&h, &g, joining, &x, t);
     }
     convert_to_storage(&x, p->v.precision, how.staged);
     convert_to_storage(&y, p->v.precision, how.staged);

@@ -110,7 +110,7 @@ void dirac_need_inverse(struct dirac *op)
         op->is_regular = invert(op, insert_invert, "the site term X", &op->inverse);
     } else {
         if (!op->inverse_on_the_fly)
-            op->inverse = dirac_field(op, rows, op->half_rows);
+            op->inverse = dirac_field(op, inverse_parts(op->twist), PACKED_SITE_ENTRIES);
         op->is_regular = invert(op, insert_clover_inverse, "the clover term", &op->inverse);
     }
 }
@@ -142,7 +142,7 @@ void dirac_need_yhat(struct dirac *op)
         return;
     TEMPORARY struct field adjoint = field_like(&op->inverse, op->inverse.precision);
     FOR_TILES(t, &adjoint)
-        insert_reduce(NULL, &op->inverse, false, 0, &adjoint, t);
+        insert_reduce(NULL, &op->inverse, (struct joining){0}, &adjoint, t);
     TEMPORARY_HALO struct halo ahead = halo_exchange(&adjoint, FORWARD_FACES, 1, false);
     TEMPORARY struct field yhat = field_like(&op->links[0], op->inverse.precision);
     FOR_TILES(t, &yhat)

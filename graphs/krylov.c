@@ -66,8 +66,7 @@ void krylov_read(struct runtime *rt, starpu_data_handle_t values, int count, dco
         for (int k = 0; k < count; k++)
             results[k] = d_make(NAN, NAN);
     } else if (count > 0) {
-        starpu_data_acquire(values, STARPU_R);
-        memcpy(results, starpu_data_get_local_ptr(values), count * sizeof *results);
+        memcpy(results, workers_acquire(values, STARPU_R), count * sizeof *results);
         starpu_data_release(values);
     }
 }

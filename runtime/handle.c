@@ -1,13 +1,32 @@
 #include "runtime/handle.h"
 
+#include "runtime/bounce.h"
+
 #include <pthread.h>
 
 static struct starpu_data_interface_ops uncached;
 
+static int copy_variable(void *from, unsigned from_node, void *to, unsigned to_node, void *event)
+{
+    const bool to_gpu = starpu_node_get_kind(to_node) == STARPU_CUDA_RAM,
+               from_gpu = starpu_node_get_kind(from_node) == STARPU_CUDA_RAM;
+    // NOLINTBEGIN(performance-no-int-to-ptr): StarPU keeps addresses as integers
+    if (to_gpu != from_gpu &&
+        bounce_copy(starpu_memory_node_get_devid(to_gpu ? to_node : from_node),
+                    (void *)STARPU_VARIABLE_GET_PTR(to), (void *)STARPU_VARIABLE_GET_PTR(from),
+                    STARPU_VARIABLE_GET_ELEMSIZE(from), to_gpu))
+        return 0;
+    // NOLINTEND(performance-no-int-to-ptr)
+    return starpu_interface_variable_ops.copy_methods->any_to_any(from, from_node, to, to_node,
+                                                                  event);
+}
+
 static void define_uncached(void)
 {
+    static const struct starpu_data_copy_methods methods = {.any_to_any = copy_variable};
     uncached = starpu_interface_variable_ops;
     uncached.dontcache = 1;
+    uncached.copy_methods = &methods;
 }
 
 static double size_of(starpu_data_handle_t handle)
@@ -51,8 +70,10 @@ void handle_retire(struct runtime *rt, starpu_data_handle_t handle)
     rt->memory.busy -= size_of(handle);
     rt->memory.idle += size_of(handle);
     /* Or StarPU would save its contents when it evicts it. */
-    if (rt->memory.held > rt->memory.device_capacity / 2)
+    if (runtime_may_evict(rt)) {
+        runtime_submit_held_back(rt);
         starpu_data_deinitialize_submit(handle);
+    }
 }
 
 void handle_revive(struct runtime *rt, starpu_data_handle_t handle)

@@ -142,27 +142,23 @@ static bool policy_knows_costs(void)
     return policy && (strstr(policy, "dm") || strstr(policy, "heft"));
 }
 
-/* A policy that knows what tasks cost gains less from a core's help than a GPU loses on small
- * tiles. The others hand a task to any idle worker, so there a tile has to suit a core. */
-static int wanted_tiles(int cores, int gpus)
-{
-    if (gpus > 0 && policy_knows_costs())
-        return gpus;
-    return cores + gpus == 1 ? 1 : TILES_PER_CORE * cores + gpus;
-}
-
 static void agree_on_tiling(struct runtime *rt)
 {
     struct tiling *tiling = &rt->tiling;
     const int cores = (int)starpu_cpu_worker_get_count(),
               gpus = (int)starpu_cuda_worker_get_count();
-    tiling->wanted_tiles = largest_of(rt, wanted_tiles(cores, gpus));
+    /* A policy that knows what tasks cost gains less from a core's help than a GPU loses on small
+     * tiles. The others hand a task to any idle worker, so there a tile has to suit a core. */
+    const bool suit_gpus = gpus > 0 && policy_knows_costs();
+    const int suited_cores = suit_gpus ? 0 : cores;
+    tiling->wanted_tiles =
+        largest_of(rt, suited_cores + gpus == 1 ? 1 : TILES_PER_CORE * suited_cores + gpus);
     tiling->workers = min_int(tiling->wanted_tiles, largest_of(rt, cores + gpus));
     tiling->max_sites =
         (int64_t)fmax(1, fmin(MAX_TILE_SITES, rt->memory.device_capacity / DEVICE_BYTES_PER_SITE));
     for (int mu = 0; mu < AXES; mu++)
         tiling->tile.x[mu] = largest_of(rt, tiling->tile.x[mu]);
-    rt->gpus_only = gpus > 0 && gpu_count() > 0 && policy_knows_costs() && tiling->tile.x[0] == 0;
+    rt->gpus_only = suit_gpus && gpu_count() > 0 && tiling->tile.x[0] == 0;
     rt->shared_memory = gpus == 0 || (cores + gpus == 1 && tiling->max_sites == MAX_TILE_SITES);
 
     const char *overlap = getenv("STARMG_OVERLAP");

@@ -52,6 +52,7 @@ void *runtime_allocate(struct runtime *rt, size_t count, size_t size)
 
 void runtime_await(struct runtime *rt)
 {
+    runtime_submit_held_back(rt);
     workers_await(&rt->backlog);
     rt->pool.drained_round = ++rt->pool.round;
 }

@@ -48,6 +48,11 @@ struct label {
     int level, iteration;
 };
 
+/* Tasks that a higher layer has yet to submit, and must before anything waits for their handles. */
+struct held_back {
+    void (*submit)(struct held_back *);
+};
+
 struct runtime {
     struct error error;
     atomic_int cuda_error; /* the first that a worker met */
@@ -58,6 +63,7 @@ struct runtime {
     struct channel channel;
     struct peer *peers;
     backlog backlog;
+    struct held_back *held_back; /* optional */
 
     const struct cpu_kernels *cpu;
     struct tiling tiling;
@@ -86,6 +92,17 @@ void runtime_close(struct runtime *rt);
 static inline bool runtime_ok(const struct runtime *rt)
 {
     return rt->error.status == STARMG_SUCCESS;
+}
+
+static inline bool runtime_may_evict(const struct runtime *rt)
+{
+    return rt->memory.held > rt->memory.device_capacity / 2;
+}
+
+static inline void runtime_submit_held_back(const struct runtime *rt)
+{
+    if (rt->held_back)
+        rt->held_back->submit(rt->held_back);
 }
 
 void runtime_set_grid(struct runtime *rt, struct point grid);

@@ -1,5 +1,6 @@
 #include "runtime/workers.h"
 
+#include "runtime/bounce.h"
 #include "runtime/calibration.h"
 #include "runtime/channel.h"
 #include "runtime/placement.h"
@@ -129,6 +130,7 @@ static void stop_starpu(void)
         starpu_resume();
         starpu_task_wait_for_all();
     }
+    bounce_release();
     channels_close(are_the_hosts);
     /* Once a host has used starpu_mpi_init_conf, StarPU-MPI always stops StarPU along with itself.
      */
@@ -188,10 +190,28 @@ void workers_finished(void *count)
     pthread_mutex_unlock(&backlog_lock);
 }
 
+/* A sleeping thread wakes later than a GPU finishes most tasks. */
+static void linger(const backlog *count)
+{
+    const double longest_microseconds = 2e4, start = starpu_timing_now();
+    while (*count > 0 && starpu_cuda_worker_get_count() > 0 &&
+           starpu_timing_now() - start < longest_microseconds)
+        sched_yield();
+}
+
 void workers_await(backlog *count)
 {
+    linger(count);
     pthread_mutex_lock(&backlog_lock);
     while (*count > 0)
         pthread_cond_wait(&backlog_cleared, &backlog_lock);
     pthread_mutex_unlock(&backlog_lock);
+}
+
+void *workers_acquire(starpu_data_handle_t handle, enum starpu_data_access_mode mode)
+{
+    backlog count = 1;
+    starpu_data_acquire_cb(handle, mode, workers_finished, &count);
+    workers_await(&count);
+    return starpu_data_get_local_ptr(handle);
 }

@@ -7,6 +7,7 @@
 #include "runtime/error.h"
 #include "runtime/log.h"
 
+#include <starpu.h>
 #include <stdatomic.h>
 
 /* What the context that starts the workers asks of them. Zeros leave it open. */
@@ -34,5 +35,8 @@ void workers_rest(void);
 typedef atomic_long backlog;
 void workers_finished(void *count);
 void workers_await(backlog *count);
+
+/* As starpu_data_acquire, but waiting in the same way. Returns the data's address. */
+void *workers_acquire(starpu_data_handle_t handle, enum starpu_data_access_mode mode);
 
 #endif

@@ -144,6 +144,19 @@ START_TEST(wide_batches)
 }
 END_TEST
 
+/* One spinor has kernels of its own, which take a large matrix's columns in several sweeps. */
+START_TEST(large_coarse_matrices)
+{
+    static const int colours[] = {8, 11, 24, 34};
+    starmg_precision precision = next_choice(&_i, PRECISIONS);
+    test_label("%s, N = %d", precision_name(precision), colours[_i]);
+    struct model model = random_coarse_model(precision, XYZT(2, 2, 2, 4), colours[_i], 3);
+    struct level level = create_level(&model);
+    assert_applies_with_adjoint(&level, 0, 1);
+    assert_applies(&level, schur_forms[_i], 1);
+}
+END_TEST
+
 START_TEST(lent_links)
 {
     struct model model = numbered_model(_i);
@@ -204,6 +217,7 @@ int main(int argc, char **argv)
         TEST_ONE_RANK(schur_system_solves_the_full_one, OPERATOR_TYPES),
         TEST_ONE_RANK(fields_in_other_precisions, PRECISIONS * PRECISIONS * PRECISIONS),
         TEST_SAMPLED(wide_batches, OPERATOR_TYPES, 3),
+        TEST_SAMPLED(large_coarse_matrices, PRECISIONS * 4, 7),
         TEST_SAMPLED(lent_links, EVERY_OPERATOR, 7),
         TEST(operator_outlives_its_links),
     };

@@ -182,6 +182,30 @@ START_TEST(production_sizes)
 }
 END_TEST
 
+/* An aggregate's first sites then say nothing about the size of its later ones. */
+START_TEST(vectors_that_grow_within_an_aggregate)
+{
+    struct model model = random_model(STARMG_CLOVER, next_choice(&_i, 3), XYZT(4, 4, 4, 8), 8);
+    ref_coords dims = model.gauge.dims;
+    ref_field growth = ref_zero(dims, 1, 1);
+    for (size_t site = 0; site < ref_volume(dims); site++)
+        growth.values[site] = pow(_i ? 40 : 1 / 40.0, ref_position(dims, site).at[2]);
+    struct level fine = create_level(&model);
+    ref_field vectors = ref_weighted(growth, random_spinors(fine.op, VECTORS, 9));
+    assert_coarsens(&fine, create_transfer(fine.op, XYZT(4, 4, 4, 4), vectors),
+                    plain_or_preconditioned(STARMG_CLOVER, false));
+}
+END_TEST
+
+START_TEST(coarse_operator_of_the_usual_size)
+{
+    struct model model = random_coarse_model(next_choice(&_i, 3), XYZT(2, 2, 4, 2), 24, 10);
+    struct level fine = create_level(&model);
+    assert_coarsens(&fine, random_transfer(fine.op, XYZT(2, 2, 2, 2), 24),
+                    plain_or_preconditioned(STARMG_COARSE, _i));
+}
+END_TEST
+
 START_TEST(zero_links_on_the_last_slice)
 {
     struct model model = usual_model(STARMG_CLOVER, _i);
@@ -218,6 +242,8 @@ int main(int argc, char **argv)
         TEST_ONE_RANK(supplied_staggered_links, 2),
         TEST_SAMPLED(truncation_drops_only_short_axes, 6, 3),
         TEST_SAMPLED(production_sizes, COUNT(sizes), 7),
+        TEST_ONE_RANK(vectors_that_grow_within_an_aggregate, 3 * 2),
+        TEST_ONE_RANK(coarse_operator_of_the_usual_size, 3 * 2),
         TEST_ONE_RANK(zero_links_on_the_last_slice, PRECISIONS),
         TEST_ONE_RANK(field_with_open_boundaries, 1),
     };

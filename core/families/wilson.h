@@ -1,4 +1,4 @@
-/* Wilson, clover, twisted mass and twisted clover: see slice.h.
+/* Wilson, clover, twisted mass and twisted clover: see slice.h, and wilson_inverse.h for av.
  *
  * The forward hop is (1 - g_mu) U_mu(x) and the backward one (1 + g_mu) U_mu(x - mu)^+. A site is
  * one group, with rows spin * 3 + colour. */
@@ -20,17 +20,32 @@ SITE_FN cplx clover_entry(const cplx *block, int r, int c)
     return strip_hermitian_entry(2, block, r, c);
 }
 
+/* `weight` times the part of A that is a number in each chirality. */
+SITE_FN cplx wilson_diagonal(const struct dirac_tile *op, int chirality, real weight, real twist)
+{
+    return c_make(op->site ? 0 : weight * (real)op->scalar,
+                  weight * twist * (real)chiral_sign(chirality));
+}
+
 /* sum += weight (C + i twist g5) v, within one chirality, whose block of C is given if the
  * operator has one. */
 SITE_FN void wilson_add_site(strip *sum, const struct dirac_tile *op, const cplx *block,
                              int chirality, real weight, real twist, const strip *v)
 {
     strip product[WILSON_HALF];
-    strip_scale(2, product,
-                c_make(op->site ? 0 : (real)op->scalar, twist * (real)chiral_sign(chirality)), v);
+    strip_scale(2, product, wilson_diagonal(op, chirality, 1, twist), v);
     if (op->site)
         strip_hermitian_multiply_add(2, product, block, v);
     strip_add_scaled(2, sum, sum, weight, product);
+}
+
+/* On a CPU, asks for a strip's share of the record two sites on, in the order of memory. */
+SITE_FN void prefetch_spinor(struct matrix psi, int left)
+{
+    const ptrdiff_t column = psi.row_stride - left;
+    prefetch((const char *)((const cplx *)psi.entries - column +
+                            WILSON_ROWS * (2 * psi.row_stride + column)),
+             WILSON_ROWS * sizeof(strip));
 }
 
 /* sum += weight (1 + sign g_mu) u psi. The projector has rank 2, so u acts on two spins only. */
@@ -38,6 +53,8 @@ SITE_FN void wilson_add_hop(strip *sum, int mu, real sign, real weight, struct m
                             struct matrix psi, int left)
 {
     strip v[WILSON_ROWS], half[WILSON_HALF], product[WILSON_HALF];
+    if (mu >= 2)
+        prefetch_spinor(psi, left);
     strips_load(v, WILSON_ROWS, psi, left);
     strip_project(half, gamma_matrix(mu), sign, v);
     link_multiply(2, product, u, half);
@@ -51,36 +68,36 @@ SITE_FN cplx wilson_scalar_inverse(const struct dirac_tile *op, int chirality, b
         d_inverse(d_make(op->scalar, op->twist * chiral_sign(chirality) * (dagger ? -1 : 1))));
 }
 
-SITE_FN const cplx *inverse_block(const void *inverse, int64_t site, int chirality)
+SITE_FN const cplx *inverse_block(const struct dirac_tile *op, const void *inverse, int64_t site,
+                                  int chirality)
 {
-    return (const cplx *)WIDE((const cplx *)inverse +
-                              (2 * site + chirality) * WILSON_HALF * WILSON_HALF);
+    const int64_t block = (2 * site + chirality) * inverse_parts(op->twist);
+    return (const cplx *)WIDE((const cplx *)inverse + block * PACKED_BLOCK_ENTRIES);
 }
 
-SITE_FN void inverse_rows_times(strip *product, int count, struct matrix rows, const strip *v)
-{
-    strips_clear(product, count);
-    UNROLL
-    for (int r = 0; r < count; r++) {
-        UNROLL
-        for (int c = 0; c < WILSON_HALF; c++)
-            product[r] = strip_madd(product[r], matrix_entry(rows, r, c), v[c]);
-    }
-}
-
-/* v = A^-1 v, within one chirality. */
-SITE_FN void wilson_invert(const struct hop_args *a, int64_t site, int chirality, strip *v)
+/* v = A^-1 v or its adjoint, within one chirality, whose block is given if there is a clover term.
+ */
+SITE_FN void wilson_invert(const struct dirac_tile *op, const cplx *block, int chirality,
+                           bool dagger, strip *v)
 {
     strip product[WILSON_HALF];
-    if (a->inverse)
-        inverse_rows_times(product, WILSON_HALF,
-                           plain_matrix(inverse_block(a->inverse, site, chirality), WILSON_HALF),
-                           v);
+    if (block)
+        strip_hermitian_multiply(2, product, block, v);
     else
-        strip_scale(2, product, wilson_scalar_inverse(&a->op, chirality, false), v);
+        strip_scale(2, product, wilson_scalar_inverse(op, chirality, dagger), v);
+    if (block && op->twist != 0) {
+        strip_scale(2, v, c_make(0, dagger ? -1 : 1), v);
+        strip_hermitian_multiply_add(2, product, block + PACKED_BLOCK_ENTRIES, v);
+    }
     UNROLL
     for (int r = 0; r < WILSON_HALF; r++)
         v[r] = product[r];
+}
+
+SITE_FN const cplx *inverse_if_any(const struct dirac_tile *op, const void *inverse, int64_t site,
+                                   int chirality)
+{
+    return inverse ? inverse_block(op, inverse, site, chirality) : NULL;
 }
 
 /* With `inverts` there is no adjoint: that would need A^-1 on every neighbour. */
@@ -100,98 +117,14 @@ SITE_FN void wilson_apply(const struct hop_args *a, const struct slice *s, strip
     for (int chirality = 0; chirality < 2; chirality++) {
         strip *half = chirality ? sum + WILSON_HALF : sum, v[WILSON_HALF];
         if (a->terms.inverts)
-            wilson_invert(a, s->site, chirality, half);
+            wilson_invert(&a->op, inverse_if_any(&a->op, a->inverse, s->site, chirality), chirality,
+                          false, half);
         if (a->terms.site_weight == 0)
             continue;
         const cplx *base = spinor_record(a->base, 2 * s->slot + chirality, WILSON_HALF, s);
         strips_load(v, WILSON_HALF, spinor_in(WIDE(base), s), s->left);
         wilson_add_site(half, &a->op, clover_block(&a->op, s->site, chirality), chirality,
                         (real)a->terms.site_weight, sign * (real)a->op.twist, v);
-    }
-}
-
-/* The lower triangle of L, where L L^+ = C^2 + m^2, with the diagonal inverted. False if a pivot is
- * lost in the rounding of C or of this square. */
-SITE_FN bool factor_clover_square(dcomplex lower[WILSON_HALF][WILSON_HALF], const cplx *block,
-                                  double m)
-{
-    double largest = 0, smallest = INFINITY;
-    UNROLL
-    for (int r = 0; r < WILSON_HALF; r++) {
-        UNROLL
-        for (int c = 0; c <= r; c++) {
-            dcomplex sum = d_make(r == c ? m * m : 0, 0);
-            for (int k = 0; k < WILSON_HALF; k++)
-                sum = d_madd(sum, widened(clover_entry(block, r, k)),
-                             widened(clover_entry(block, k, c)));
-            largest = r == c ? fmax(largest, sum.re) : largest;
-            for (int k = 0; k < c; k++)
-                sum = d_msub(sum, lower[r][k], d_conj(lower[c][k]));
-            smallest = r == c ? fmin(smallest, sum.re) : smallest;
-            lower[r][c] = r == c ? d_make(1 / sqrt(sum.re), 0) : d_scale(lower[c][c].re, sum);
-        }
-    }
-    return smallest > (REAL_BYTES == 8 ? 1e-14 : 1e-12) * largest;
-}
-
-/* One chiral block of A^-1 = (C^2 + m^2)^-1 (C - i m g5), by Cholesky. False if A is singular. */
-LARGE_FN bool invert_clover(cplx *inverse, const struct dirac_tile *op, int64_t site, int chirality)
-{
-    const cplx *block = clover_block(op, site, chirality);
-    dcomplex lower[WILSON_HALF][WILSON_HALF];
-    const bool regular = factor_clover_square(lower, block, op->twist);
-    for (int c = 0; c < WILSON_HALF; c++) {
-        dcomplex x[WILSON_HALF];
-        UNROLL
-        for (int r = 0; r < WILSON_HALF; r++) {
-            dcomplex sum = widened(clover_entry(block, r, c));
-            sum.im -= r == c ? op->twist * chiral_sign(chirality) : 0;
-            for (int k = 0; k < r; k++)
-                sum = d_msub(sum, lower[r][k], x[k]);
-            x[r] = d_scale(lower[r][r].re, sum);
-        }
-        UNROLL
-        for (int r = WILSON_HALF - 1; r >= 0; r--) {
-            for (int k = r + 1; k < WILSON_HALF; k++)
-                x[r] = d_msub(x[r], d_conj(lower[k][r]), x[k]);
-            x[r] = d_scale(lower[r][r].re, x[r]);
-            inverse[r * WILSON_HALF + c] = rounded(x[r]);
-        }
-    }
-    return regular;
-}
-
-/* `inverse` is a block, or NULL for the scalar. */
-SITE_FN void wilson_av_by(const struct av_args *a, struct slice *s, int lane, const cplx *inverse,
-                          bool dagger)
-{
-    const int64_t half = 2 * s->slot + s->group;
-    FOR_STRIPS(column, lane, s->columns) {
-        slice_move_to(s, column);
-        strip v[WILSON_HALF], product[WILSON_HALF];
-        strips_load(v, WILSON_HALF, spinor_at(a->in, half, WILSON_HALF, s), s->left);
-        if (inverse)
-            inverse_rows_times(product, WILSON_HALF,
-                               adjoint_if(dagger, plain_matrix(inverse, WILSON_HALF)), v);
-        else
-            strip_scale(2, product, wilson_scalar_inverse(&a->op, s->group, a->form.dagger), v);
-        strips_store((cplx *)a->out + half * WILSON_HALF * s->columns + column, s->columns, product,
-                     WILSON_HALF, WILSON_HALF, s->left);
-    }
-}
-
-/* All of one lane's strips, for the chirality s->group, so that an inverse is solved for once. */
-SITE_FN void wilson_av(const struct av_args *a, struct slice *s, int lane)
-{
-    if (a->inverse && a->form.dagger) {
-        wilson_av_by(a, s, lane, inverse_block(a->inverse, s->site, s->group), true);
-    } else if (a->inverse) {
-        wilson_av_by(a, s, lane, inverse_block(a->inverse, s->site, s->group), false);
-    } else {
-        cplx solved[WILSON_HALF * WILSON_HALF];
-        if (a->op.site)
-            invert_clover(solved, &a->op, s->site, s->group);
-        wilson_av_by(a, s, lane, a->op.site ? solved : NULL, a->form.dagger);
     }
 }
 
@@ -217,12 +150,41 @@ SITE_FN void wilson_project(const struct contract_args *a, const struct slice *s
     strip_gamma_block_add(panels[1], weight * (real)sign, gamma_matrix(mu), 0, uv);
 }
 
+/* As wilson_add_site, but with twice the lower triangle of C for the whole. That and its adjoint
+ * make up 2 C, for half of the flops. */
+SITE_FN void wilson_add_half_site(strip *sum, const struct dirac_tile *op, const cplx *block,
+                                  int chirality, real weight, real twist, const strip *v)
+{
+    if (op->site) {
+        UNROLL
+        for (int r = 0; r < WILSON_HALF; r++) {
+            strip row = strip_fma(strip_zero(), clover_entry(block, r, r).re / 2, v[r]);
+            UNROLL
+            for (int c = 0; c < r; c++)
+                row = strip_madd(row, clover_entry(block, r, c), v[c]);
+            sum[r] = strip_fma(sum[r], 2 * weight, row);
+        }
+    }
+    if (!op->site || twist != 0) {
+        const cplx diagonal = wilson_diagonal(op, chirality, weight, twist);
+        UNROLL
+        for (int r = 0; r < WILSON_HALF; r++)
+            sum[r] = strip_madd(sum[r], diagonal, v[r]);
+    }
+}
+
+/* The backward pass enters X as its adjoint. */
+SHARED_FN double wilson_pass_twist(const struct contract_args *a)
+{
+    return a->form.side == FORWARD ? a->op.twist : -a->op.twist;
+}
+
 SITE_FN void wilson_site(const struct contract_args *a, const struct slice *s, panel *panels)
 {
     strip v[WILSON_HALF];
     wilson_load_right(v, s);
-    wilson_add_site(panels[0], &a->op, clover_block(&a->op, s->site, s->chirality), s->chirality,
-                    (real)a->form.site_weight, (real)a->op.twist, v);
+    wilson_add_half_site(panels[0], &a->op, clover_block(&a->op, s->site, s->chirality),
+                         s->chirality, (real)a->form.site_weight, (real)wilson_pass_twist(a), v);
 }
 
 #endif

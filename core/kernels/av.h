@@ -3,6 +3,7 @@
 #define CORE_KERNELS_AV_H
 
 #include "core/contraction.h"
+#include "core/kernels/convert.h"
 
 SHARED_FN enum parity_set av_held(const struct av_args *a)
 {
@@ -11,6 +12,8 @@ SHARED_FN enum parity_set av_held(const struct av_args *a)
 
 SHARED_FN int64_t av_items(const struct av_args *a)
 {
+    if (a->form.rounds)
+        return volume(a->op.box.extent) * WARP;
     return held_slots(&a->op.box, av_held(a)) * row_groups(&a->op, panel_rows(a->op.family)) *
            lanes_for(a->columns);
 }
@@ -56,9 +59,56 @@ SITE_FN void av_of_family(enum family family, const struct av_args *a, int64_t i
     }
 }
 
+/* One lane's share of a chirality. Returns its largest size, and if asked stores it in `units`. */
+SITE_FN float av_round_half(const struct av_args *a, int64_t site, int chirality, int lane,
+                            bool stores, float units)
+{
+    const int n = a->columns;
+    ALIGNED(16) cplx solved[MOST_INVERSE_ENTRIES];
+    const cplx *block = (const cplx *)WIDE(wilson_av_block(a, site, chirality, solved));
+    const struct matrix in = stored_matrix(a->in, site, WILSON_ROWS, n);
+    stored *out = (stored *)((char *)a->out + (size_t)site * stored_bytes(WILSON_ROWS * n));
+    float peak = 0;
+    FOR_STRIPS(column, lane, n) {
+        strip v[WILSON_HALF];
+        cplx z[WILSON_HALF][STRIP_ENTRIES];
+        strips_load(v, WILSON_HALF, submatrix(in, chirality * WILSON_HALF, column), n - column);
+        wilson_invert(&a->op, block, chirality, a->form.dagger, v);
+        memcpy(z, v, sizeof z);
+        UNROLL
+        for (int r = 0; r < WILSON_HALF; r++) {
+            for (int k = 0; k < STRIP_ENTRIES && column + k < n; k++) {
+                const float re = (float)z[r][k].re, im = (float)z[r][k].im;
+                const stored value = {(stored_real)nearest_int(re * units),
+                                      (stored_real)nearest_int(im * units)};
+                peak = fmaxf(peak, fmaxf(fabsf(re), fabsf(im)));
+                if (stores)
+                    out[(chirality * WILSON_HALF + r) * n + column + k] = value;
+            }
+        }
+    }
+    return peak;
+}
+
+/* A warp takes a site. Computing it twice costs less than a copy in floating point would. */
+SITE_FN void av_round(const struct av_args *a, int64_t site, int lane)
+{
+    const int entries = WILSON_ROWS * a->columns;
+    float peak = 0;
+    for (int chirality = 0; chirality < 2; chirality++)
+        peak = fmaxf(peak, av_round_half(a, site, chirality, lane, false, 0));
+    const double units = store_scale_for((char *)a->out + (size_t)site * stored_bytes(entries),
+                                         entries, lanes_max(peak, WARP), lane == 0);
+    for (int chirality = 0; chirality < 2; chirality++)
+        av_round_half(a, site, chirality, lane, true, (float)units);
+}
+
 SITE_FN void av_item(const struct av_args *a, int64_t item)
 {
-    FOR_FAMILY(a->op.family, av_of_family, a, item);
+    if (is_fixed_point(STORED_PRECISION) && a->form.rounds)
+        av_round(a, item / WARP, (int)(item % WARP));
+    else
+        FOR_FAMILY(a->op.family, av_of_family, a, item);
 }
 
 #endif

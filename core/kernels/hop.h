@@ -60,6 +60,8 @@ SITE_FN void add_spinor(enum family family, const struct hop_args *a, const stru
     if (weight == 0)
         return;
     const struct matrix v = plain_matrix(group_in(family, a, s, tile), s->columns);
+    if (family == WILSON_FAMILY)
+        prefetch_spinor(v, s->left);
     UNROLL
     for (int r = 0; r < hop_group_rows(family); r++)
         if (r < valid_group_rows(family, a, s))
@@ -75,6 +77,8 @@ SITE_FN void hop_item(enum family family, int columns, const struct hop_args *a,
         slice_move_to(&s, column);
         strip sum[WILSON_ROWS];
         strips_clear(sum, hop_group_rows(family));
+        if (family == WILSON_FAMILY)
+            prefetch_spinor(plain_matrix(group_in(family, a, &s, a->out), columns), s.left);
         if (is_among(a->terms.sites, &a->op.box, s.p)) {
             if (family == WILSON_FAMILY)
                 wilson_apply(a, &s, sum);

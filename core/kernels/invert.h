@@ -12,8 +12,9 @@ SHARED_FN int64_t clover_inverse_items(const struct clover_inverse_args *a)
 
 SITE_FN void clover_inverse_item(const struct clover_inverse_args *a, int64_t half)
 {
-    cplx discarded[WILSON_HALF * WILSON_HALF];
-    cplx *inverse = a->out ? (cplx *)a->out + half * WILSON_HALF * WILSON_HALF : discarded;
+    cplx discarded[MOST_INVERSE_ENTRIES];
+    cplx *inverse =
+        a->out ? (cplx *)inverse_block(&a->op, a->out, half / 2, (int)(half % 2)) : discarded;
     if (!invert_clover(inverse, &a->op, half / 2, (int)(half % 2)))
         tally_fault(a->faults.word,
                     global_index(&a->op.box, point_at(half / 2, a->op.box.extent), a->faults.dims),

@@ -48,9 +48,19 @@ SITE_FN void stage_rows(const struct qr *qr, int first)
         qr->sources[r] = first + r < qr->rows && row >= 0 ? (cplx *)qr->args->v + at * qr->n : NULL;
     }
     team_sync();
-    FOR_LANES(k, STAGED_ROWS * qr->n, qr) {
-        const cplx *source = qr->sources[k / qr->n];
-        qr->staged[k + k / qr->n * QR_PADDING] = source ? widened(source[k % qr->n]) : d_make(0, 0);
+    /* A lane has the loads of several rows in flight together. */
+    enum { TOGETHER = 8, APART = STAGED_ROWS / TOGETHER };
+    FOR_LANES(k, APART * qr->n, qr) {
+        const int row = k / qr->n, column = k % qr->n;
+        cplx entries[TOGETHER];
+        UNROLL
+        for (int i = 0; i < TOGETHER; i++) {
+            const cplx *source = qr->sources[row + i * APART];
+            entries[i] = source ? source[column] : c_make(0, 0);
+        }
+        UNROLL
+        for (int i = 0; i < TOGETHER; i++)
+            qr->staged[(row + i * APART) * qr->pitch + column] = widened(entries[i]);
     }
     team_sync();
 }

@@ -39,7 +39,7 @@ SITE_FN void uv_item(const struct uv_args *a, int64_t item)
     FOR_FAMILY(a->op.family, uv_of_family, a, item);
 }
 
-/* Here and in reduce, a few lanes take one row of a coarse matrix. */
+/* A few lanes take one row of a coarse matrix. */
 SHARED_FN int64_t reverse_items(const struct reverse_args *a)
 {
     return a->sites * AXES * 2 * a->vectors * lanes_for(a->vectors);
@@ -55,36 +55,50 @@ SITE_FN void reverse_item(const struct reverse_args *a, int64_t item)
         backward[j] = mirrored(forward[j], (row % n < a->vectors) == (j < a->vectors));
 }
 
-SHARED_FN int64_t reduce_items(const struct reduce_args *a)
-{
-    return a->sites * 2 * a->vectors * lanes_for(a->vectors);
-}
-
 /* An entry of a site's matrix, summed over its parts in order. */
 SITE_FN cplx sum_of_parts(const void *matrices, int64_t site, int parts, int entries, int entry)
 {
     const cplx *part = (const cplx *)matrices + site * parts * entries + entry;
-    cplx sum = *part;
-    for (ptrdiff_t k = 1; k < parts; k++)
-        sum = c_make(sum.re + part[k * entries].re, sum.im + part[k * entries].im);
+    cplx sum = c_make(0, 0);
+    UNROLL
+    for (ptrdiff_t k = 0; k < MAX_SITE_PARTS; k++) {
+        const cplx z = k < parts ? part[k * entries] : c_make(0, 0);
+        sum = c_make(sum.re + z.re, sum.im + z.im);
+    }
     return sum;
 }
 
-SITE_FN void reduce_item(const struct reduce_args *a, int64_t item)
+/* A team takes one square of X. Its mirror image passes through the workspace, so that all reads
+ * run along rows. */
+SITE_FN void reduce_team(const struct reduce_args *a, int64_t square, struct team team)
 {
-    const int n = 2 * a->vectors, lanes = lanes_for(a->vectors);
-    const int64_t row = item / lanes;
-    const int i = (int)(row % n);
-    for (int j = (int)(item % lanes); j < n; j += lanes) {
-        cplx sum = mirrored(c_conj(sum_of_parts(a->backward, row / n, a->parts, n * n, j * n + i)),
-                            !a->flip || (i < a->vectors) == (j < a->vectors));
-        if (a->forward) {
-            const cplx entry = sum_of_parts(a->forward, row / n, a->parts, n * n, i * n + j);
-            sum = c_make(sum.re + entry.re, sum.im + entry.im);
-        }
+    const int n = 2 * a->vectors, across = ceil_div(n, REDUCE_SIDE);
+    const int64_t site = square / across / across;
+    const int top = (int)(square / across % across) * REDUCE_SIDE,
+              left = (int)(square % across) * REDUCE_SIDE;
+    cplx(*image)[REDUCE_SIDE + 1] = (cplx(*)[REDUCE_SIDE + 1]) team.workspace;
+    for (int k = team.lane; k < REDUCE_SIDE * REDUCE_SIDE; k += team.lanes) {
+        const int j = k / REDUCE_SIDE, i = k % REDUCE_SIDE;
+        if (left + j < n && top + i < n)
+            image[j][i] =
+                sum_of_parts(a->backward, site, a->parts, n * n, (left + j) * n + top + i);
+    }
+    team_sync();
+    const bool is_own_image = a->forward == a->backward && top == left;
+    for (int k = team.lane; k < REDUCE_SIDE * REDUCE_SIDE; k += team.lanes) {
+        const int i = top + k / REDUCE_SIDE, j = left + k % REDUCE_SIDE;
+        if (i >= n || j >= n)
+            continue;
+        const cplx entry = is_own_image ? image[i - top][j - left]
+                           : a->forward ? sum_of_parts(a->forward, site, a->parts, n * n, i * n + j)
+                                        : c_make(0, 0);
+        cplx sum = mirrored(c_conj(image[j - left][i - top]),
+                            !a->how.flip || (i < a->vectors) == (j < a->vectors));
+        sum = c_make(sum.re + entry.re, sum.im + entry.im);
         if (i == j)
-            sum.im += (real)(i < a->vectors ? a->twist : -a->twist);
-        ((cplx *)a->out)[row * n + j] = sum;
+            sum = c_make(sum.re + (real)a->how.identity,
+                         sum.im + (real)(i < a->vectors ? a->how.twist : -a->how.twist));
+        ((cplx *)a->out)[(site * n + i) * n + j] = sum;
     }
 }
 

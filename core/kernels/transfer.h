@@ -4,6 +4,9 @@
 
 #include "core/args.h"
 #include "core/matrix.h"
+#ifndef __CUDACC__
+#include "core/row_products.h"
+#endif
 
 #define restriction_args transfer_args
 #define prolongation_args transfer_args
@@ -38,6 +41,16 @@ SHARED_FN int64_t restriction_items(const struct transfer_args *a)
     return volume(coarse_extent(&a->tile)) * 2 * a->columns * lanes_for(a->tile.vectors);
 }
 
+/* On a CPU, asks for one chirality of V on a site. */
+SITE_FN void prefetch_half(const struct transfer_args *a, int64_t site, int row)
+{
+    const size_t row_bytes = a->tile.vectors * sizeof(stored);
+    prefetch((const char *)a->v +
+                 (size_t)site * stored_bytes(fine_rows(&a->tile) * a->tile.vectors) +
+                 row * row_bytes,
+             a->tile.half_rows * row_bytes);
+}
+
 /* Strips run across the null vectors and sum the conjugate of the result, a run of sites at a time
  * so that rounding errors do not pile up. */
 SITE_FN void restriction_item(const struct transfer_args *a, int64_t item)
@@ -46,13 +59,17 @@ SITE_FN void restriction_item(const struct transfer_args *a, int64_t item)
     const int n = tile->vectors, rows = fine_rows(tile), sites = (int)volume(tile->block), run = 16;
     const int64_t output = item / lanes_for(n), half = output / a->columns;
     const int column = (int)(output % a->columns);
+    const struct point corner = aggregate_site(tile, half / 2, 0);
     FOR_STRIPS(vector, (int)(item % lanes_for(n)), n) {
         strip total = strip_zero(), sum = strip_zero();
-        for (int k = 0; k < sites; k++) {
-            const struct point p = aggregate_site(tile, half / 2, k);
+        struct point inside = point_all(0);
+        for (int k = 0; k < sites; k++, inside = next_point(inside, tile->block)) {
+            const struct point p = point_add(corner, inside);
             const int64_t site = index_of(p, tile->box.extent);
             const int row = first_chiral_row(tile, p, (int)(half % 2));
             if (row >= 0 && is_among(a->sites, &tile->box, p)) {
+                if (vector == 0)
+                    prefetch_half(a, site + tile->block.x[0], row);
                 const cplx *in = (const cplx *)a->in +
                                  (held_slot(a->sites, site) * rows + row) * a->columns + column;
                 matrix_madd(&sum, 1, 1, adjoint_if(true, plain_matrix(in, a->columns)),
@@ -94,10 +111,10 @@ SHARED_FN int64_t prolongation_items(const struct transfer_args *a)
 /* `rows` is a constant. */
 SITE_FN void prolong_one(int rows, struct matrix v, const cplx *coarse, int n, int lane, cplx *out)
 {
-    cplx sums[3] = {{0, 0}, {0, 0}, {0, 0}};
+
 #ifdef __CUDACC__
+    cplx sums[3] = {};
 #pragma unroll 6
-#endif
     for (int k = lane; k < n; k += PROLONG_LANES) {
         UNROLL
         for (int r = 0; r < rows; r++)
@@ -110,6 +127,10 @@ SITE_FN void prolong_one(int rows, struct matrix v, const cplx *coarse, int n, i
         if (lane == r % PROLONG_LANES)
             out[r] = sum;
     }
+#else
+    (void)lane;
+    rows_times(out, rows, v, coarse, n);
+#endif
 }
 
 SITE_FN void prolongation_item(const struct transfer_args *a, int64_t item)

@@ -38,8 +38,7 @@ static void read_results(struct runtime *rt, starpu_data_handle_t values, int co
 {
     if (count == 0)
         return;
-    starpu_data_acquire(values, STARPU_R);
-    const starmg_complex_d *from = starpu_data_get_local_ptr(values);
+    const starmg_complex_d *from = workers_acquire(values, STARPU_R);
     for (int k = 0; k < count; k++)
         if (!isfinite(from[k].re) || !isfinite(from[k].im))
             error_set(&rt->error, STARMG_ERROR_DATA,

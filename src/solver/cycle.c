@@ -15,7 +15,7 @@ static struct field solve_roughly(const struct cycle *cycle, const struct field 
     const double norm = algebra_norm(&reduction.source), start = MPI_Wtime();
     struct progress progress = {.target = options->coarse_tolerance[l] * norm,
                                 .limit = options->krylov[l]};
-    TEMPORARY struct field y = gcr(&s, cycle_as_preconditioner(cycle), options->krylov[l],
+    TEMPORARY struct field y = gcr(&s, &s, cycle_as_preconditioner(cycle), options->krylov[l],
                                    &reduction.source, norm, &progress);
     cycle->effort->seconds[l] += MPI_Wtime() - start;
     cycle->effort->iterations[l] += progress.iterations;

@@ -12,11 +12,23 @@
  * share of the residual. */
 static const double least_novelty = 1e-12, stagnation = 0.999;
 
+/* A true residual this many times the expected one shows that the cheaper system will not do. */
+static const double drift = 2;
+
 struct space {
     struct field z[STARMG_MAX_KRYLOV], w[STARMG_MAX_KRYLOV + 1];
     dcomplex factor[STARMG_MAX_KRYLOV * STARMG_MAX_KRYLOV];
     struct cholesky gram;
     dcomplex total[STARMG_MAX_KRYLOV]; /* the correction so far, in terms of z */
+};
+
+struct run {
+    const struct system *exact, *images; /* the second is the first, or a cheaper copy */
+    struct preconditioner preconditioner;
+    const struct field *source;
+    struct space *space;
+    struct field y, r;
+    double norm, replaced_norm; /* of r: now, and when it was last found from y */
 };
 
 /* Takes in the latest image, and finds the combination `step` of all that is nearest to r. Returns
@@ -56,39 +68,94 @@ static void add_direction(struct space *space, const struct system *s,
     space->w[k] = system_apply(s, &z);
 }
 
-static void empty_into(struct space *space, const struct field *y)
+static void add_correction(struct space *space, const struct field *y)
 {
     algebra_add_all((struct field_list){space->z, space->gram.rows}, 1, space->total, y);
+    memset(space->total, 0, sizeof space->total);
+}
+
+static void empty_into(struct space *space, const struct field *y)
+{
+    add_correction(space, y);
+    space->gram.rows = 0;
     for (int k = 0; k < STARMG_MAX_KRYLOV; k++) {
         field_release(&space->z[k]);
         field_release(&space->w[k]);
     }
 }
 
-struct field gcr(const struct system *s, struct preconditioner preconditioner, int restart,
-                 const struct field *source, double norm, struct progress *progress)
+/* How far the residual may fall before the rounding of a cheaper system shows in it. */
+static double trusted_fall(const struct system *s)
 {
-    const struct field y = algebra_zeros(source, source->precision);
-    TEMPORARY struct field r = copy_of(source, source->layout, source->precision);
-    struct space *space = runtime_allocate(source->rt, 1, sizeof *space);
-    bool goes_on = space && progress_wants_more(progress, norm);
-    while (goes_on) {
-        const double at_start = norm;
-        space->gram = (struct cholesky){space->factor, STARMG_MAX_KRYLOV, 0};
-        while (goes_on && space->gram.rows < restart) {
-            dcomplex step[STARMG_MAX_KRYLOV];
-            add_direction(space, s, preconditioner, &r);
-            const double left = minimise(space, &r, step);
-            if (isnan(left))
-                break;
-            norm = left;
-            goes_on = progress_step(progress, norm);
-            if (goes_on)
-                algebra_add_all((struct field_list){space->w, space->gram.rows}, -1, step, &r);
+    static const double falls[PRECISIONS] = {[SINGLE] = 1e-4, [HALF] = 1e-2, [QUARTER] = 1};
+    return falls[dirac_precision(s->op)];
+}
+
+/* Moves the correction so far to y, and finds its true residual. The directions stay. */
+static void replace_residual(struct run *run)
+{
+    add_correction(run->space, &run->y);
+    TEMPORARY struct field r = system_combine(run->exact, 1, &run->y, (struct term){-1, &run->y},
+                                              (struct term){1, run->source});
+    struct field rounded =
+        copy_or_share(&r, r.layout, arithmetic_of(dirac_precision(run->images->op)));
+    field_move(&run->r, &rounded);
+    run->norm = run->replaced_norm = algebra_norm(&r);
+}
+
+/* Iterates until a restart is due. False if the cheaper system has drifted from the exact one. */
+static bool fill_space(struct run *run, int restart, struct progress *progress)
+{
+    struct space *space = run->space;
+    while (space->gram.rows < restart) {
+        dcomplex step[STARMG_MAX_KRYLOV];
+        add_direction(space, run->images, run->preconditioner, &run->r);
+        const double left = minimise(space, &run->r, step);
+        if (isnan(left))
+            break;
+        run->norm = left;
+        if (!progress_step(progress, left))
+            break;
+        if (run->images == run->exact || left > trusted_fall(run->images) * run->replaced_norm) {
+            algebra_add_all((struct field_list){space->w, space->gram.rows}, -1, step, &run->r);
+            continue;
         }
-        empty_into(space, &y);
-        goes_on &= norm < stagnation * at_start;
+        replace_residual(run);
+        if (run->norm > drift * left)
+            return false;
     }
+    return true;
+}
+
+struct field gcr(const struct system *exact, const struct system *cheap,
+                 struct preconditioner preconditioner, int restart, const struct field *source,
+                 double norm, struct progress *progress)
+{
+    const bool serves =
+        dirac_precision(cheap->op) != dirac_precision(exact->op) && trusted_fall(cheap) < 1;
+    struct space *space = runtime_allocate(source->rt, 1, sizeof *space);
+    struct run run = {.exact = exact,
+                      .images = serves ? cheap : exact,
+                      .preconditioner = preconditioner,
+                      .source = source,
+                      .space = space,
+                      .y = algebra_zeros(source, source->precision),
+                      .r = copy_of(source, source->layout, serves ? SINGLE : source->precision),
+                      .norm = norm,
+                      .replaced_norm = norm};
+    while (space && progress_wants_more(progress, run.norm)) {
+        const double at_start = run.norm;
+        space->gram = (struct cholesky){space->factor, STARMG_MAX_KRYLOV, 0};
+        const bool gains = fill_space(&run, restart, progress) && run.norm < stagnation * at_start;
+        empty_into(space, &run.y);
+        if (gains)
+            continue;
+        if (run.images == exact)
+            break;
+        run.images = exact;
+        replace_residual(&run);
+    }
+    field_release(&run.r);
     free(space);
-    return y;
+    return run.y;
 }

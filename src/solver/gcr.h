@@ -11,8 +11,10 @@ struct preconditioner {
     const void *context;
 };
 
-/* A new field: y from a start at zero. The residual of y = 0 has the norm `norm`. */
-struct field gcr(const struct system *s, struct preconditioner preconditioner, int restart,
-                 const struct field *source, double norm, struct progress *progress);
+/* A new field: y from a start at zero. The residual of y = 0 has the norm `norm`. `cheap` is the
+ * same system, maybe in a lower precision, and stands in for it as long as the two agree. */
+struct field gcr(const struct system *exact, const struct system *cheap,
+                 struct preconditioner preconditioner, int restart, const struct field *source,
+                 double norm, struct progress *progress);
 
 #endif

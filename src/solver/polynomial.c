@@ -1,5 +1,6 @@
 #include "src/solver/polynomial.h"
 
+#include "codelets/chain.h"
 #include "src/solver/algebra.h"
 #include "src/solver/cholesky.h"
 
@@ -78,8 +79,12 @@ struct field polynomial_smooth(const struct polynomial *p, const struct system *
     struct polynomial q = {.degree = p->degree - 1};
     for (int k = 0; k <= q.degree; k++)
         q.a[k] = (k == 0 ? 1 : q.a[k - 1]) - p->a[k];
+    struct chain chain;
+    chain_open(&chain, r);
     TEMPORARY struct field residual =
         guess ? system_combine(s, 1, guess, (struct term){-1, guess}, (struct term){1, r})
               : field_view(r);
-    return evaluate(&q, s, &residual, guess);
+    const struct field y = evaluate(&q, s, &residual, guess);
+    chain_close(&chain);
+    return y;
 }

@@ -45,7 +45,7 @@ static struct field iterate(struct run *run, const struct system *s, const struc
     if (h->options.method == STARMG_CG)
         return conjugate_gradients(s, &inner, source, &run->progress);
     const struct cycle cycle = {h, 0, s->dagger, &run->effort};
-    return gcr(s, cycle_as_preconditioner(&cycle), h->options.krylov[0], source,
+    return gcr(s, &inner, cycle_as_preconditioner(&cycle), h->options.krylov[0], source,
                algebra_norm(source), &run->progress);
 }
 

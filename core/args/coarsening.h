@@ -1,0 +1,102 @@
+/* The arguments of kernels for transfers and coarsening. */
+#ifndef CORE_ARGS_COARSENING_H
+#define CORE_ARGS_COARSENING_H
+
+#include "core/args/operators.h"
+
+/* A tile cut into aggregates, with N vectors on it. */
+struct aggregates {
+    struct box box;
+    struct point block;
+    int vectors;
+    int half_rows;
+    bool by_parity; /* chirality is the site's parity, so a site has half_rows rows and not twice
+                       that */
+};
+
+/* The padding of a row keeps those below it out of its banks of shared memory. */
+enum { STAGED_ROWS = 64, QR_PADDING = 2 };
+
+struct orthonormalise_args {
+    struct workspace workspace;
+    struct aggregates tile;
+    void *v;
+    struct fault_log faults;
+};
+
+/* Two n x n matrices, the staged rows and their addresses, and two numbers per vector. */
+SHARED_FN size_t qr_workspace_bytes(int n)
+{
+    return entry_bytes(DOUBLE) * (n + QR_PADDING) * (2 * n + STAGED_ROWS + 1) +
+           sizeof(void *) * STAGED_ROWS;
+}
+
+struct transfer_args {
+    struct aggregates tile;
+    const void *v;
+    const void *in;
+    void *out;
+    int columns;
+    enum parity_set sites; /* that the fine spinors have records for */
+};
+
+/* A contraction computes L^+ (site_weight A - kappa hops) R for the hops that stay in an aggregate,
+ * and L^+ hop R for those that leave it. P has N columns, which count for the chirality of their
+ * row. A `wide` operand has all 2N. */
+struct contraction {
+    enum side side; /* whether links act as forward hops, or as the adjoints of backward ones */
+    unsigned hops;
+    double site_weight;
+    bool wide_left, wide_right;
+    bool add_to_site, add_to_links; /* rather than overwrite */
+    bool mirror;                    /* also write the other side's links, by g5-Hermiticity */
+};
+
+enum { MAX_SITE_PARTS = 4 };
+
+struct contract_args {
+    struct dirac_tile op;
+    struct aggregates tile;
+    struct contraction form;
+    struct overlap overlap;
+    const void *left;
+    struct neighbourhood right;
+    void *uv; /* one hop's links times R: stored by `uv`, or NULL to compute it here */
+    void *site_sum;
+    int site_parts; /* partial sums of X for each aggregate */
+    void *links;
+};
+
+struct reverse_args {
+    void *links;
+    int64_t sites;
+    int vectors;
+};
+
+enum { REDUCE_SIDE = 48 };
+
+/* forward + backward^+ + identity + i twist g5 */
+struct joining {
+    bool flip; /* conjugate the adjoint with g5 */
+    double identity, twist;
+};
+
+struct reduce_args {
+    struct workspace workspace;
+    const void *forward; /* optional */
+    const void *backward;
+    void *out;
+    int vectors;
+    int parts; /* that are added up, in both */
+    struct joining how;
+};
+
+/* In the staged graph, the rows that `uv` stores per site. */
+enum { COARSE_PANEL = 4 };
+SHARED_FN int uv_site_rows(enum family family, int half_rows)
+{
+    return family == COARSE_FAMILY ? 4 * COARSE_PANEL * ceil_div(half_rows, COARSE_PANEL)
+                                   : 2 * half_rows;
+}
+
+#endif

@@ -1,0 +1,54 @@
+/* The arguments of kernels that pack faces. starmg/halo.h describes their forms. */
+#ifndef CORE_ARGS_FACES_H
+#define CORE_ARGS_FACES_H
+
+#include "core/args/common.h"
+
+struct face_form {
+    enum parity_set sites;
+    bool five_dimensional, project, dagger, twisted, doublet;
+    double a, b, c;
+};
+
+/* Face side * AXES + mu. A piece is what a tile has of one, in global coordinates. */
+enum { FACES = 2 * AXES };
+
+struct pack_args {
+    const void *in;
+    struct box box;
+    struct shape shape;
+    size_t record_bytes;
+    bool whole_sites; /* copy records as they are, whatever they hold */
+    bool one_parity;  /* `in` has a record for every two sites */
+    struct face_form form;
+    struct box piece[FACES];
+    int64_t slots[FACES];
+    void *out[FACES];
+};
+
+struct unpack_args {
+    const void *in;
+    int64_t first_slot; /* of the piece, in `in` */
+    struct box piece, face;
+    int rows, slices;
+    struct face_form form;
+    void *out;
+    enum precision out_precision;
+};
+
+SHARED_FN int face_number(enum side side, int mu)
+{
+    return (int)side * AXES + mu;
+}
+
+SHARED_FN int64_t face_slots(const struct face_form *form, struct box box)
+{
+    return form->sites == ALL_SITES ? volume(box.extent) : (volume(box.extent) + 1) / 2;
+}
+
+SHARED_FN int face_rows(const struct face_form *form, struct shape shape)
+{
+    return form->project ? shape.rows / 2 : shape.rows;
+}
+
+#endif

@@ -1,0 +1,99 @@
+/* A^-1 of a Wilson-type operator: finding it, and applying it to many vectors. */
+#ifndef CORE_FAMILIES_WILSON_INVERSE_H
+#define CORE_FAMILIES_WILSON_INVERSE_H
+
+#include "core/families/wilson.h"
+
+enum { MOST_INVERSE_ENTRIES = 2 * PACKED_BLOCK_ENTRIES }; /* of one chirality */
+
+/* The lower triangle of L, where L L^+ = C^2 + m^2, with the diagonal inverted. False if a pivot is
+ * lost in the rounding of C or of this square. */
+SITE_FN bool factor_clover_square(dcomplex lower[WILSON_HALF][WILSON_HALF], const cplx *block,
+                                  double m)
+{
+    double largest = 0, smallest = INFINITY;
+    UNROLL
+    for (int r = 0; r < WILSON_HALF; r++) {
+        UNROLL
+        for (int c = 0; c <= r; c++) {
+            dcomplex sum = d_make(r == c ? m * m : 0, 0);
+            for (int k = 0; k < WILSON_HALF; k++)
+                sum = d_madd(sum, widened(clover_entry(block, r, k)),
+                             widened(clover_entry(block, k, c)));
+            largest = r == c ? fmax(largest, sum.re) : largest;
+            for (int k = 0; k < c; k++)
+                sum = d_msub(sum, lower[r][k], d_conj(lower[c][k]));
+            smallest = r == c ? fmin(smallest, sum.re) : smallest;
+            lower[r][c] = r == c ? d_make(1 / sqrt(sum.re), 0) : d_scale(lower[c][c].re, sum);
+        }
+    }
+    return smallest > (REAL_BYTES == 8 ? 1e-14 : 1e-12) * largest;
+}
+
+/* Solves L L^+ x = x, and stores x as column c of a packed block. */
+SITE_FN void solve_for_column(cplx *packed, dcomplex lower[WILSON_HALF][WILSON_HALF], int c,
+                              dcomplex *x)
+{
+    UNROLL
+    for (int r = 0; r < WILSON_HALF; r++) {
+        for (int k = 0; k < r; k++)
+            x[r] = d_msub(x[r], lower[r][k], x[k]);
+        x[r] = d_scale(lower[r][r].re, x[r]);
+    }
+    UNROLL
+    for (int r = WILSON_HALF - 1; r >= 0; r--) {
+        for (int k = r + 1; k < WILSON_HALF; k++)
+            x[r] = d_msub(x[r], d_conj(lower[k][r]), x[k]);
+        x[r] = d_scale(lower[r][r].re, x[r]);
+        if (r > c)
+            packed[packed_lower_index(r, c)] = rounded(x[r]);
+        if (r == c)
+            *(r % 2 ? &packed[r / 2].im : &packed[r / 2].re) = (real)x[r].re;
+    }
+}
+
+/* One chiral block of A^-1 = (C^2 + m^2)^-1 (C - i m g5), by Cholesky. False if A is singular. */
+LARGE_FN bool invert_clover(cplx *inverse, const struct dirac_tile *op, int64_t site, int chirality)
+{
+    const cplx *block = clover_block(op, site, chirality);
+    dcomplex lower[WILSON_HALF][WILSON_HALF];
+    const bool regular = factor_clover_square(lower, block, op->twist);
+    for (int k = 0; k < inverse_parts(op->twist) * WILSON_HALF; k++) {
+        const int part = k / WILSON_HALF, c = k % WILSON_HALF;
+        dcomplex x[WILSON_HALF];
+        UNROLL
+        for (int r = 0; r < WILSON_HALF; r++)
+            x[r] = part == 0 ? widened(clover_entry(block, r, c))
+                             : d_make(r == c ? -op->twist * chiral_sign(chirality) : 0, 0);
+        solve_for_column(inverse + (ptrdiff_t)part * PACKED_BLOCK_ENTRIES, lower, c, x);
+    }
+    return regular;
+}
+
+/* The block that av applies, or NULL for the scalar. One that is not stored goes to `solved`. */
+SITE_FN const cplx *wilson_av_block(const struct av_args *a, int64_t site, int chirality,
+                                    cplx *solved)
+{
+    if (a->inverse || !a->op.site)
+        return inverse_if_any(&a->op, a->inverse, site, chirality);
+    invert_clover(solved, &a->op, site, chirality);
+    return solved;
+}
+
+/* All of one lane's strips, for the chirality s->group, so that an inverse is solved for once. */
+SITE_FN void wilson_av(const struct av_args *a, struct slice *s, int lane)
+{
+    ALIGNED(16) cplx solved[MOST_INVERSE_ENTRIES];
+    const cplx *block = (const cplx *)WIDE(wilson_av_block(a, s->site, s->group, solved));
+    const int64_t half = 2 * s->slot + s->group;
+    FOR_STRIPS(column, lane, s->columns) {
+        slice_move_to(s, column);
+        strip v[WILSON_HALF];
+        strips_load(v, WILSON_HALF, spinor_at(a->in, half, WILSON_HALF, s), s->left);
+        wilson_invert(&a->op, block, s->group, a->form.dagger, v);
+        strips_store((cplx *)a->out + half * WILSON_HALF * s->columns + column, s->columns, v,
+                     WILSON_HALF, WILSON_HALF, s->left);
+    }
+}
+
+#endif

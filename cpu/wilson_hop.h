@@ -1,0 +1,189 @@
+/* A Wilson-type operator on a CPU, with the arithmetic of core/families/wilson.h.
+ *
+ * A single spinor cannot fill a strip. Its hops run on twins of two spins, and its site terms on
+ * twins of the two chiralities. */
+#ifndef CPU_WILSON_HOP_H
+#define CPU_WILSON_HOP_H
+
+#include "core/kernels/hop.h"
+#include "cpu/twin.h"
+
+/* ---- One site of one spinor ---- */
+
+struct neighbour {
+    const char *psi, *links;
+};
+
+SITE_FN void add_twin_hop(twin sum[2][3], int mu, enum side side, real sign, real weight,
+                          struct neighbour from)
+{
+    const cplx *psi = (const cplx *)from.psi;
+    const struct matrix link = adjoint_if(side == BACKWARD, stored_matrix(from.links, mu, 3, 3));
+    cplx u[LINK_ENTRIES];
+    twin half[3], product[3];
+    UNROLL
+    for (int k = 0; k < LINK_ENTRIES; k++)
+        u[k] = matrix_entry(link, k / 3, k % 3);
+    UNROLL
+    for (int c = 0; c < 3; c++)
+        half[c] = twin_add_spin_block(twin_load(psi + c, 3), sign, gamma_matrix(mu), 0,
+                                      twin_load(psi + WILSON_HALF + c, 3));
+    twin_colour_multiply(1, product, u, false, half);
+    UNROLL
+    for (int c = 0; c < 3; c++) {
+        sum[0][c] = twin_fma(sum[0][c], weight, product[c]);
+        sum[1][c] = twin_add_spin_block(sum[1][c], weight * sign, gamma_matrix(mu), 1, product[c]);
+    }
+}
+
+/* sum += C v, for the packed blocks of both chiralities. */
+SITE_FN void add_blocks_times(twin *sum, const cplx *blocks, int apart, const twin *v)
+{
+    UNROLL
+    for (int r = 0; r < WILSON_HALF; r++) {
+        const real upper = clover_entry(blocks, r, r).re,
+                   lower = clover_entry(blocks + apart, r, r).re;
+        sum[r] = twin_fma_each(sum[r], (twin){upper, upper, lower, lower}, v[r]);
+        UNROLL
+        for (int c = 0; c < r; c++) {
+            const twin z = twin_load(blocks + packed_lower_index(r, c), apart);
+            sum[r] = twin_madd_each(sum[r], z, false, v[c]);
+            sum[c] = twin_madd_each(sum[c], z, true, v[r]);
+        }
+    }
+}
+
+/* The lower chirality gets the conjugate of `upper`. */
+SITE_FN void scale_chiralities(twin *out, cplx upper, const twin *v)
+{
+    UNROLL
+    for (int r = 0; r < WILSON_HALF; r++)
+        out[r] = twin_madd_each(twin_zero(), (twin){upper.re, upper.im, upper.re, -upper.im}, false,
+                                v[r]);
+}
+
+SITE_FN void invert_twins(const struct hop_args *a, int64_t site, twin *v)
+{
+    if (!a->inverse) {
+        scale_chiralities(v, wilson_scalar_inverse(&a->op, 0, false), v);
+        return;
+    }
+    const cplx *blocks = inverse_block(&a->op, a->inverse, site, 0);
+    twin product[WILSON_HALF] = {0};
+    add_blocks_times(product, blocks, inverse_parts(a->op.twist) * PACKED_BLOCK_ENTRIES, v);
+    if (a->op.twist != 0) {
+        twin_scale(2, v, c_make(0, 1), v);
+        add_blocks_times(product, blocks + PACKED_BLOCK_ENTRIES, 2 * PACKED_BLOCK_ENTRIES, v);
+    }
+    memcpy(v, product, sizeof product);
+}
+
+SITE_FN void load_chiralities(twin *v, const void *tile, int64_t slot)
+{
+    UNROLL
+    for (int r = 0; r < WILSON_HALF; r++)
+        v[r] = twin_load((const cplx *)tile + slot * WILSON_ROWS + r, WILSON_HALF);
+}
+
+SITE_FN void add_twin_site_terms(const struct hop_args *a, const struct slice *s, twin *sum)
+{
+    const struct hop_terms *terms = &a->terms;
+    twin v[WILSON_HALF], product[WILSON_HALF];
+    if (terms->site_weight != 0) {
+        const real twist = (real)(terms->dagger ? -a->op.twist : a->op.twist);
+        load_chiralities(v, a->base, s->slot);
+        scale_chiralities(product, wilson_diagonal(&a->op, 0, 1, twist), v);
+        if (a->op.site)
+            add_blocks_times(product, clover_block(&a->op, s->site, 0), PACKED_BLOCK_ENTRIES, v);
+        twin_add_scaled(2, sum, sum, (real)terms->site_weight, product);
+    }
+    if (terms->base_weight != 0) {
+        load_chiralities(v, a->base, s->slot);
+        twin_add_scaled(2, sum, sum, (real)terms->base_weight, v);
+    }
+    if (terms->extra_weight != 0) {
+        load_chiralities(v, a->extra, s->slot);
+        twin_add_scaled(2, sum, sum, (real)terms->extra_weight, v);
+    }
+}
+
+SITE_FN void apply_to_twins(const struct hop_args *a, const struct slice *s,
+                            struct neighbour around[2][AXES], twin *sum)
+{
+    const real weight = (real)(-a->op.kappa * a->terms.hop_weight), sign = a->terms.dagger ? -1 : 1;
+    twin spins[2][3] = {0};
+    UNROLL
+    for (int mu = 0; mu < AXES; mu++) {
+        add_twin_hop(spins, mu, FORWARD, -sign, weight, around[FORWARD][mu]);
+        add_twin_hop(spins, mu, BACKWARD, sign, weight, around[BACKWARD][mu]);
+    }
+    UNROLL
+    for (int c = 0; c < 3; c++) {
+        sum[c] = __builtin_shufflevector(spins[0][c], spins[1][c], 0, 1, 4, 5);
+        sum[3 + c] = __builtin_shufflevector(spins[0][c], spins[1][c], 2, 3, 6, 7);
+    }
+    if (a->terms.inverts)
+        invert_twins(a, s->site, sum);
+    add_twin_site_terms(a, s, sum);
+}
+
+/* ---- A row of sites along x, on which the other axes' neighbours lie one after another ---- */
+
+SITE_FN void find_neighbours(const struct hop_args *a, const struct slice *s, int mu,
+                             struct neighbour around[2][AXES])
+{
+    const size_t bytes = AXES * stored_bytes(LINK_ENTRIES);
+    around[FORWARD][mu] = (struct neighbour){record_beside(a, WILSON_ROWS, s, mu, 1),
+                                             link_record(&a->op, s, mu, 0, bytes)};
+    around[BACKWARD][mu] = (struct neighbour){record_beside(a, WILSON_ROWS, s, mu, -1),
+                                              link_record(&a->op, s, mu, -1, bytes)};
+}
+
+/* Links and inverses of one parity are too scattered for the processor's own prefetcher. */
+SITE_FN void prefetch_gauge(const struct hop_args *a, const struct slice *s, int sites_ahead,
+                            struct neighbour around[2][AXES])
+{
+    const size_t link = stored_bytes(LINK_ENTRIES), ahead = sites_ahead * AXES * link;
+    prefetch(around[FORWARD][1].links + ahead, AXES * link + 32);
+    prefetch(around[BACKWARD][AXES - 1].links + ahead + (AXES - 1) * link, link + 56);
+    prefetch(around[FORWARD][1].links + ahead - AXES * link, (AXES - 1) * link);
+    if (a->inverse)
+        prefetch((const char *)inverse_block(&a->op, a->inverse, s->site + sites_ahead, 0),
+                 PACKED_SITE_ENTRIES * sizeof(cplx) + 32);
+}
+
+SITE_FN void wilson_hop_row(const struct hop_args *a, struct slice s)
+{
+    const int step = 1 + a->terms.halved;
+    struct neighbour around[2][AXES];
+    for (int mu = 0; mu < AXES; mu++)
+        find_neighbours(a, &s, mu, around);
+    for (; s.p.x[0] < a->op.box.extent.x[0]; s.p.x[0] += step, s.site += step, s.slot++) {
+        if (hop_does_site(a, s.p)) {
+            twin sum[WILSON_HALF] = {0};
+            prefetch_gauge(a, &s, 8, around);
+            find_neighbours(a, &s, 0, around);
+            if (is_among(a->terms.sites, &a->op.box, s.p))
+                apply_to_twins(a, &s, around, sum);
+            UNROLL
+            for (int r = 0; r < WILSON_HALF; r++)
+                twin_store((cplx *)a->out + s.slot * WILSON_ROWS + r, WILSON_HALF, sum[r]);
+        }
+        UNROLL
+        for (int k = 0; k < 2 * AXES; k++) {
+            around[k / AXES][k % AXES].psi += WILSON_ROWS * sizeof(cplx);
+            around[k / AXES][k % AXES].links += step * AXES * stored_bytes(LINK_ENTRIES);
+        }
+    }
+}
+
+static void wilson_hop_one(const struct hop_args *a)
+{
+    const int64_t slots = held_slots(&a->op.box, hop_held(a));
+    for (int64_t slot = 0; slot < slots; slot += a->op.box.extent.x[0] >> a->terms.halved) {
+        const struct slice s = slice_of_item(&a->op, hop_held(a), slot, 1, 1);
+        wilson_hop_row(a, s);
+    }
+}
+
+#endif

@@ -1,0 +1,376 @@
+/* The fused contraction of a Wilson-type operator in single precision or less, with the arithmetic
+ * of core/families/wilson.h.
+ *
+ * It is bound by instructions, for the tensor cores and the others share the registers' ports. So a
+ * link has one panel and not two, and a term is scaled by the peaks of its first chunk alone. If
+ * that overflows, it is redone with those of every chunk. A chunk's first operands are asked for
+ * before the product of the one before. */
+#ifndef CUDA_WILSON_CONTRACT_CUH
+#define CUDA_WILSON_CONTRACT_CUH
+
+#include "cuda/product.cuh"
+
+#include <cuda_pipeline_primitives.h>
+
+/* ---- Operands that have been asked for, as they are stored ---- */
+
+struct ALIGNED(STRIP_ENTRIES * sizeof(stored)) stored_strip {
+    stored entry[STRIP_ENTRIES];
+};
+
+/* A thread's strip of one chirality of a site's vectors. */
+struct fetched_half {
+    stored_strip rows[WILSON_HALF];
+    real scale;
+};
+
+template <class B>
+SITE_FN const void *vectors_at(const struct contract_args *a, const void *tile, unsigned site)
+{
+    return (const char *)tile + (size_t)site * (unsigned)right_bytes(B::family, a, B::vectors(a));
+}
+
+/* `column` is the block's first. With `swaps`, the two spins trade places. */
+template <class B>
+SITE_FN void fetch_half(const struct contract_args *a, const void *record, int column, bool swaps,
+                        struct fetched_half *half)
+{
+    __builtin_assume(__isGlobal(record));
+    const int n = B::vectors(a), left = B::left_from(column + B::column(), n);
+    const unsigned first = B::chirality() * WILSON_HALF * n + column + B::column();
+    const ptrdiff_t swap = swaps ? 3 * n : 0;
+    half->scale = stored_matrix(record, 0, WILSON_ROWS, n).scale;
+    UNROLL
+    for (int r = 0; r < WILSON_HALF; r++) {
+        const stored *row =
+            (const stored *)record + first + (r < 3 ? swap : -swap) + (ptrdiff_t)r * n;
+        if (B::is_full)
+            half->rows[r] = *(const stored_strip *)row;
+        else
+            FOR_ENTRIES(k)
+                half->rows[r].entry[k] = k < left ? row[k] : stored{};
+    }
+}
+
+/* These two give strips in the units that they return, which are cheaper to apply to a weight. */
+SITE_FN real unscaled_strips(const struct fetched_half *half, strip *v)
+{
+    UNROLL
+    for (int r = 0; r < WILSON_HALF; r++)
+        FOR_ENTRIES(k)
+            v[r].entry[k] = c_make(half->rows[r].entry[k].re, half->rows[r].entry[k].im);
+    return is_fixed_point(STORED_PRECISION) ? half->scale : 1;
+}
+
+SITE_FN real unscaled_uv(struct matrix u, const struct fetched_half *half, strip *uv)
+{
+    strip v[WILSON_HALF];
+    const real units = unscaled_strips(half, v) * (u.fixed_point ? u.scale : 1);
+    u.scale = 1;
+    link_multiply(2, uv, u, v);
+    return units;
+}
+
+/* The lower spin gets `sign` too. */
+SITE_FN void scale_spins(strip *v, real factor, real sign)
+{
+    UNROLL
+    for (int r = 0; r < WILSON_HALF; r++)
+        v[r] = strip_times(r < 3 ? factor : factor * sign, v[r]);
+}
+
+/* ---- A thread's pass over a term ---- */
+
+/* A site's links and then its clover term, each padded to a group's width. */
+template <class B> struct wilson_on_chip : on_chip<B> {
+    uint4 gauge[2][2][B::threads]; /* of alternate chunks */
+};
+
+/* What a GPU should not convert from double precision again and again. */
+struct weights {
+    real hop, site, twist;
+};
+
+template <class B> struct pass {
+    const struct contract_args *a;
+    struct weights weights;
+    struct share share;
+    wilson_on_chip<B> *shared;
+    bool measures, is_careful; /* whether this chunk finds its peaks, and whether all do */
+    real right_up, left_up;    /* what a thread scales by as it computes */
+    real down;
+    struct tile_sums sums[B::left_tiles];
+};
+
+template <class B> SITE_FN void publish(pass<B> *p, strips<B> *mine, int panels)
+{
+    if (p->measures) {
+        const struct scalings by = scale_to_peaks(mine, panels, p->shared);
+        p->measures = p->is_careful;
+        p->right_up = p->is_careful ? 1 : by.right.up;
+        p->left_up = p->is_careful ? 1 : by.left.up;
+        p->down = by.left.down * by.right.down;
+    } else {
+        __syncthreads();
+    }
+    UNROLL
+    for (int k = 0; k < panels; k++)
+        store_right(mine->right[k], panels == 1 ? 0 : B::chirality() ^ k, p->shared);
+    store_left(mine->left[0], 0, p->shared);
+}
+
+/* ---- A link. The projector has rank 2, so with s its upper right block, the link is
+ * (L_+, s L_-)^+ U (R_+, s R_-), and has one panel. s is a phase times a signed permutation. ----
+ */
+
+struct spin_block {
+    bool swaps;
+    real sign; /* of the lower spin */
+};
+
+template <class B> SITE_FN struct spin_block spin_block_of_thread(int mu)
+{
+    const starmg_gamma g = gamma_matrix(mu);
+    const bool negates = starmg_gamma_power(g, 0) != starmg_gamma_power(g, 1);
+    return {B::chirality() && starmg_gamma_column(g, 0) % 2,
+            B::chirality() && negates ? -1.f : 1.f};
+}
+
+template <class B> SITE_FN void add_spin_phase(pass<B> *p)
+{
+    const int power =
+        starmg_gamma_power(gamma_matrix(p->share.term), 0) + (p->a->form.side == FORWARD ? 2 : 0);
+    const int turns = power * ((int)(right_place<B>() / B::strips) - left_chirality_of_warp<B>());
+    const real sign = turns & 2 ? -1 : 1;
+    UNROLL
+    for (int i = 0; i < B::left_tiles; i++) {
+        UNROLL
+        for (int e = 0; e < 4; e++) {
+            const real re = p->sums[i].re[e], im = p->sums[i].im[e];
+            p->sums[i].re[e] = sign * (turns & 1 ? -im : re);
+            p->sums[i].im[e] = sign * (turns & 1 ? re : im);
+        }
+    }
+}
+
+struct link_operands {
+    struct fetched_half left, right;
+    stored u[LINK_ENTRIES];
+    real u_scale;
+};
+
+template <class B>
+SITE_FN void fetch_link(const pass<B> *p, int number, bool swaps, struct link_operands *next)
+{
+    const struct contract_args *a = p->a;
+    const struct piece *piece = &p->shared->pieces[number];
+    const struct matrix u =
+        stored_matrix(a->op.links[0].tile, (int64_t)AXES * piece->site + p->share.term, 3, 3);
+    fetch_half<B>(a, piece->beyond[0], p->share.column, swaps, &next->right);
+    UNROLL
+    for (int k = 0; k < LINK_ENTRIES; k++)
+        next->u[k] = ((const stored *)u.entries)[k];
+    next->u_scale = u.scale;
+    fetch_half<B>(a, vectors_at<B>(a, a->left, piece->site), p->share.row, swaps, &next->left);
+}
+
+template <class B> SITE_FN void add_link_pieces(pass<B> *p, int count)
+{
+    const struct spin_block s = spin_block_of_thread<B>(p->share.term);
+    struct link_operands next;
+    fetch_link(p, B::group(), s.swaps, &next);
+    for (int first = 0; first < count; first += GROUPS) {
+        const struct matrix u = {next.u, is_fixed_point(STORED_PRECISION), next.u_scale, 3, 1};
+        const real counts = first + (int)B::group() < count;
+        strips<B> mine;
+        const real units = unscaled_uv(u, &next.right, mine.right[0]);
+        scale_spins(mine.right[0], p->right_up * units, s.sign);
+        scale_spins(mine.left[0], counts * p->left_up * unscaled_strips(&next.left, mine.left[0]),
+                    s.sign);
+
+        fetch_link(p, min_int(first + GROUPS + B::group(), count - 1), s.swaps, &next);
+        publish(p, &mine, 1);
+        __syncthreads();
+        multiply(p->shared, 0, 0, p->down, p->sums);
+    }
+}
+
+/* ---- A part of X ---- */
+
+template <class B>
+SITE_FN void stage_record(const void *tile, unsigned site, size_t bytes, uint4 *to)
+{
+    if (B::place() < bytes / sizeof *to)
+        __pipeline_memcpy_async(to, (const uint4 *)tile + B::place() + site * (bytes / sizeof *to),
+                                sizeof *to);
+}
+
+template <class B> SITE_FN void stage_gauge(const pass<B> *p, unsigned site, int turn)
+{
+    const struct dirac_tile *op = &p->a->op;
+    stage_record<B>(op->links[0].tile, site, AXES * stored_bytes(LINK_ENTRIES),
+                    &p->shared->gauge[turn][0][threadIdx.x]);
+    if (op->site)
+        stage_record<B>(op->site, site, PACKED_SITE_ENTRIES * sizeof(cplx),
+                        &p->shared->gauge[turn][1][threadIdx.x]);
+    __pipeline_commit();
+}
+
+/* A piece without that hop gets its own site, which is cheaper than a branch. */
+template <class B>
+SITE_FN void fetch_neighbour(const pass<B> *p, struct piece piece, int mu, struct fetched_half *v)
+{
+    const struct contract_args *a = p->a;
+    const int stride = (int)index_of(moved(point_all(0), mu, 1), a->tile.box.extent);
+    const int site = piece.site + (piece.hops >> mu & 1 ? stride : 0);
+    fetch_half<B>(a, vectors_at<B>(a, a->right.tile, site), p->share.column, false, v);
+}
+
+/* Some of a warp's sites always hop along x, so there a weight of zero is cheaper than a branch. */
+template <class B>
+SITE_FN void add_inner_hop(const pass<B> *p, struct piece piece, const void *links, int mu,
+                           const struct fetched_half *v, panel *panels)
+{
+    const real weight = piece.hops >> mu & 1 ? p->weights.hop * p->right_up : 0;
+    if (mu > 0 && !(piece.hops >> mu & 1))
+        return;
+    struct slice s;
+    s.chirality = B::chirality();
+    strip uv[WILSON_HALF];
+    const real units = unscaled_uv(stored_matrix(WIDE(links), mu, 3, 3), v, uv);
+    wilson_project(p->a, &s, mu, weight * units, uv, panels);
+}
+
+/* `one` and `other` come with the neighbours along z and t, and then take turns. A barrier keeps
+ * the compiler from putting a load off until its use. */
+template <class B>
+SITE_FN void compute_site(const pass<B> *p, struct piece piece, int turn, bool counts,
+                          struct fetched_half *one, struct fetched_half *other, strips<B> *mine)
+{
+    const struct contract_args *a = p->a;
+    const uint4 *links = &p->shared->gauge[turn][0][threadIdx.x - B::place()];
+    const cplx *clover = (const cplx *)(links + B::threads) + B::chirality() * PACKED_BLOCK_ENTRIES;
+    strips_clear(mine->right[0], WILSON_HALF);
+    strips_clear(mine->right[1], WILSON_HALF);
+    add_inner_hop(p, piece, links, 2, one, mine->right);
+    fetch_neighbour(p, piece, 1, one);
+    __syncwarp();
+    add_inner_hop(p, piece, links, 3, other, mine->right);
+    fetch_neighbour(p, piece, 0, other);
+    __syncwarp();
+    add_inner_hop(p, piece, links, 1, one, mine->right);
+    fetch_half<B>(a, vectors_at<B>(a, a->right.tile, piece.site), p->share.column, false, one);
+    __syncwarp();
+    add_inner_hop(p, piece, links, 0, other, mine->right);
+
+    strip *v = mine->left[0];
+    real units = unscaled_strips(one, v);
+    if (p->weights.site != 0)
+        wilson_add_half_site(mine->right[0], &a->op, (const cplx *)WIDE(clover), B::chirality(),
+                             p->weights.site * p->right_up * units, p->weights.twist, v);
+    if (a->left != a->right.tile || p->share.row != p->share.column) {
+        fetch_half<B>(a, vectors_at<B>(a, a->left, piece.site), p->share.row, false, one);
+        units = unscaled_strips(one, v);
+    }
+    scale_spins(v, counts ? p->left_up * units : 0, 1);
+}
+
+template <class B> SITE_FN void add_site_pieces(pass<B> *p, int count)
+{
+    struct fetched_half one, other;
+    const struct piece *piece = &p->shared->pieces[B::group()];
+    stage_gauge(p, piece->site, 0);
+    fetch_neighbour(p, *piece, 2, &one);
+    fetch_neighbour(p, *piece, 3, &other);
+    __pipeline_wait_prior(0);
+    __syncthreads();
+    for (int first = 0; first < count; first += GROUPS) {
+        const int number = first + B::group(), turn = first / GROUPS % 2;
+        const struct piece *next = &p->shared->pieces[min_int(number + GROUPS, count - 1)];
+        stage_gauge(p, next->site, 1 - turn);
+        strips<B> mine;
+        compute_site(p, p->shared->pieces[number], turn, number < count, &one, &other, &mine);
+        publish(p, &mine, 2);
+        __pipeline_wait_prior(0);
+        fetch_neighbour(p, *next, 2, &one);
+        fetch_neighbour(p, *next, 3, &other);
+        __syncthreads();
+        multiply(p->shared, 0, left_chirality_of_warp<B>(), p->down, p->sums);
+    }
+}
+
+/* ---- The block ---- */
+
+template <class B> SITE_FN bool has_overflowed(const pass<B> *p)
+{
+    real zero = 0;
+    UNROLL
+    for (int i = 0; i < B::left_tiles; i++) {
+        UNROLL
+        for (int e = 0; e < 4; e++)
+            zero = real_fma(0, p->sums[i].re[e], zero);
+    }
+    return __syncthreads_or(zero != 0);
+}
+
+template <class B, bool is_link> SITE_FN void contract_share(pass<B> p)
+{
+    for (;; p.is_careful = true) {
+        p.measures = true;
+        p.right_up = p.left_up = 1;
+        UNROLL
+        for (int i = 0; i < B::left_tiles; i++)
+            p.sums[i] = {};
+        for (int first = 0; has_pieces_from(first, p.shared); first += B::listed) {
+            const int count = list_pieces<B>(p.a, p.share, first, p.shared);
+            if (is_link)
+                add_link_pieces(&p, count);
+            else
+                add_site_pieces(&p, count);
+        }
+        if (p.is_careful || !has_overflowed(&p))
+            break;
+    }
+    if (is_link)
+        add_spin_phase(&p);
+    store_sums<B>(p.shared->term, B::vectors(p.a), p.share, p.sums);
+}
+
+template <class B>
+static __global__ void __launch_bounds__(B::threads, B::width > 24 ? 1 : 2)
+    wilson_contract_kernel(const __grid_constant__ struct contract_args args,
+                           const struct weights weights)
+{
+    extern __shared__ word memory[];
+    const pass<B> p = {&args, weights, share_of_block<B>(&args), (wilson_on_chip<B> *)memory};
+    if (!term_is_wanted(&args, p.share.aggregate, p.share.term))
+        return;
+    if (p.share.term < SITE_TERM)
+        contract_share<B, true>(p);
+    else
+        contract_share<B, false>(p);
+}
+
+template <int width, int known_vectors>
+static void launch_wilson_as(const struct contract_args *a, cudaStream_t stream)
+{
+    using B = blocking<WILSON_FAMILY, width, known_vectors>;
+    const struct weights weights = {(real)-a->op.kappa, (real)a->form.site_weight,
+                                    (real)wilson_pass_twist(a)};
+    cudaFuncSetAttribute(wilson_contract_kernel<B>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                         sizeof(wilson_on_chip<B>));
+    wilson_contract_kernel<B>
+        <<<share_count<B>(a), B::threads, sizeof(wilson_on_chip<B>), stream>>>(*a, weights);
+}
+
+static void launch_wilson(const struct contract_args *a, cudaStream_t stream)
+{
+    if (a->tile.vectors == 24)
+        launch_wilson_as<24, 24>(a, stream);
+    else if (a->tile.vectors == 32)
+        launch_wilson_as<32, 32>(a, stream);
+    else
+        launch_wilson_as<24, 0>(a, stream);
+}
+
+#endif
