@@ -12,12 +12,17 @@ warnings = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 if WERROR
 warnings += -Werror
 endif
+if SANITIZERS
+AM_CFLAGS += -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+endif
 
 include_HEADERS = include/starmg.h
-pkginclude_HEADERS = include/starmg/array.h include/starmg/complex.h \
-	include/starmg/gamma.h include/starmg/halo.h include/starmg/memory.h \
-	include/starmg/solver.h include/starmg/spinor.h include/starmg/spinor_linear.h \
-	include/starmg/spinor_products.h include/starmg/vector.h
+pkginclude_HEADERS = include/starmg/array.h include/starmg/coarsen.h include/starmg/common.h \
+	include/starmg/complex.h include/starmg/context.h include/starmg/field.h \
+	include/starmg/gamma.h include/starmg/gauge.h include/starmg/halo.h include/starmg/memory.h \
+	include/starmg/operator.h include/starmg/solver.h include/starmg/spinor.h \
+	include/starmg/spinor_linear.h include/starmg/spinor_products.h include/starmg/transfer.h \
+	include/starmg/vector.h
 
 dist_doc_DATA = README.md
 manualdir = $(docdir)/docs
@@ -31,7 +36,8 @@ lib_LTLIBRARIES = libstarmg.la
 libstarmg_la_SOURCES =
 libstarmg_la_LIBADD = $(STARPU_LIBS) $(MPI_LIBS) $(HWLOC_LIBS) $(ZLIB_LIBS) $(JANSSON_LIBS) -lm
 libstarmg_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^starmg_' -no-undefined \
-	$(STARPU_RPATH) $(MPI_RPATH) $(HWLOC_RPATH) $(ZLIB_RPATH) $(JANSSON_RPATH) $(CUDA_RPATH)
+	$(library_rpath)
+library_rpath = $(STARPU_RPATH) $(MPI_RPATH) $(HWLOC_RPATH) $(ZLIB_RPATH) $(JANSSON_RPATH) $(CUDA_RPATH)
 
 # The fragments append to these.
 bin_PROGRAMS =
@@ -48,7 +54,8 @@ TESTS = tests/layers.sh
 TEST_EXTENSIONS = .sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 SH_LOG_DRIVER = $(LOG_DRIVER)
-test_environment = STARMG_CONFIGURED_PREFIX='$(prefix)' STARPU_BINDIR='$(STARPU_BINDIR)' NVCC='$(NVCC)'
+test_environment = STARMG_CONFIGURED_PREFIX='$(prefix)' STARPU_BINDIR='$(STARPU_BINDIR)' NVCC='$(NVCC)' \
+	STARMG_MPI_CPPFLAGS='$(MPI_CPPFLAGS)'
 AM_TESTS_ENVIRONMENT = export $(test_environment);
 
 # The configure of `make distcheck` is to find the same StarPU, and build for the same GPUs.
@@ -70,4 +77,5 @@ include examples/local.mk
 include tests/local.mk
 include tests/files.mk
 include tests/cli.mk
+include tests/fuzz/local.mk
 include build-aux/lint.mk

@@ -24,9 +24,16 @@ AC_ARG_ENABLE([werror],
     [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])], [], [enable_werror=no])
 AM_CONDITIONAL([WERROR], [test "$enable_werror" = yes])
 
-AS_IF([test "$host_cpu" = x86_64],
+AC_ARG_ENABLE([sanitizers],
+    [AS_HELP_STRING([--enable-sanitizers], [check addresses and undefined behaviour; for tests])],
+    [], [enable_sanitizers=no])
+AM_CONDITIONAL([SANITIZERS], [test "$enable_sanitizers" = yes])
+
+dnl Sanitized kernels are slow to compile, and all instruction sets share their source.
+AS_CASE([$host_cpu:$enable_sanitizers], [x86_64:no], [x86_kernels=yes], [x86_kernels=no])
+AS_IF([test $x86_kernels = yes],
     [AC_DEFINE([HAVE_X86_KERNELS], [1], [Define if the AVX2 and AVX-512 kernels are built.])])
-AM_CONDITIONAL([HAVE_X86_KERNELS], [test "$host_cpu" = x86_64])
+AM_CONDITIONAL([HAVE_X86_KERNELS], [test $x86_kernels = yes])
 
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR

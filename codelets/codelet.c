@@ -50,9 +50,25 @@ static void run_kernels(const struct kernel_table *const *tables, struct packet 
     }
 }
 
+/* All ones are a NaN in a float or a double, and so in the scale of fixed-point numbers. */
+static void poison(const struct packet *packet, void *buffers[], enum device device)
+{
+    for (uint32_t left = packet->poisoned; left; left &= left - 1) {
+        const struct starpu_variable_interface *buffer = buffers[__builtin_ctz(left)];
+        void *memory = (void *)buffer->ptr; // NOLINT(performance-no-int-to-ptr)
+        if (device == CPU_DEVICE)
+            memset(memory, 0xff, buffer->elemsize);
+#ifdef HAVE_CUDA
+        else
+            cudaMemsetAsync(memory, 0xff, buffer->elemsize, starpu_cuda_get_local_stream());
+#endif
+    }
+}
+
 static void run_on_cpu(void *buffers[], void *argument)
 {
     struct packet *packet = argument;
+    poison(packet, buffers, CPU_DEVICE);
     run_kernels(packet->rt->cpu->tables, packet, buffers, NULL);
     count_task(packet, CPU_DEVICE);
 }
@@ -64,6 +80,7 @@ static void run_on_cuda(void *buffers[], void *argument)
                                                                   &kernels_cuda_2, &kernels_cuda_3};
     struct packet *packet = argument;
     cudaGetLastError(); /* forgets what StarPU's own calls left behind */
+    poison(packet, buffers, CUDA_DEVICE);
     run_kernels(tables, packet, buffers, starpu_cuda_get_local_stream());
     int none = cudaSuccess;
     atomic_compare_exchange_strong(&packet->rt->cuda_error, &none, (int)cudaGetLastError());
@@ -174,6 +191,8 @@ static void run_on_this_thread(const struct task *task, struct packet *packet)
 
 void codelet_submit(struct task *task, struct packet *packet)
 {
+    for (int i = 0; i < task->buffers && task->rt->poisons; i++)
+        packet->poisoned |= (uint32_t)(task->buffer[i].mode == STARPU_W) << i;
     if (is_too_large(task))
         run_on_this_thread(task, packet);
     else if (starpu_fxt_is_enabled())

@@ -10,7 +10,8 @@ struct packet {
     enum precision variant;
     double bytes, flops; /* in the first packet, of them all */
     struct bindings bindings;
-    ptrdiff_t worker; /* its offset in the arguments, or -1 */
+    ptrdiff_t worker;  /* its offset in the arguments, or -1 */
+    uint32_t poisoned; /* in the first packet, a bit for each buffer to fill with NaN */
     struct packet *next;
     max_align_t args[];
 };

@@ -5,7 +5,7 @@
 #include "core/complex.h"
 #include "core/format.h"
 #include "core/tally.h"
-#include "starmg.h"
+#include "starmg/vector.h"
 
 enum operand { X, Y, Z, W, U, V, OPERANDS };
 

@@ -5,7 +5,7 @@
 
 #include "core/kernels/hop.h"
 #include "core/row_products.h"
-#include "starmg.h"
+#include "starmg/common.h"
 
 enum { MAX_COARSE_ROWS = 2 * STARMG_MAX_VECTORS, ROWS_AHEAD = 8 };
 

@@ -129,7 +129,7 @@ static void move_sites(const struct host_array *array, const struct field *field
     struct passage p = {array, field, imports, NULL, NULL, 0};
     p.wrapped = runtime_allocate(field->rt, (size_t)field->tiles * (2 * array->count + 1),
                                  sizeof(starpu_data_handle_t));
-    if (error_agree(&field->rt->error, field->rt->comm) && p.wrapped) {
+    if (runtime_agree(field->rt) && p.wrapped) {
         if (array->is_blended)
             p.blends = constants_create(field->rt, array->blends, sizeof array->blends);
         int64_t sites_before = 0;

@@ -185,8 +185,8 @@ struct box faces_box(const struct faces *faces, enum side side, int mu, bool bey
     return whole_face(faces, owner_of(faces, side, mu, beyond));
 }
 
-void faces_export(const struct faces *faces, enum side side, int mu, bool beyond, void *array,
-                  enum precision precision)
+size_t faces_export(const struct faces *faces, enum side side, int mu, bool beyond, void *array,
+                    enum precision precision)
 {
     const struct owner owner = owner_of(faces, side, mu, beyond);
     struct unpack_args args = {.face = whole_face(faces, owner),
@@ -197,7 +197,7 @@ void faces_export(const struct faces *faces, enum side side, int mu, bool beyond
     const size_t bytes = (size_t)face_slots(&args.form, args.face) * args.rows * args.slices *
                          entry_bytes(precision);
     if (bytes == 0)
-        return;
+        return 0;
     starpu_data_handle_t message = beyond ? faces->received[face_number(side, mu)] : NULL;
     starpu_data_handle_t host =
         handle_wrap(faces->model.rt, STARPU_MAIN_RAM, memset(array, 0, bytes), bytes);
@@ -210,4 +210,5 @@ void faces_export(const struct faces *faces, enum side side, int mu, bool beyond
         args.first_slot += message ? face_slots(&args.form, args.piece) : 0;
     }
     starpu_data_unregister(host);
+    return bytes;
 }

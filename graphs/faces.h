@@ -30,8 +30,8 @@ void faces_exchange(const struct faces *faces);
 /* The face on one side of this rank's box, or the one `beyond` it. */
 struct box faces_box(const struct faces *faces, enum side side, int mu, bool beyond);
 
-/* Waits. */
-void faces_export(const struct faces *faces, enum side side, int mu, bool beyond, void *array,
-                  enum precision precision);
+/* Waits. Returns the bytes written. */
+size_t faces_export(const struct faces *faces, enum side side, int mu, bool beyond, void *array,
+                    enum precision precision);
 
 #endif

@@ -47,7 +47,7 @@ void vector_gram(const struct field *field, dcomplex *gram)
 {
     const int n = field->shape.columns;
     double *parts = runtime_allocate(field->rt, (size_t)n * n, sizeof *parts);
-    if (!error_agree(&field->rt->error, field->rt->comm) || !parts) {
+    if (!runtime_agree(field->rt) || !parts) {
         free(parts);
         return;
     }

@@ -31,7 +31,7 @@ static bool keep_duplicate(MPI_Comm comm, struct error *error)
 {
     struct kept_comm *kept = calloc(1, sizeof *kept);
     if (!kept)
-        error_set(error, STARMG_ERROR_MEMORY, "out of memory");
+        error_set(error, STARMG_ERROR_MEMORY, "out of host memory");
     if (!error_agree(error, comm) || !kept) {
         free(kept);
         return false;

@@ -77,6 +77,21 @@ const char *gpu_await(int gpu, void *stream)
     return status == cudaSuccess ? NULL : cudaGetErrorString(status);
 }
 
+void *gpu_borrow(int gpu, size_t bytes)
+{
+    void *memory;
+    cudaSetDevice(gpu);
+    const cudaError_t status =
+        cudaHostAlloc(&memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped);
+    return status == cudaSuccess ? memory : NULL;
+}
+
+void gpu_give_back(int gpu, void *memory)
+{
+    cudaSetDevice(gpu);
+    cudaFreeHost(memory);
+}
+
 void *gpu_context(void)
 {
     CUcontext context = NULL;
@@ -125,6 +140,17 @@ const char *gpu_await(int gpu, void *stream)
 {
     (void)gpu, (void)stream;
     return NULL;
+}
+
+void *gpu_borrow(int gpu, size_t bytes)
+{
+    (void)gpu, (void)bytes;
+    return NULL;
+}
+
+void gpu_give_back(int gpu, void *memory)
+{
+    (void)gpu, (void)memory;
 }
 
 void *gpu_context(void)

@@ -24,6 +24,10 @@ int gpu_holding(const void *pointer);
 double gpu_free_bytes(int gpu);
 const char *gpu_await(int gpu, void *stream);
 
+/* Pinned host memory that the GPU can address, or NULL. These too make it the thread's. */
+void *gpu_borrow(int gpu, size_t bytes);
+void gpu_give_back(int gpu, void *memory);
+
 /* The calling thread's CUDA context, which StarPU changes whenever it allocates or frees. Going by
  * device numbers would create a context on GPU 0 for a host that has none. */
 void *gpu_context(void);

@@ -92,6 +92,7 @@ void pool_give_back(struct runtime *rt, starpu_data_handle_t buffer)
     struct idle_buffer *idle = shelf ? malloc(sizeof *idle) : NULL;
     if (!idle) {
         rt->memory.busy -= (double)bytes;
+        runtime_submit_held_back(rt);
         starpu_data_unregister_submit(buffer);
         return;
     }

@@ -3,6 +3,7 @@
 #include "runtime/gpu.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -50,13 +51,24 @@ static void read_isa_setting(struct runtime *rt)
                   isa);
 }
 
+enum setting { UNSET, OFF, ON };
+
+static enum setting read_switch(struct runtime *rt, const char *variable)
+{
+    const char *text = getenv(variable);
+    if (!text || !*text)
+        return UNSET;
+    if (strcmp(text, "0") != 0 && strcmp(text, "1") != 0)
+        error_set(&rt->error, STARMG_ERROR_ARGUMENT, "%s=%s must be 0 or 1", variable, text);
+    return *text == '1' ? ON : OFF;
+}
+
 void resources_check(struct runtime *rt, const struct worker_request *request)
 {
     read_tile_setting(rt);
     read_isa_setting(rt);
-    const char *overlap = getenv("STARMG_OVERLAP");
-    if (overlap && *overlap && strcmp(overlap, "0") != 0 && strcmp(overlap, "1") != 0)
-        error_set(&rt->error, STARMG_ERROR_ARGUMENT, "STARMG_OVERLAP=%s must be 0 or 1", overlap);
+    read_switch(rt, "STARMG_OVERLAP");
+    rt->poisons = read_switch(rt, "STARMG_POISON") == ON;
     if (request->gpus >> min_int(gpu_count(), STARMG_MAX_GPUS))
         error_set(&rt->error, STARMG_ERROR_ARGUMENT,
                   "the options ask for GPU %d, but this rank sees %d; check CUDA_VISIBLE_DEVICES, "
@@ -108,7 +120,10 @@ static double host_room(const struct runtime *rt)
     MPI_Comm_split_type(rt->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_size(node, &sharers);
     MPI_Comm_free(&node);
-    return (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / sharers;
+    struct rlimit address_space;
+    getrlimit(RLIMIT_AS, &address_space);
+    return fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / sharers,
+                (double)address_space.rlim_cur);
 }
 
 /* What does not fit on a device is evicted to the host, so the two memories add up. */
@@ -161,10 +176,9 @@ static void agree_on_tiling(struct runtime *rt)
     rt->gpus_only = suit_gpus && gpu_count() > 0 && tiling->tile.x[0] == 0;
     rt->shared_memory = gpus == 0 || (cores + gpus == 1 && tiling->max_sites == MAX_TILE_SITES);
 
-    const char *overlap = getenv("STARMG_OVERLAP");
-    rt->overlap_flops = !overlap || !*overlap ? flops_per_task[gpus > 0 ? CUDA_DEVICE : CPU_DEVICE]
-                        : *overlap == '1'     ? 0
-                                              : INFINITY;
+    const double overlap_flops[] = {
+        [UNSET] = flops_per_task[gpus > 0 ? CUDA_DEVICE : CPU_DEVICE], [OFF] = INFINITY, [ON] = 0};
+    rt->overlap_flops = overlap_flops[read_switch(rt, "STARMG_OVERLAP")];
 }
 
 bool resources_survey(struct runtime *rt, const struct worker_request *request)

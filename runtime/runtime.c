@@ -1,11 +1,14 @@
 #include "runtime/runtime.h"
 
 #include "config.h"
+#include "runtime/interface.h"
 #include "runtime/resources.h"
 #include "runtime/spares.h"
 
 #include <starpu_mpi.h>
 #include <stdlib.h>
+
+enum { RESERVE_BYTES = 16 << 20 };
 
 bool runtime_open(struct runtime *rt, MPI_Comm comm, int order,
                   const struct worker_request *request)
@@ -15,8 +18,9 @@ bool runtime_open(struct runtime *rt, MPI_Comm comm, int order,
     MPI_Comm_size(rt->comm, &rt->ranks);
     rt->log = request->log;
     resources_check(rt, request);
-    rt->peers = runtime_allocate(rt, rt->ranks, sizeof *rt->peers);
-    rt->started = error_agree(&rt->error, rt->comm) && workers_start(rt->comm, request, &rt->error);
+    rt->peers = calloc(rt->ranks, sizeof *rt->peers);
+    rt->reserve = rt->peers ? malloc(RESERVE_BYTES) : NULL;
+    rt->started = runtime_agree(rt) && workers_start(rt->comm, request, &rt->error);
     return rt->started &&
            (rt->ranks == 1 ||
             channel_open(rt->comm, workers_belong_to_host(), &rt->channel, &rt->error)) &&
@@ -34,6 +38,7 @@ void runtime_close(struct runtime *rt)
     if (rt->ranks > 0)
         MPI_Comm_free(&rt->comm);
     free(rt->peers);
+    free(rt->reserve);
 }
 
 void runtime_set_grid(struct runtime *rt, struct point grid)
@@ -42,12 +47,70 @@ void runtime_set_grid(struct runtime *rt, struct point grid)
     rt->tiling.place = point_at(rt->rank, grid);
 }
 
+/* A small request comes from the middle of a graph, where one rank cannot stop alone. */
+static void give_up(struct runtime *rt, double bytes)
+{
+    const bool is_alone = runtime_ok(rt) && rt->ranks > 1 && bytes < RESERVE_BYTES;
+    error_set(&rt->error, STARMG_ERROR_MEMORY, "out of host memory for %.0f bytes on rank %d",
+              bytes, rt->rank);
+    if (is_alone) {
+        log_line(&rt->log, STARMG_LOG_ERROR, "%s; the job cannot go on", rt->error.message);
+        MPI_Abort(rt->comm, STARMG_ERROR_MEMORY);
+    }
+}
+
 void *runtime_allocate(struct runtime *rt, size_t count, size_t size)
 {
-    void *memory = calloc(count ? count : 1, size);
+    count = count ? count : 1;
+    void *memory = calloc(count, size);
+    if (!memory) {
+        free(rt->reserve);
+        rt->reserve = NULL;
+        memory = calloc(count, size);
+    }
     if (!memory)
-        error_set(&rt->error, STARMG_ERROR_MEMORY, "out of memory");
+        give_up(rt, (double)count * (double)size);
     return memory;
+}
+
+void runtime_recover(struct runtime *rt)
+{
+    rt->error.status = STARMG_SUCCESS;
+    rt->error.message[0] = '\0';
+    if (!rt->reserve)
+        rt->reserve = malloc(RESERVE_BYTES);
+}
+
+void runtime_check_workers(struct runtime *rt)
+{
+    if (!rt->has_borrowed && interface_borrows()) {
+        rt->has_borrowed = true;
+        log_line(&rt->log, STARMG_LOG_WARNING,
+                 "a GPU has less free memory than when the context was created, so it works slowly "
+                 "on the host's; allocate before creating the context, or give a memory cap");
+    }
+#ifdef HAVE_CUDA
+    const cudaError_t status = rt->cuda_error;
+    if (status != cudaSuccess)
+        error_set(&rt->error, STARMG_ERROR_RUNTIME, "a CUDA kernel did not start: %s%s",
+                  cudaGetErrorString(status),
+                  status == cudaErrorNoKernelImageForDevice
+                      ? "; add this GPU to configure's --with-cuda-arch"
+                      : "");
+#endif
+}
+
+void runtime_check_health(struct runtime *rt)
+{
+    runtime_check_workers(rt);
+    if (!rt->reserve)
+        error_set(&rt->error, STARMG_ERROR_MEMORY, "out of host memory on rank %d", rt->rank);
+}
+
+bool runtime_agree(struct runtime *rt)
+{
+    runtime_check_health(rt);
+    return error_agree(&rt->error, rt->comm);
 }
 
 void runtime_await(struct runtime *rt)
@@ -55,22 +118,6 @@ void runtime_await(struct runtime *rt)
     runtime_submit_held_back(rt);
     workers_await(&rt->backlog);
     rt->pool.drained_round = ++rt->pool.round;
-}
-
-void runtime_drain(struct runtime *rt)
-{
-    runtime_await(rt);
-#ifdef HAVE_CUDA
-    const cudaError_t status = atomic_exchange(&rt->cuda_error, cudaSuccess);
-    if (status != cudaSuccess)
-        error_set(&rt->error, STARMG_ERROR_RUNTIME, "a CUDA kernel did not start: %s%s",
-                  cudaGetErrorString(status),
-                  status == cudaErrorNoKernelImageForDevice
-                      ? "; add this GPU to configure's --with-cuda-arch"
-                      : "");
-#else
-    (void)rt;
-#endif
 }
 
 void runtime_report(const struct runtime *rt, const char *what, int done, int total)

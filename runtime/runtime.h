@@ -1,7 +1,8 @@
 /* What a context holds below the public interface: its ranks, its tiling and its sticky status.
  *
  * Once `error` holds a failure, fields are created empty and tasks and messages are dropped, so a
- * graph runs to its end without a check at each step. */
+ * graph runs to its end without a check at each step. Other ranks would wait for ever for dropped
+ * messages, so what befalls one rank alone is recorded only where the ranks next agree. */
 #ifndef RUNTIME_RUNTIME_H
 #define RUNTIME_RUNTIME_H
 
@@ -55,7 +56,8 @@ struct held_back {
 
 struct runtime {
     struct error error;
-    atomic_int cuda_error; /* the first that a worker met */
+    atomic_int cuda_error; /* the first that a worker met; it spoils the fields for good */
+    void *reserve;         /* freed when memory runs out, to get as far as an agreement */
     bool started;
 
     MPI_Comm comm; /* for collectives; its ranks are in the order of the process grid */
@@ -78,7 +80,9 @@ struct runtime {
     struct counters counters;
     struct label label;
     struct log log;
-    bool has_spilled; /* a task was too large for a GPU, and the log has been told */
+    bool has_spilled;  /* a task was too large for a GPU, and the log has been told */
+    bool has_borrowed; /* likewise, a GPU was full and works on the host's memory */
+    bool poisons;      /* what a task only writes is first filled with NaN */
     starmg_progress_callback *progress;
     void *progress_user;
 };
@@ -107,13 +111,23 @@ static inline void runtime_submit_held_back(const struct runtime *rt)
 
 void runtime_set_grid(struct runtime *rt, struct point grid);
 
-/* Zeroed memory, or NULL and a recorded failure. */
+/* Zeroed memory, or NULL and a recorded failure. If it took the reserve, the next agreement fails.
+ */
 void *runtime_allocate(struct runtime *rt, size_t count, size_t size);
 
-/* Both wait for all that this rank has submitted. The second records what went wrong on the
- * workers, so the ranks must agree after it. */
+/* Forgets the latest failure, and renews the reserve. */
+void runtime_recover(struct runtime *rt);
+
+/* Records what went wrong on this rank's workers; and with that, a spent reserve. The ranks must
+ * agree before anything more is submitted. */
+void runtime_check_workers(struct runtime *rt);
+void runtime_check_health(struct runtime *rt);
+
+/* Collective. True if no rank has failed or run out of memory. */
+bool runtime_agree(struct runtime *rt);
+
+/* Waits for all that this rank has submitted. */
 void runtime_await(struct runtime *rt);
-void runtime_drain(struct runtime *rt);
 
 void runtime_report(const struct runtime *rt, const char *what, int done, int total);
 

@@ -32,7 +32,7 @@ static bool combine(struct tally *tally, bool maximum)
             total[k] = maximum ? STARPU_MAX(total[k], row[k]) : total[k] + row[k];
     }
     free(tally->tile);
-    if (!error_agree(&tally->rt->error, tally->rt->comm))
+    if (!runtime_agree(tally->rt))
         return false;
     MPI_Allreduce(MPI_IN_PLACE, total, tally->words, MPI_LONG_LONG, maximum ? MPI_MAX : MPI_SUM,
                   tally->rt->comm);

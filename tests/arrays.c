@@ -125,7 +125,7 @@ static starmg_status try_cartesian_context(ref_coords grid)
                                                      .rank_user = grid.at});
 }
 
-static struct storage storage_of(const struct host *host, starmg_memory memory)
+static struct storage storage_of(const struct host *host, starmg_memory_kind memory)
 {
     struct storage storage = {.shuffled = host->indexed, .padding = host->padding};
     storage.array = (starmg_array){.size = sizeof storage.array, .memory = memory};
@@ -265,7 +265,7 @@ START_TEST(device_data_stays_on_the_device)
     const ref_field psi = ref_random(XYZT(8, 8, 8, 8), 12, 1, 1);
     const starmg_field_spec spec = spec_like(psi, STARMG_FIELD_SPINOR, 4, STARMG_DOUBLE);
     const double bytes = 16.0 * (double)ref_length(psi);
-    for (starmg_memory memory = STARMG_HOST_MEMORY; memory <= STARMG_DEVICE_MEMORY; memory++) {
+    for (starmg_memory_kind memory = STARMG_HOST_MEMORY; memory <= STARMG_DEVICE_MEMORY; memory++) {
         bus_start();
         round_trip(storage_of(&hosts[COUNT(hosts) - 1], memory), psi, spec);
         const double moved = bus_bytes();

@@ -184,6 +184,32 @@ START_TEST(nan_survives_fixed_point)
 }
 END_TEST
 
+START_TEST(an_overflow_is_never_a_result)
+{
+    starmg_field *bad = upload_spinors(ref_random(dims, 12, 1, 13), 4, STARMG_HALF);
+    void *array = ref_zero(dims, 12, 1).values;
+    double value = 7;
+    ASSERT_OK(starmg_vector_compute(test_context(), STARMG_SCALE,
+                                    STARMG_OPERANDS(.x = bad, .a.re = 1e300), NULL));
+    ASSERT_FAILS(starmg_field_norm2(bad, &value), STARMG_ERROR_DATA, "not finite");
+    ASSERT_FAILS(starmg_field_export_fixed(bad, array, &value), STARMG_ERROR_DATA, "not finite");
+    ck_assert(value == 7);
+
+    starmg_halo *halo;
+    const starmg_halo_options along_y = {.size = sizeof along_y, .axes = 2};
+    ASSERT_OK(starmg_halo_create(bad, &along_y, &halo));
+    ASSERT_OK(starmg_halo_pack(halo, bad));
+    ASSERT_FAILS(starmg_halo_export(halo, 1, STARMG_FACE_LOW, array, STARMG_SINGLE),
+                 STARMG_ERROR_DATA, "not finite");
+
+    const starmg_field *huge =
+        upload(ref_scaled(1e100, random_links(dims, 14)), STARMG_FIELD_LINKS, 0, STARMG_DOUBLE);
+    ASSERT_FAILS(
+        starmg_gauge_measure(huge, &(starmg_gauge_info){.size = sizeof(starmg_gauge_info)}),
+        STARMG_ERROR_DATA, "plaquette");
+}
+END_TEST
+
 START_TEST(export_refuses_what_does_not_fit)
 {
     const ref_field values = ref_random(dims, 12, 1, 12);
@@ -200,6 +226,7 @@ int main(int argc, char **argv)
         TEST_SAMPLED(import_refuses_what_is_not_finite, PRECISIONS * 2, 3),
         TEST_SAMPLED(import_refuses_what_does_not_fit, PRECISIONS - 1, 3),
         TEST(export_refuses_what_does_not_fit),
+        TEST(an_overflow_is_never_a_result),
         TEST(failure_in_the_middle_of_a_graph),
         TEST_CASES(nan_survives_fixed_point, 2),
         TEST_SAMPLED(repeated_vector, PRECISIONS * 3, 5),

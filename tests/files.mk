@@ -1,7 +1,8 @@
-# Tests of the file formats.
+# Tests of the file formats, and of failing allocations and writes.
 
 if HAVE_CHECK
-files_tests = tests/files_gauge tests/files_npy tests/files_operator tests/files_solver
+files_tests = tests/files_gauge tests/files_npy tests/files_operator tests/files_solver \
+	tests/faults
 check_PROGRAMS += $(files_tests)
 TESTS += $(files_tests)
 
@@ -15,4 +16,12 @@ tests_files_gauge_LDADD = $(files_ldadd)
 tests_files_npy_LDADD = $(files_ldadd)
 tests_files_operator_LDADD = $(files_ldadd)
 tests_files_solver_LDADD = $(files_ldadd)
+
+# Only a link with the library's objects can tell its allocations from those of MPI and StarPU.
+tests_faults_SOURCES = tests/faults.c tests/faults/calls.c tests/faults/calls.h \
+	tests/faults/inject.c tests/faults/inject.h
+tests_faults_LDADD = tests/libfiles.la tests/libsupport.la $(libstarmg_la_OBJECTS) \
+	$(libstarmg_la_LIBADD) $(CHECK_LIBS)
+tests_faults_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc $(library_rpath)
+EXTRA_tests_faults_DEPENDENCIES = libstarmg.la
 endif

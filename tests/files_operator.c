@@ -1,42 +1,11 @@
 /* starmg_operator_save and starmg_operator_load. */
 #include "files_scratch.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
 #include <zlib.h>
 
 static const ref_coords dims = {{2, 1, 3, 2}}, block = {{2, 1, 1, 2}};
 enum { COLOURS = 3 };
-
-/* The library's calls of the two functions below come here, and the chosen one fails. */
-static struct {
-    int calls_left; /* zero for no failure */
-    bool happened;
-} fault;
-
-static bool fault_is_due(void)
-{
-    bool due = fault.calls_left > 0 && --fault.calls_left == 0;
-    fault.happened |= due;
-    return due;
-}
-
-int rename(const char *old, const char *new)
-{
-    if (!fault_is_due())
-        return renameat(AT_FDCWD, old, AT_FDCWD, new);
-    errno = EIO;
-    return -1;
-}
-
-int MPI_File_write_at(MPI_File fh, MPI_Offset offset, const void *buf, int count,
-                      MPI_Datatype datatype, MPI_Status *status)
-{
-    return PMPI_File_write_at(fh, offset, buf, fault_is_due() ? count / 2 : count, datatype,
-                              status);
-}
 
 static starmg_operator *sample(starmg_precision precision, uint64_t seed)
 {
@@ -81,15 +50,6 @@ static starmg_operator *load(const char *name, starmg_precision precision, doubl
 static void save_sample(const char *name)
 {
     ASSERT_OK(starmg_operator_save(sample(STARMG_DOUBLE, 1), scratch_path(name), NULL));
-}
-
-/* The names and the contents of all the files in a directory. */
-static struct blob snapshot(const char *directory)
-{
-    struct blob names = blob_text(scratch_list(directory)), all = blob_text(names.bytes);
-    for (char *rest = names.bytes; *rest;)
-        all = blob_join(all, scratch_get(test_format("%s/%s", directory, strsep(&rest, " "))));
-    return all;
 }
 
 static ref_field read_back(const char *name, starmg_field_kind kind)
@@ -152,7 +112,7 @@ START_TEST(checksums_are_plain_crcs_on_every_grid)
     for (int grid = 0; grid < test_grid_count(); grid++) {
         test_open_context(MPI_COMM_WORLD, test_grid(grid));
         save_sample("again");
-        ck_assert(blob_equal(snapshot("again"), snapshot("first")));
+        ck_assert(blob_equal(scratch_snapshot("again"), scratch_snapshot("first")));
     }
 }
 END_TEST
@@ -263,40 +223,6 @@ START_TEST(a_refused_save_changes_nothing)
 }
 END_TEST
 
-/* Saves with one call failing on `rank`. False if the save makes fewer calls, and so succeeds. */
-static bool save_with_fault(starmg_operator *op, const char *name, int rank, int call)
-{
-    fault.calls_left = test_rank() == rank ? call : 0;
-    fault.happened = false;
-    starmg_status status = starmg_operator_save(op, scratch_path(name), NULL);
-    fault.calls_left = 0;
-    MPI_Bcast(&fault.happened, 1, MPI_C_BOOL, rank, MPI_COMM_WORLD);
-    if (fault.happened)
-        ASSERT_FAILS(status, STARMG_ERROR_FILE, name);
-    else
-        ASSERT_OK(status);
-    return fault.happened;
-}
-
-START_TEST(each_write_and_rename_fails_in_turn)
-{
-    scratch_begin();
-    test_open_context(MPI_COMM_WORLD, XYZT(1, 1, test_ranks(), 1));
-    int rank = _i == 0 ? 0 : test_ranks() / 2, call = 1;
-    starmg_operator *op = sample(STARMG_DOUBLE, 1);
-    while (save_with_fault(op, "new/c", rank, call++))
-        ck_assert_str_eq(scratch_list(""), "");
-    ck_assert_int_gt(call, 3);
-
-    starmg_save_options options = everything(COLOURS);
-    ASSERT_OK(starmg_operator_save(sample(STARMG_DOUBLE, 2), scratch_path("old"), &options));
-    struct blob earlier = snapshot("old");
-    for (call = 1; save_with_fault(op, "old", rank, call); call++)
-        ck_assert(blob_equal(snapshot("old"), earlier));
-    ck_assert(blob_equal(snapshot("old"), snapshot("new/c")));
-}
-END_TEST
-
 int main(int argc, char **argv)
 {
     const struct test tests[] = {
@@ -308,7 +234,6 @@ int main(int argc, char **argv)
         TEST(faults_in_the_manifest_are_named),
         TEST(a_save_removes_only_its_own_stale_files),
         TEST(a_refused_save_changes_nothing),
-        TEST_CASES(each_write_and_rename_fails_in_turn, 2),
     };
     return test_main(argc, argv, tests, COUNT(tests));
 }

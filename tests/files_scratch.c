@@ -190,3 +190,15 @@ const char *scratch_list(const char *name)
     free(entries);
     return list;
 }
+
+struct blob scratch_snapshot(const char *directory)
+{
+    struct blob names = blob_text(scratch_list(directory)), all = blob_text(names.bytes);
+    for (char *rest = names.bytes; *rest;) {
+        const char *name = test_format("%s/%s", directory, strsep(&rest, " "));
+        struct stat status;
+        ck_assert_int_eq(stat(scratch_path(name), &status), 0);
+        all = blob_join(all, S_ISDIR(status.st_mode) ? scratch_snapshot(name) : scratch_get(name));
+    }
+    return all;
+}

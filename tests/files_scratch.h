@@ -44,6 +44,9 @@ void scratch_remove(const char *name);
 /* The sorted names in a directory, hidden ones included, each followed by a space. */
 const char *scratch_list(const char *name);
 
+/* The names and the contents of all that is in a directory, at any depth. */
+struct blob scratch_snapshot(const char *directory);
+
 /* Makes a system call on rank 0 alone, while the others wait. It must return zero. */
 #define ON_FIRST_RANK(call)                                                                        \
     do {                                                                                           \

@@ -34,9 +34,10 @@ layer_of() {
     done
 }
 
+# The fuzzers are given the parsers themselves.
 violations() {
     local folder=$1 place header layer
-    grep -rnE --include='*.[ch]' --include='*.cu' --include='*.cuh' '^\s*#\s*include\s*["<]' "$folder" |
+    grep -rnE --exclude-dir=fuzz --include='*.[ch]' --include='*.cu' --include='*.cuh' '^\s*#\s*include\s*["<]' "$folder" |
         sed -E 's/:\s*#\s*include\s*["<]([^">]*).*/ \1/' |
         while read -r place header; do
             layer=$(layer_of "$header" "$folder")

@@ -227,6 +227,28 @@ START_TEST(a_cap_below_the_peak_of_a_gpu)
 }
 END_TEST
 
+static void count_warnings(void *count, starmg_log_level level, const char *line)
+{
+    *(int *)count += level == STARMG_LOG_WARNING && strstr(line, "less free memory");
+}
+
+START_TEST(a_gpu_that_the_host_fills_later)
+{
+    require_gpu();
+    if (test_workers().cpu_workers > 0)
+        test_skip("CPU workers take tiles");
+    int warnings = 0;
+    test_stop_workers();
+    ASSERT_OK(test_try_context(
+        MPI_COMM_WORLD, (starmg_context_options){.log = count_warnings, .log_user = &warnings}));
+    pretend_gpu_is_full(true);
+    assert_context_works();
+    pretend_gpu_is_full(false);
+    ck_assert_int_eq(warnings, 1);
+    assert_context_works();
+}
+END_TEST
+
 START_TEST(only_source_and_solution_cross_the_bus)
 {
     require_gpu();
@@ -255,6 +277,7 @@ int main(int argc, char **argv)
                                  TEST(planning_for_more_ranks),
                                  TEST(a_cap_without_a_gpu),
                                  TEST_CASES(a_cap_below_the_peak_of_a_gpu, 2),
+                                 TEST(a_gpu_that_the_host_fills_later),
                                  TEST_ONE_RANK(only_source_and_solution_cross_the_bus, 1)};
     return test_main(argc, argv, tests, COUNT(tests));
 }

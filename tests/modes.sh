@@ -6,8 +6,9 @@
 # A mode is cpu, gpu or hybrid, with a rank count after it if it runs under mpirun: cpu3, gpu2.
 # The mode twins is one rank that sees its GPU twice.
 # Hybrid runs are under eager, which gives both kinds of worker their share of the tasks.
-# The mode memcheck is cpu under Valgrind, and must start in the build directory. A mode is skipped
-# if its GPU or Valgrind is absent. The status is zero if nothing failed.
+# The mode valgrind is cpu under Valgrind, and must start in the build directory. The modes memcheck,
+# racecheck and initcheck are gpu under those tools of compute-sanitizer. A mode is skipped if its
+# GPU or Valgrind is absent. The status is zero if nothing failed.
 #
 #     STARMG_TEST_MODES    the modes, when the command names none
 #     STARMG_TEST_ONLY     the names of the tests to run; all by default
@@ -23,6 +24,9 @@ modes=${*:-${STARMG_TEST_MODES:-cpu cpu2 cpu3 cpu4 gpu hybrid gpu2 twins}}
 # The reference allocates whole fields all the time; glibc is to keep their pages.
 export MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000
 
+# A task that reads what nothing has written is to get NaN.
+export STARMG_POISON="${STARMG_POISON-1}"
+
 # Open MPI starts sooner if it looks for no network.
 export OMPI_MCA_pml="${OMPI_MCA_pml:-ob1}"
 
@@ -33,13 +37,19 @@ run_mode() (
     set -- "$program" ${STARMG_TEST_ONLY-}
     case $device in
     cpu) export STARPU_NCUDA=0 ;;
-    memcheck)
+    valgrind)
         command -v valgrind >/dev/null || { echo "1..0 # SKIP no valgrind" && exit; }
-        export STARPU_NCUDA=0 HWLOC_COMPONENTS=-x86
+        export STARPU_NCUDA=0 STARMG_POISON=0 HWLOC_COMPONENTS=-x86
         set -- ./libtool --mode=execute valgrind --quiet --fair-sched=yes --error-exitcode=9 \
             --suppressions="$(dirname "$0")/valgrind.supp" "$@"
         ;;
     gpu) export STARMG_TEST_NEEDS_GPU=1 && unset STARPU_NCPU ;;
+    memcheck | racecheck | initcheck)
+        export STARMG_TEST_NEEDS_GPU=1 STARMG_POISON=0 && unset STARPU_NCPU
+        # StarPU and the library try calls that may fail, and handle that.
+        set -- compute-sanitizer --tool "$device" --error-exitcode 9 --report-api-errors no "$@"
+        device=gpu
+        ;;
     twins) export STARMG_TEST_NEEDS_GPU=1 STARMG_TEST_GPUS=2 STARPU_HOSTNAME=twins && unset STARPU_NCPU ;;
     hybrid) export STARMG_TEST_NEEDS_GPU=1 STARPU_NCPU=8 STARPU_SCHED="${STARPU_SCHED:-eager}" ;;
     *) echo "# unknown mode $1" && exit 2 ;;

@@ -3,7 +3,7 @@
 #define CORE_KERNELS_INVERT_H
 
 #include "core/contraction.h"
-#include "starmg.h"
+#include "starmg/common.h"
 
 SHARED_FN int64_t clover_inverse_items(const struct clover_inverse_args *a)
 {

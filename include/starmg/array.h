@@ -1,11 +1,16 @@
-/* A host program's own arrays, on the host or on a GPU. Included by starmg.h.
+/* A host program's own arrays, on the host or on a GPU.
  *
  * The arrays hold this rank's box: the one that starmg_field_local_box gives for a field on all
  * sites. Where the process grid divides the lattice, those boxes are its equal parts. */
 #ifndef STARMG_ARRAY_H
 #define STARMG_ARRAY_H
 
-typedef enum { STARMG_HOST_MEMORY = 0, STARMG_DEVICE_MEMORY } starmg_memory;
+#include "starmg/field.h"
+#include "starmg/gamma.h"
+
+STARMG_BEGIN_DECLS
+
+typedef enum { STARMG_HOST_MEMORY = 0, STARMG_DEVICE_MEMORY } starmg_memory_kind;
 
 /* Time is slowest in both. */
 typedef enum { STARMG_X_FASTEST = 0, STARMG_Z_FASTEST } starmg_site_order;
@@ -21,8 +26,7 @@ typedef enum {
  * called on the calling thread, once for each site that has one. */
 typedef int64_t starmg_index_callback(void *user, const int x[4]);
 
-/* A member that does not concern the kind of field is ignored, so one description serves them all.
- */
+/* Members that do not concern the kind of field are ignored, so one description serves all. */
 typedef struct {
     size_t size;
 
@@ -33,7 +37,7 @@ typedef struct {
     starmg_precision precision; /* double or single */
     /* A device's array must be on one of this rank's GPUs. The call first waits for `stream`, a
      * cudaStream_t, and has finished with the array when it returns. */
-    starmg_memory memory;
+    starmg_memory_kind memory;
     void *stream;
 
     /* The order of sites. An array for a field of one parity has those sites alone. */
@@ -73,5 +77,7 @@ starmg_status starmg_array_follow(starmg_host host, starmg_array *array);
  * were. */
 starmg_status starmg_field_import_array(starmg_field *field, const starmg_array *array);
 starmg_status starmg_field_export_array(const starmg_field *field, const starmg_array *array);
+
+STARMG_END_DECLS
 
 #endif

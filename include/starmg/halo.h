@@ -1,20 +1,22 @@
 /* Halos for a host's own stencils: the faces of this rank's box of a field, and those of the ranks
- * next to it. Included by starmg.h.
+ * next to it.
  *
  * The vectors of a batch are the slices of a fifth dimension. Between starmg_context_begin and
  * _end, packing and exchanging wait for no task, and overlap with whatever is done before the
- * export.
- */
+ * export. */
 #ifndef STARMG_HALO_H
 #define STARMG_HALO_H
+
+#include "starmg/field.h"
+
+STARMG_BEGIN_DECLS
 
 typedef struct starmg_halo starmg_halo;
 
 typedef enum {
     STARMG_TWIST_NONE = 0,
     STARMG_TWIST_SINGLET, /* a (psi + i b g5 psi) */
-    STARMG_TWIST_DOUBLET  /* a (psi_f +- i b g5 psi_f + c psi_other), + for the first of two slices
-                           */
+    STARMG_TWIST_DOUBLET  /* a (psi_f +- i b g5 psi_f + c psi_other), + for slice 0 of two */
 } starmg_twist;
 
 typedef struct {
@@ -68,5 +70,7 @@ starmg_status starmg_halo_describe(const starmg_halo *halo, int axis, starmg_fac
 /* Waits for a face, and writes it to host memory as pairs of doubles or floats. */
 starmg_status starmg_halo_export(const starmg_halo *halo, int axis, starmg_face face, void *data,
                                  starmg_precision precision);
+
+STARMG_END_DECLS
 
 #endif

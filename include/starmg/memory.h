@@ -1,6 +1,10 @@
-/* How much memory a solver will need, before anything is allocated. Included by starmg.h. */
+/* How much memory a solver will need, before anything is allocated. */
 #ifndef STARMG_MEMORY_H
 #define STARMG_MEMORY_H
+
+#include "starmg/solver.h"
+
+STARMG_BEGIN_DECLS
 
 typedef struct {
     size_t size;
@@ -23,12 +27,13 @@ typedef struct {
 
     int levels;
     int dims[STARMG_MAX_LEVELS][4];
-    uint64_t
-        link_elements[STARMG_MAX_LEVELS]; /* the exact count of complex numbers, on all ranks */
+    uint64_t link_elements[STARMG_MAX_LEVELS]; /* complex numbers on all ranks, exactly */
 } starmg_memory_info;
 
 /* Checks the options as starmg_solver_create does. They may be NULL. */
 starmg_status starmg_solver_memory(starmg_context *context, const starmg_problem *problem,
                                    const starmg_solver_options *options, starmg_memory_info *info);
+
+STARMG_END_DECLS
 
 #endif

@@ -1,9 +1,13 @@
-/* Solvers: adaptive multigrid, and BiCGStab and CG to compare it with. Included by starmg.h.
+/* Solvers: adaptive multigrid, and BiCGStab and CG to compare it with.
  *
  * Level 0 is the operator's own lattice. In the arrays below, entry l is about level l, or about
  * the step from it to level l + 1. */
 #ifndef STARMG_SOLVER_H
 #define STARMG_SOLVER_H
+
+#include "starmg/operator.h"
+
+STARMG_BEGIN_DECLS
 
 typedef struct starmg_solver starmg_solver;
 
@@ -21,8 +25,7 @@ typedef enum {
     STARMG_INNER_DOUBLE
 } starmg_inner_precision;
 
-/* The members after `precision` are for multigrid. Entries for levels that do not exist are unused.
- */
+/* The members after `precision` are for multigrid. Entries past the last level are unused. */
 typedef struct {
     size_t size;
     starmg_method method;
@@ -169,5 +172,7 @@ typedef struct {
 /* As starmg_solver_create, with the saved options and vectors. `options` may be NULL. */
 starmg_status starmg_solver_load(const starmg_operator *op, const char *directory,
                                  const starmg_solver_load_options *options, starmg_solver **solver);
+
+STARMG_END_DECLS
 
 #endif

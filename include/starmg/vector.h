@@ -1,4 +1,4 @@
-/* Vector updates and reductions: what a Krylov solver is made of. Included by starmg.h.
+/* Vector updates and reductions: what a Krylov solver is made of.
  *
  * The operands of a call are spinors, or batches that then count as one long vector, of one
  * lattice, level and parity. Arithmetic is in double precision whatever they are stored in. A sum
@@ -7,6 +7,11 @@
  * A field that is updated may appear only once in a call. */
 #ifndef STARMG_VECTOR_H
 #define STARMG_VECTOR_H
+
+#include "starmg/complex.h"
+#include "starmg/field.h"
+
+STARMG_BEGIN_DECLS
 
 /* Results that stay with the workers, for later tasks or until the host reads them. */
 typedef struct starmg_scalars starmg_scalars;
@@ -136,12 +141,13 @@ starmg_status starmg_block_compute(starmg_context *context, starmg_block_op op,
 starmg_status starmg_block_submit(starmg_context *context, starmg_block_op op,
                                   const starmg_block_operands *operands, starmg_scalars *results);
 
-/* y_j += factor sum_i a_ij x_i, for an n x m matrix by rows. y may have a higher precision than x.
- */
+/* y_j += factor sum_i a_ij x_i, for an n x m matrix by rows. y may have the higher precision. */
 starmg_status starmg_block_axpy(starmg_context *context, const starmg_block_operands *operands,
                                 double factor, const starmg_complex_d *a);
 starmg_status starmg_block_axpy_submit(starmg_context *context,
                                        const starmg_block_operands *operands, double factor,
                                        const starmg_scalars *a);
+
+STARMG_END_DECLS
 
 #endif

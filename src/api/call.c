@@ -11,24 +11,23 @@ bool call_is_possible(const starmg_context *context)
 
 struct error *call_enter(starmg_context *context)
 {
-    struct error *error = &context->runtime.error;
     if (context->calls++ == 0) {
-        error->status = STARMG_SUCCESS;
-        error->message[0] = '\0';
+        runtime_recover(&context->runtime);
         context->hosts_gpu = gpu_context();
         context->runtime.label = (struct label){0};
     }
     workers_wake();
-    return error;
+    return &context->runtime.error;
 }
 
 bool call_agree(starmg_context *context)
 {
-    return error_agree(&context->runtime.error, context->runtime.comm);
+    return runtime_agree(&context->runtime);
 }
 
 bool call_agree_on(starmg_context *context, const void *bytes, size_t count, const char *what)
 {
+    runtime_check_health(&context->runtime);
     const int64_t digest = (int64_t)crc32_z(0, bytes, count);
     int64_t least[] = {runtime_ok(&context->runtime), digest, -digest};
     MPI_Allreduce(MPI_IN_PLACE, least, 3, MPI_INT64_T, MPI_MIN, context->runtime.comm);
@@ -42,7 +41,7 @@ bool call_agree_on(starmg_context *context, const void *bytes, size_t count, con
 static void finish_work(starmg_context *context)
 {
     if (context->calls == 0 && context->regions == 0)
-        runtime_drain(&context->runtime);
+        runtime_await(&context->runtime);
     workers_rest();
 }
 
@@ -51,7 +50,9 @@ starmg_status call_leave(starmg_context *context)
     context->calls--;
     finish_work(context);
     struct runtime *rt = &context->runtime;
-    if (!call_agree(context) && context->calls == 0)
+    /* A call that got this far on the reserve has delivered its results. */
+    runtime_check_workers(rt);
+    if (!error_agree(&rt->error, rt->comm) && context->calls == 0)
         log_line(&rt->log, STARMG_LOG_ERROR, "%s", rt->error.message);
     if (context->calls == 0)
         gpu_restore_context(context->hosts_gpu);

@@ -55,6 +55,9 @@ bool refuse_if(struct error *error, bool condition, const char *why);
 bool require_finite(struct error *error, double value, const char *name);
 bool require_within(struct error *error, int value, int least, int most, const char *name);
 
+/* Records a data error unless a value that the library computed is finite. */
+bool require_finite_result(struct error *error, double value, const char *name);
+
 /* Copies a caller's size-tagged struct into ours of `size` bytes. Members that the caller's lacks
  * become zero, and NULL counts as all zeros. */
 bool struct_read(struct error *error, void *ours, size_t size, const void *theirs);

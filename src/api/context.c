@@ -10,11 +10,6 @@
 
 _Static_assert(STAGE_COUNT <= STARMG_MAX_STAGES, "the statistics have no room for every stage");
 
-const char *starmg_version(void)
-{
-    return PACKAGE_VERSION;
-}
-
 static bool check_grid(struct error *error, const int grid[AXES], int ranks)
 {
     double product = 1;
@@ -94,14 +89,17 @@ static void open_context(starmg_context *context, MPI_Comm comm,
 starmg_status starmg_context_create(MPI_Comm comm, const starmg_context_options *options,
                                     starmg_context **context)
 {
-    if (!context)
-        return STARMG_ERROR_ARGUMENT;
-    starmg_context *made = *context = calloc(1, sizeof *made);
-    if (!made)
-        return STARMG_ERROR_MEMORY;
+    /* A rank that gets no context must still tell the others. */
+    starmg_context stand_in = {0}, *made = context ? *context = calloc(1, sizeof *made) : NULL;
+    if (!made) {
+        made = &stand_in;
+        require(&made->runtime.error, context, "context");
+        error_set(&made->runtime.error, STARMG_ERROR_MEMORY, "out of host memory");
+    }
     void *hosts_gpu = gpu_context();
     if (mpi_is_usable(&made->runtime.error, comm))
         open_context(made, comm, options);
+    runtime_close(&stand_in.runtime);
     gpu_restore_context(hosts_gpu);
     return made->runtime.error.status;
 }
@@ -179,7 +177,7 @@ starmg_status starmg_context_end(starmg_context *context)
     if (context->regions > 0) {
         context->regions--;
         workers_rest();
-        runtime_drain(&context->runtime);
+        runtime_await(&context->runtime);
     } else {
         error_set(error, STARMG_ERROR_ARGUMENT, "starmg_context_end has no starmg_context_begin");
     }
@@ -229,7 +227,7 @@ starmg_status starmg_context_statistics(starmg_context *context, starmg_statisti
     if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     struct error *error = call_enter(context);
-    runtime_drain(&context->runtime);
+    runtime_await(&context->runtime);
     const starmg_statistics sum = sum_over_ranks(&context->runtime);
     struct_write(error, statistics, &sum, sizeof sum);
     return call_leave(context);
@@ -240,7 +238,7 @@ starmg_status starmg_context_reset_statistics(starmg_context *context)
     if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     call_enter(context);
-    runtime_drain(&context->runtime);
+    runtime_await(&context->runtime);
     memset(&context->runtime.counters, 0, sizeof context->runtime.counters);
     return call_leave(context);
 }

@@ -188,7 +188,8 @@ starmg_status starmg_field_export_fixed(const starmg_field *field, void *data, d
     if (!is_fixed_point(field->data->precision))
         error_set(error, STARMG_ERROR_ARGUMENT,
                   "only a half or quarter field has integers; copy this one into one");
-    if (agree_on_array(field, data, STARMG_SINGLE))
+    if (agree_on_array(field, data, STARMG_SINGLE) &&
+        require_finite_result(error, vector_norm2(field->data), "the field"))
         *scale = copy_export_integers(field->data, data);
     return call_leave(field->object.context);
 }
@@ -257,8 +258,12 @@ starmg_status starmg_field_norm2(const starmg_field *field, double *norm2)
     if (!field)
         return STARMG_ERROR_ARGUMENT;
     starmg_context *context = field->object.context;
-    require(call_enter(context), norm2, "norm2");
-    if (CALL_AGREE_ON(context, "the field", serial_of(field)))
-        *norm2 = vector_norm2(field->data);
+    struct error *error = call_enter(context);
+    require(error, norm2, "norm2");
+    if (CALL_AGREE_ON(context, "the field", serial_of(field))) {
+        const double sum = vector_norm2(field->data);
+        if (require_finite_result(error, sum, "the norm"))
+            *norm2 = sum;
+    }
     return call_leave(context);
 }

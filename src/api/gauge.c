@@ -53,7 +53,8 @@ starmg_status starmg_gauge_measure(const starmg_field *gauge, starmg_gauge_info 
         error_set(error, STARMG_ERROR_ARGUMENT, "gauge must hold links");
     if (CALL_AGREE_ON(context, "the field", serial_of(gauge))) {
         const starmg_gauge_info measured = gauge_measure(gauge->data);
-        struct_write(error, info, &measured, sizeof measured);
+        if (require_finite_result(error, measured.plaquette + measured.link_trace, "the plaquette"))
+            struct_write(error, info, &measured, sizeof measured);
     }
     return call_leave(context);
 }

@@ -167,6 +167,18 @@ starmg_status starmg_halo_describe(const starmg_halo *halo, int axis, starmg_fac
     return call_local(halo->object.context, &error);
 }
 
+/* Zero if there is none. */
+static double first_not_finite(const void *data, size_t bytes, starmg_precision precision)
+{
+    const bool is_double = precision == STARMG_DOUBLE;
+    for (size_t k = 0; k < bytes / (is_double ? sizeof(double) : sizeof(float)); k++) {
+        const double value = is_double ? ((const double *)data)[k] : ((const float *)data)[k];
+        if (!isfinite(value))
+            return value;
+    }
+    return 0;
+}
+
 starmg_status starmg_halo_export(const starmg_halo *halo, int axis, starmg_face face, void *data,
                                  starmg_precision precision)
 {
@@ -180,7 +192,10 @@ starmg_status starmg_halo_export(const starmg_halo *halo, int axis, starmg_face 
         refuse_if(error, beyond && !halo->exchanged,
                   "the halo has not been exchanged since it was packed"))
         require_array(error, data, faces_box(&halo->faces, side_of(face), axis, beyond), precision);
-    if (call_agree(context))
-        faces_export(&halo->faces, side_of(face), axis, beyond, data, (enum precision)precision);
+    if (call_agree(context)) {
+        const size_t bytes = faces_export(&halo->faces, side_of(face), axis, beyond, data,
+                                          (enum precision)precision);
+        require_finite_result(error, first_not_finite(data, bytes, precision), "the face");
+    }
     return call_leave(context);
 }

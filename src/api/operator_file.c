@@ -99,8 +99,8 @@ static bool stage_stale_files(const struct folder *folder, struct staging *stagi
 {
     struct manifest earlier;
     struct error ignored = {0};
-    if (!manifest_read(directory_join(folder->path, MANIFEST_NAME).text, folder->comm, &earlier,
-                       &ignored))
+    if (!document_read(directory_join(folder->path, MANIFEST_NAME).text, folder->comm,
+                       &manifest_kind, &earlier, &ignored))
         return true;
     for (enum saved_file file = 0; file < SAVED_FILES; file++) {
         struct path path = path_of(folder, file);
@@ -185,7 +185,7 @@ static bool read_manifest(const struct folder *folder, bool kappa_given, struct 
         return message_name_file(folder->error, folder->path);
     }
     struct path path = directory_join(folder->path, MANIFEST_NAME);
-    manifest_read(path.text, folder->comm, manifest, folder->error);
+    document_read(path.text, folder->comm, &manifest_kind, manifest, folder->error);
     return message_name_file(folder->error, path.text) && verify_checksums(folder, manifest);
 }
 

@@ -21,6 +21,16 @@ bool require_finite(struct error *error, double value, const char *name)
            error_set(error, STARMG_ERROR_ARGUMENT, "%s must be finite, not %g", name, value);
 }
 
+bool require_finite_result(struct error *error, double value, const char *name)
+{
+    return isfinite(value) ||
+           error_set(
+               error, STARMG_ERROR_DATA,
+               "%s is not finite: the field holds a NaN or an infinity, or its values are too "
+               "large; check the calls that wrote it",
+               name);
+}
+
 bool require_within(struct error *error, int value, int least, int most, const char *name)
 {
     return (value >= least && value <= most) ||

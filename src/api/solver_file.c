@@ -21,8 +21,8 @@ static void remove_leftovers(const struct folder *folder)
 {
     struct hierarchy_manifest earlier;
     struct error ignored = {0};
-    if (hierarchy_manifest_read(directory_join(folder->path, HIERARCHY_NAME).text, folder->comm,
-                                &earlier, &ignored))
+    if (document_read(directory_join(folder->path, HIERARCHY_NAME).text, folder->comm,
+                      &hierarchy_manifest_kind, &earlier, &ignored))
         generation_remove_others(folder->path, earlier.generation, folder->comm);
 }
 
@@ -186,7 +186,7 @@ static bool read_manifest(const struct folder *folder, struct hierarchy_manifest
                       "%s: has no " HIERARCHY_NAME "; name a directory that a solver was saved in",
                       folder->path);
     struct path path = directory_join(folder->path, HIERARCHY_NAME);
-    hierarchy_manifest_read(path.text, folder->comm, manifest, folder->error);
+    document_read(path.text, folder->comm, &hierarchy_manifest_kind, manifest, folder->error);
     return message_name_file(folder->error, path.text);
 }
 

@@ -1,14 +1,9 @@
 /* hierarchy.json: see solver_manifest.h. Whether the options make sense is left to the solver. */
 #include "src/api/solver_manifest.h"
 
-#include "src/io/document.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
-
-static const struct document_kind kind = {
-    .format = "starmg-hierarchy", .version = 1, .fix = HIERARCHY_FIX, .checksummed = true};
 
 const char *const hierarchy_type_names[] = {[STARMG_WILSON] = "wilson",
                                             [STARMG_CLOVER] = "clover",
@@ -142,11 +137,12 @@ static bool get_members(struct node root, void *content)
            get_options(root, &manifest->options) && get_levels(root, manifest);
 }
 
-bool hierarchy_manifest_read(const char *path, MPI_Comm comm, struct hierarchy_manifest *manifest,
-                             struct error *error)
-{
-    return document_read(path, comm, &kind, get_members, manifest, sizeof *manifest, error);
-}
+const struct document_kind hierarchy_manifest_kind = {.format = "starmg-hierarchy",
+                                                      .version = 1,
+                                                      .fix = HIERARCHY_FIX,
+                                                      .checksummed = true,
+                                                      .parse = get_members,
+                                                      .size = sizeof(struct hierarchy_manifest)};
 
 /* ---- Writing --------------------------------------------------------------------------------- */
 
@@ -217,5 +213,5 @@ char *hierarchy_manifest_format(const struct hierarchy_manifest *manifest)
                                 "allow_truncation", options->allow_truncation, "seed",
                                 json_sprintf("%" PRIu64, options->seed), "bootstrap_iterations",
                                 options->bootstrap_iterations, "levels", pack_levels(manifest));
-    return document_format(&kind, members);
+    return document_format(&hierarchy_manifest_kind, members);
 }

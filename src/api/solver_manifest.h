@@ -3,6 +3,7 @@
 #define API_SOLVER_MANIFEST_H
 
 #include "src/api/identity.h"
+#include "src/io/document.h"
 #include "src/io/generation.h"
 #include "src/io/npy_header.h"
 
@@ -25,9 +26,7 @@ struct hierarchy_manifest {
 /* Indexed by starmg_operator_type. */
 extern const char *const hierarchy_type_names[];
 
-/* Collective. Rank 0 reads for all. */
-bool hierarchy_manifest_read(const char *path, MPI_Comm comm, struct hierarchy_manifest *manifest,
-                             struct error *error);
+extern const struct document_kind hierarchy_manifest_kind;
 
 /* The text of the file, to be freed; NULL if memory runs out. */
 char *hierarchy_manifest_format(const struct hierarchy_manifest *manifest);

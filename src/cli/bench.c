@@ -131,7 +131,7 @@ static bool choose_scheduler(struct row *row)
 static bool time_row(struct row *row)
 {
     const struct kernel *kernel = row->problem.kernel;
-    row->problem.job->phases = 0;
+    job_forget_phases(row->problem.job);
     const bool timed = choose_scheduler(row) && kernel->prepare(&row->problem) &&
                        time_kernel(kernel, &row->problem, &row->timing) &&
                        (!kernel->check || kernel->check(&row->problem));

@@ -1,4 +1,4 @@
-/* What main knows of a command. Each is defined in a file of its own and listed in main.c. */
+/* A command. Each is defined in a file of its own and listed in request.c. */
 #ifndef SRC_CLI_COMMANDS_H
 #define SRC_CLI_COMMANDS_H
 

@@ -159,6 +159,11 @@ void job_end_phase(struct job *job, const char *name)
     job->phase_start = now;
 }
 
+void job_forget_phases(struct job *job)
+{
+    job->phases = 0;
+}
+
 int job_finish(struct job *job)
 {
     job_clear_progress(job);

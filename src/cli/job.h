@@ -75,5 +75,6 @@ void job_clear_progress(struct job *job);
 
 /* Books the time since the previous phase ended. */
 void job_end_phase(struct job *job, const char *name);
+void job_forget_phases(struct job *job);
 
 #endif

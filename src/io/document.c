@@ -155,12 +155,10 @@ static bool check_checksum(struct node root, json_t *json)
                   "use it as edited remove the \"" CHECKSUM "\" member");
 }
 
-static bool parse_source(struct source *source, const struct document_kind *kind,
-                         document_parser *parse, void *content, struct error *error)
+bool document_parse(struct text text, const struct document_kind *kind, void *content,
+                    struct error *error)
 {
-    struct text text = {source_view(source, 0, source->size, error), source->size};
-    if (!text.start)
-        return false;
+    memset(content, 0, kind->size);
     text = text_unmarked(text);
     json_error_t fault;
     json_t *json = json_loadb(text.start, text.length, JSON_REJECT_DUPLICATES, &fault);
@@ -168,22 +166,25 @@ static bool parse_source(struct source *source, const struct document_kind *kind
         return REFUSE(error, "is not valid JSON (line %d: %s); %s", fault.line, fault.text,
                       kind->fix);
     const struct node root = {json, kind, error};
-    bool parsed = check_format(root) && check_checksum(root, json) && parse(root, content);
+    bool parsed = check_format(root) && check_checksum(root, json) && kind->parse(root, content);
     json_decref(json);
     return parsed;
 }
 
-bool document_read(const char *path, MPI_Comm comm, const struct document_kind *kind,
-                   document_parser *parse, void *content, size_t size, struct error *error)
+bool document_read(const char *path, MPI_Comm comm, const struct document_kind *kind, void *content,
+                   struct error *error)
 {
     struct source source = {0};
-    memset(content, 0, size);
-    if (directory_is_leader(comm) && source_open(&source, path, error))
-        parse_source(&source, kind, parse, content, error);
+    memset(content, 0, kind->size);
+    if (directory_is_leader(comm) && source_open(&source, path, error)) {
+        const struct text text = {source_view(&source, 0, source.size, error), source.size};
+        if (text.start)
+            document_parse(text, kind, content, error);
+    }
     source_close(&source);
     if (!error_agree(error, comm))
         return false;
-    MPI_Bcast(content, (int)size, MPI_BYTE, 0, comm);
+    MPI_Bcast(content, (int)kind->size, MPI_BYTE, 0, comm);
     return true;
 }
 

@@ -1,11 +1,13 @@
-/* The JSON files that describe a saved directory: one object, with a format's name and a version.
- */
+/* The JSON files that describe a saved directory: an object with a format's name and version. */
 #ifndef IO_DOCUMENT_H
 #define IO_DOCUMENT_H
 
 #include "runtime/error.h"
+#include "src/io/text.h"
 
 #include <jansson.h>
+
+struct node;
 
 struct document_kind {
     const char *format;
@@ -13,6 +15,9 @@ struct document_kind {
     const char *fix; /* what to do about a damaged file */
     /* Whether the file has a "checksum" of its other values. Whoever edits those removes it. */
     bool checksummed;
+    /* Fills in the struct that such a file describes, which starts as `size` zero bytes. */
+    bool (*parse)(struct node root, void *content);
+    size_t size;
 };
 
 /* ---- Reading ---- */
@@ -24,11 +29,12 @@ struct node {
     struct error *error;
 };
 
-typedef bool document_parser(struct node root, void *content);
+bool document_parse(struct text text, const struct document_kind *kind, void *content,
+                    struct error *error);
 
-/* Collective. Rank 0 zeroes the `size` bytes of `content` and has `parse` fill them, for all. */
-bool document_read(const char *path, MPI_Comm comm, const struct document_kind *kind,
-                   document_parser *parse, void *content, size_t size, struct error *error);
+/* Collective. Rank 0 reads and parses for all. */
+bool document_read(const char *path, MPI_Comm comm, const struct document_kind *kind, void *content,
+                   struct error *error);
 
 struct node document_member(struct node object, const char *key);
 struct node document_element(struct node array, size_t index);

@@ -1,11 +1,7 @@
 /* manifest.json: see manifest.h. */
 #include "src/io/manifest.h"
 
-#include "src/io/document.h"
 #include "src/io/message.h"
-
-static const struct document_kind kind = {
-    .format = "starmg-coarse-operator", .version = 1, .fix = "restore it, or " MANIFEST_BYPASS};
 
 const char *const manifest_file_names[SAVED_FILES] = {"X.npy", "Y.npy", "V.npy", "Xinv.npy",
                                                       "Yhat.npy"};
@@ -21,7 +17,7 @@ static bool get_checksums(struct node root, struct manifest *manifest)
             continue;
         if (!document_to_crc(entry, &manifest->file[i].crc))
             return REFUSE(root.error, "\"crc32\" has no valid checksum for %s; %s",
-                          manifest_file_names[i], kind.fix);
+                          manifest_file_names[i], root.kind->fix);
         manifest->file[i].listed = true;
     }
     return true;
@@ -45,10 +41,11 @@ static bool get_members(struct node root, void *content)
     return got;
 }
 
-bool manifest_read(const char *path, MPI_Comm comm, struct manifest *manifest, struct error *error)
-{
-    return document_read(path, comm, &kind, get_members, manifest, sizeof *manifest, error);
-}
+const struct document_kind manifest_kind = {.format = "starmg-coarse-operator",
+                                            .version = 1,
+                                            .fix = "restore it, or " MANIFEST_BYPASS,
+                                            .parse = get_members,
+                                            .size = sizeof(struct manifest)};
 
 static json_t *pack_checksums(const struct manifest *manifest)
 {
@@ -73,5 +70,5 @@ char *manifest_format(const struct manifest *manifest)
                   pack_checksums(manifest));
     if (!manifest->file[SAVED_V].listed)
         json_object_del(members, "block");
-    return document_format(&kind, members);
+    return document_format(&manifest_kind, members);
 }

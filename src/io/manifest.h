@@ -2,7 +2,7 @@
 #ifndef IO_MANIFEST_H
 #define IO_MANIFEST_H
 
-#include "runtime/error.h"
+#include "src/io/document.h"
 
 #define MANIFEST_NAME "manifest.json"
 
@@ -26,8 +26,7 @@ struct manifest {
     } file[SAVED_FILES];
 };
 
-/* Collective. Rank 0 reads for all. */
-bool manifest_read(const char *path, MPI_Comm comm, struct manifest *manifest, struct error *error);
+extern const struct document_kind manifest_kind;
 
 /* The text of the file, to be freed; NULL if memory runs out. */
 char *manifest_format(const struct manifest *manifest);

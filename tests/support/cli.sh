@@ -22,7 +22,7 @@ cd "$scratch" || exit
 
 # Open MPI starts in a third of the time if it looks for no network and starts no daemon.
 export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_ess_singleton_isolated=1
-export TMPDIR=$scratch STARPU_WORKERS_NOBIND=1 STARPU_MPI_NOBIND=1 LC_ALL=C
+export TMPDIR=$scratch STARPU_WORKERS_NOBIND=1 STARPU_MPI_NOBIND=1 STARMG_POISON=1 LC_ALL=C
 
 unset ranks
 cases=0

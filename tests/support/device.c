@@ -1,10 +1,21 @@
+#define _GNU_SOURCE /* for RTLD_NEXT */
+
 #include "device.h"
 
 #include "config.h"
 #include "context.h"
 #include "harness.h"
 
+#include <dlfcn.h>
 #include <starpu.h>
+#include <stdatomic.h>
+
+static atomic_bool gpu_is_full;
+
+void pretend_gpu_is_full(bool is_full)
+{
+    gpu_is_full = is_full;
+}
 
 void require_gpu(void)
 {
@@ -13,6 +24,12 @@ void require_gpu(void)
 }
 
 #ifdef HAVE_CUDA
+cudaError_t cudaMalloc(void **devPtr, size_t size)
+{
+    __typeof__(&cudaMalloc) real = dlsym(RTLD_NEXT, "cudaMalloc");
+    return real(devPtr, gpu_is_full ? (size_t)1 << 50 : size);
+}
+
 void *to_device(const void *host, size_t bytes)
 {
     void *device = NULL;

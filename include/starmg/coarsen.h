@@ -1,0 +1,63 @@
+/* Coarsening: M_c = W^+ M P. */
+#ifndef STARMG_COARSEN_H
+#define STARMG_COARSEN_H
+
+#include "starmg/transfer.h"
+
+STARMG_BEGIN_DECLS
+
+typedef enum {
+    STARMG_COARSEN_PLAIN = 0, /* W = P */
+    STARMG_COARSEN_EVEN_ODD,  /* W = A^-+ P; not for staggered types */
+    STARMG_COARSEN_KD         /* W = K^+ P; staggered types, with even aggregates */
+} starmg_coarsening;
+
+typedef enum { STARMG_GRAPH_FUSED = 0, STARMG_GRAPH_STAGED } starmg_graph;
+
+typedef struct {
+    size_t size;
+    starmg_coarsening coarsening;
+    starmg_graph graph;
+    double mu_factor;     /* adds 2 i kappa mu mu_factor g5 to X */
+    int allow_truncation; /* drop long links along axes where aggregates are shorter than 3 */
+} starmg_coarsen_options;
+
+/* A new operator of type STARMG_COARSE, in the precision of `op`. `options` may be NULL. */
+starmg_status starmg_operator_coarsen(starmg_operator *op, starmg_transfer *transfer,
+                                      const starmg_coarsen_options *options,
+                                      starmg_operator **coarse);
+
+/* Checks the arguments as starmg_operator_coarsen does, before any time is spent on vectors. */
+starmg_status starmg_operator_can_coarsen(starmg_operator *op, starmg_transfer *transfer,
+                                          const starmg_coarsen_options *options);
+
+/* *error = |M_c v - W^+ M P v| / |M_c v| for a random v, without the mu_factor term and dropped
+ * long links. Above 1e-12 (double), 2e-5, 5e-3 or 0.5 (quarter) the status is STARMG_ERROR_CHECK.
+ */
+starmg_status starmg_operator_check_galerkin(starmg_operator *op, starmg_transfer *transfer,
+                                             starmg_operator *coarse, uint64_t seed, double *error);
+
+typedef struct {
+    size_t size;
+    starmg_transfer *transfer; /* also write its vectors, as V.npy */
+    int inverse;               /* also write Xinv.npy and Yhat.npy */
+} starmg_save_options;
+
+/* Writes a coarse operator into a directory as X.npy, Y.npy and manifest.json. A failure leaves the
+ * directory as it was. `options` may be NULL. */
+starmg_status starmg_operator_save(starmg_operator *coarse, const char *directory,
+                                   const starmg_save_options *options);
+
+typedef struct {
+    size_t size;
+    starmg_precision precision;
+    double kappa; /* the manifest's by default; with it, the directory needs no manifest */
+} starmg_load_options;
+
+/* `options` may be NULL. */
+starmg_status starmg_operator_load(starmg_context *context, const char *directory,
+                                   const starmg_load_options *options, starmg_operator **coarse);
+
+STARMG_END_DECLS
+
+#endif

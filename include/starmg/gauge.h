@@ -1,0 +1,44 @@
+/* Gauge fields: read, generated and measured. */
+#ifndef STARMG_GAUGE_H
+#define STARMG_GAUGE_H
+
+#include "starmg/field.h"
+
+STARMG_BEGIN_DECLS
+
+typedef struct {
+    size_t size;
+    double plaquette;  /* mean of Re tr U_P / 3 */
+    double link_trace; /* mean of Re tr U / 3 */
+    /* Whether the last slice's time links have determinant -1: the antiperiodic sign is in them. */
+    int sign_folded;
+} starmg_gauge_info;
+
+typedef struct {
+    size_t size;
+    const char *format;    /* "nersc", "ildg", "scidac", "milc", "ddalphaamg", "openqcd" or "npy" */
+    int checksum_verified; /* zero if the file carries none */
+} starmg_gauge_file_info;
+
+typedef struct {
+    size_t size;
+    int dims[4];
+    double beta;   /* of the Wilson action; 6.0 by default */
+    uint64_t seed; /* zero is a seed like any other */
+    int sweeps;    /* each a heatbath and three over-relaxation passes; 80 by default */
+} starmg_generate_options;
+
+/* Reads links in double precision. The content tells the format, and every checksum and header
+ * value is verified. `dims` may be NULL unless the file states no extents; `info` may be NULL. */
+starmg_status starmg_gauge_read(starmg_context *context, const char *path, const int dims[4],
+                                starmg_field **gauge, starmg_gauge_file_info *info);
+
+/* A quenched field in double precision, from a cold start. */
+starmg_status starmg_gauge_generate(starmg_context *context, const starmg_generate_options *options,
+                                    starmg_field **gauge);
+
+starmg_status starmg_gauge_measure(const starmg_field *gauge, starmg_gauge_info *info);
+
+STARMG_END_DECLS
+
+#endif

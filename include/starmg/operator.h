@@ -1,0 +1,130 @@
+/* Operators: M = A + H, a site term and hops. */
+#ifndef STARMG_OPERATOR_H
+#define STARMG_OPERATOR_H
+
+#include "starmg/field.h"
+
+STARMG_BEGIN_DECLS
+
+typedef struct starmg_operator starmg_operator;
+
+typedef enum {
+    STARMG_WILSON = 0,
+    STARMG_CLOVER,
+    STARMG_TWISTED_MASS,
+    STARMG_TWISTED_CLOVER,
+    STARMG_STAGGERED,
+    STARMG_ASQTAD,
+    STARMG_HISQ,
+    STARMG_COARSE
+} starmg_operator_type;
+
+/* The operator copies the fields that it needs. Members that its type does not use must be 0. */
+typedef struct {
+    size_t size;
+    starmg_operator_type type;
+    starmg_precision precision;
+
+    /* Fine types: thin links, and the angle theta of the factor exp(i theta) on links that cross
+     * the boundary. Antiperiodic in time is boundary[3] = pi. With `spread_boundary`, every link
+     * gets exp(i theta / extent) instead. */
+    const starmg_field *gauge;
+    double boundary[4];
+    int spread_boundary;
+
+    /* Wilson types. Coarse operators use kappa, and mu as the base of a later mu_factor. */
+    double kappa;
+    double mu;
+    double csw;
+    double csw_time;            /* for the space-time planes; csw by default */
+    double anisotropy;          /* weight of the spatial hops; 1 by default */
+    const starmg_field *clover; /* the whole Hermitian term C, in place of csw */
+    int inverse_on_the_fly;     /* solve for A^-1 by Cholesky at each use, rather than store it */
+
+    /* Staggered types. Fat and long links replace `gauge` and `boundary`, and are used as given:
+     * without long links there is no three-link term. */
+    double mass;
+    double u0; /* asqtad's tadpole factor; 1 by default */
+    const starmg_field *fat_links;
+    const starmg_field *long_links;
+
+    /* Coarse operators. `symmetric` vouches that M - i twist g5 is g5-Hermitian, which halves the
+     * work of coarsening it. */
+    const starmg_field *x;
+    const starmg_field *y;
+    int symmetric;
+    double twist;
+} starmg_operator_options;
+
+typedef struct {
+    size_t size;
+    starmg_operator_type type;
+    starmg_precision precision;
+    int dims[4];
+    int spins;
+    int colours;
+    double kappa; /* -1 for staggered types and their coarsenings */
+    double mu;
+    int symmetric;
+    double twist;
+} starmg_operator_info;
+
+/* Forms of an operator, to be combined with |. Zero is M itself. */
+enum {
+    STARMG_FORM_DAGGER = 1,     /* the adjoint of the form that the other flags give */
+    STARMG_FORM_SCHUR_EVEN = 2, /* 1 - A^-1 H A^-1 H on even sites; odd sites become zero */
+    STARMG_FORM_SCHUR_ODD = 4,
+    STARMG_FORM_ASYMMETRIC = 8, /* with a Schur flag: A - H A^-1 H */
+    STARMG_FORM_KD = 16,        /* K M, for staggered types */
+    STARMG_FORM_NORMAL = 32     /* F^+ F, for the form F that the other flags give */
+};
+
+typedef enum {
+    STARMG_PART_LINKS = 0,  /* Y; or thin or fat links, with every phase and weight */
+    STARMG_PART_LONG_LINKS, /* asqtad and HISQ */
+    STARMG_PART_X,          /* this and the rest: coarse operators */
+    STARMG_PART_XINV,       /* computed at the first request, as is Yhat */
+    STARMG_PART_YHAT
+} starmg_operator_part;
+
+starmg_status starmg_operator_create(starmg_context *context,
+                                     const starmg_operator_options *options, starmg_operator **op);
+void starmg_operator_destroy(starmg_operator *op);
+
+/* Local. */
+starmg_status starmg_operator_describe(const starmg_operator *op, starmg_operator_info *info);
+
+/* Lends one of the operator's fields, until the operator is destroyed. */
+starmg_status starmg_operator_field(starmg_operator *op, starmg_operator_part part,
+                                    const starmg_field **field);
+
+/* out = form(M) in. Here and below, spinors may be single ones or batches of one width, in any
+ * precision, and the output may not be an input. Arithmetic is in the operator's precision. */
+starmg_status starmg_operator_apply(starmg_operator *op, unsigned form, const starmg_field *in,
+                                    starmg_field *out);
+
+/* out = A^-1 in, or K in with STARMG_FORM_KD; STARMG_FORM_DAGGER gives their adjoints. */
+starmg_status starmg_operator_precondition(starmg_operator *op, unsigned form,
+                                           const starmg_field *in, starmg_field *out);
+
+/* To solve M x = b by a Schur form S (not daggered): `prepare` makes the source of S y = source,
+ * and `reconstruct` makes x from b and y. */
+starmg_status starmg_operator_prepare(starmg_operator *op, unsigned form, const starmg_field *b,
+                                      starmg_field *source);
+starmg_status starmg_operator_reconstruct(starmg_operator *op, unsigned form, const starmg_field *b,
+                                          const starmg_field *y, starmg_field *x);
+
+typedef struct {
+    size_t size;
+    int iterations;   /* at most; 50 by default */
+    double reduction; /* a vector stops once |M v| has fallen by this factor; 1e-3 by default */
+} starmg_relax_options;
+
+/* Turns vectors (random ones, say) into near-null vectors, by conjugate gradients on M^+ M v = 0.
+ * `options` may be NULL. */
+starmg_status starmg_operator_relax(starmg_operator *op, const starmg_relax_options *options,
+                                    starmg_field *vectors);
+
+STARMG_END_DECLS
+
+#endif

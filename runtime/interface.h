@@ -1,0 +1,18 @@
+/* What StarPU knows of the library's data: its variable interface, with faster copies of large
+ * pageable arrays, and with a last resort for a full GPU.
+ *
+ * A host may fill a GPU after StarPU has measured it. StarPU then evicts what it can, and would
+ * wait for ever for the rest. Instead, the GPU borrows pinned memory from the host. */
+#ifndef RUNTIME_INTERFACE_H
+#define RUNTIME_INTERFACE_H
+
+#include <starpu.h>
+#include <stdbool.h>
+
+/* `is_cached` lets StarPU keep the memory of a deleted handle for the next of its size. */
+struct starpu_data_interface_ops *interface_ops(bool is_cached);
+
+/* Whether any GPU of the process holds borrowed memory. */
+bool interface_borrows(void);
+
+#endif

@@ -1,0 +1,35 @@
+/* .npy files, as each kind of field. An accepted header promises no more than the file holds. */
+#include "fuzz.h"
+#include "halves.h"
+#include "src/io/npy_data.h"
+
+#include <stdlib.h>
+
+static void read_halves(struct source *source, const struct npy_header *header, const int dims[4])
+{
+    const size_t site_reals = 2 * npy_layers(&header->shape) * npy_site_elements(&header->shape);
+    assert(portion_count(dims) <= source->size / site_reals / header->encoding.width);
+    for (int half = 0; half < 2; half++) {
+        struct error error = {0};
+        const struct portion portion = half_of(dims, (int)(site_reals / 2 % 4), half);
+        double *values = calloc(portion_count(portion.extent), site_reals * sizeof *values);
+        verdict(npy_read(source, header, &portion, sizeof *values, values, &error), &error);
+        free(values);
+    }
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    enum { AS_SPINORS = STARMG_FIELD_COARSE_LINKS + 1 };
+    struct source source = source_in_memory(data, size);
+    for (int kind = 0; kind <= AS_SPINORS; kind++) {
+        struct error error = {0};
+        struct npy_header header = {0};
+        starmg_field_spec spec = {.kind = kind % AS_SPINORS};
+        const bool parsed = kind == AS_SPINORS ? npy_parse_spinors(&source, &header, &spec, &error)
+                                               : npy_parse_field(&source, &header, &spec, &error);
+        if (verdict(parsed, &error))
+            read_halves(&source, &header, spec.dims);
+    }
+    return 0;
+}
