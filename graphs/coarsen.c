@@ -116,7 +116,7 @@ static void convert_to_storage(struct field *sums, enum precision precision, boo
     field_move(sums, &stored);
 }
 
-struct dirac coarsen(struct dirac *op, const struct transfer *p, struct coarsening how)
+struct dirac dirac_coarsened(struct dirac *op, const struct transfer *p, struct coarsening how)
 {
     dirac_runtime(op)->label = (struct label){.level = op->level};
     coarsen_ready(op, p, how.kind);

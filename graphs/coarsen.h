@@ -18,7 +18,7 @@ unsigned hops_within(unsigned hops, struct point block);
 /* Moves the operator to the transfer's layout, and gives it the A^-1 or K that W needs. */
 void coarsen_ready(struct dirac *op, const struct transfer *p, starmg_coarsening kind);
 
-struct dirac coarsen(struct dirac *op, const struct transfer *p, struct coarsening how);
+struct dirac dirac_coarsened(struct dirac *op, const struct transfer *p, struct coarsening how);
 
 /* |M_c v - W^+ M P v| / |M_c v| for a random v, without the shift and the dropped hops. Waits. */
 double galerkin_error(struct dirac *op, const struct transfer *p, struct dirac *coarse,

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -56,14 +57,21 @@ static bool settle(struct calibration *calibration, const struct log *log)
     return true;
 }
 
+static FILE *open_for_node(const char *directory, const char *suffix, const char *mode)
+{
+    char host[HOST_NAME_MAX + 1] = "", path[PATH_MAX + 2 * HOST_NAME_MAX];
+    gethostname(host, HOST_NAME_MAX);
+    host[strcspn(host, ".")] = '\0';
+    snprintf(path, sizeof path, "%s/bus/%s.%s", directory, setting("STARPU_HOSTNAME", host),
+             suffix);
+    return fopen(path, mode);
+}
+
 /* The file counts cores, NUMA nodes and GPUs, on a line each. -1 if there is none. */
 static int gpus_measured(const char *directory)
 {
-    char host[HOST_NAME_MAX + 1] = "", line[PATH_MAX + 2 * HOST_NAME_MAX];
-    gethostname(host, HOST_NAME_MAX);
-    host[strcspn(host, ".")] = '\0';
-    snprintf(line, sizeof line, "%s/bus/%s.config", directory, setting("STARPU_HOSTNAME", host));
-    FILE *file = fopen(line, "r");
+    char line[256];
+    FILE *file = open_for_node(directory, "config", "r");
     if (!file)
         return -1;
     int counts = 0;
@@ -96,4 +104,12 @@ bool calibration_prepare(struct calibration *calibration, const struct log *log,
                      "this StarPU resets every GPU when it first measures a node, and the program "
                      "already uses one; create the context before any CUDA call, or run `starmg "
                      "info` on the node first");
+}
+
+FILE *calibration_lock(const struct calibration *calibration)
+{
+    FILE *lock = open_for_node(calibration->directory, "lock", "a+e");
+    if (lock)
+        flock(fileno(lock), calibration->is_due ? LOCK_EX : LOCK_SH);
+    return lock;
 }

@@ -6,6 +6,7 @@
 #include "runtime/log.h"
 
 #include <limits.h>
+#include <stdio.h>
 
 struct calibration {
     char directory[PATH_MAX];
@@ -17,5 +18,9 @@ struct calibration {
  * measuring would destroy what the host has on a GPU. */
 bool calibration_prepare(struct calibration *calibration, const struct log *log,
                          struct error *error);
+
+/* StarPU aborts on the half-written files of another job. This waits until no job is measuring the
+ * node, and keeps others from it until the file is closed. NULL if there is none to close. */
+FILE *calibration_lock(const struct calibration *calibration);
 
 #endif

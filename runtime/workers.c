@@ -52,8 +52,8 @@ static int init_with_environment(struct starpu_conf *conf, const char *directory
     return status;
 }
 
-static bool start_starpu(struct starpu_conf *conf, const char *directory, uint64_t cap,
-                         struct error *error)
+static bool start_starpu(struct starpu_conf *conf, const struct calibration *calibration,
+                         uint64_t cap, struct error *error)
 {
     if (!conf->sched_policy_name)
         conf->sched_policy_name = conf->ncuda > 0 ? "dmdas" : "lws";
@@ -61,7 +61,10 @@ static bool start_starpu(struct starpu_conf *conf, const char *directory, uint64
     conf->nopencl = 0;
     conf->precedence_over_environment_variables = 1;
     starpu_malloc_set_align(64);
-    const int status = init_with_environment(conf, directory, cap);
+    FILE *measurements = calibration_lock(calibration);
+    const int status = init_with_environment(conf, calibration->directory, cap);
+    if (measurements)
+        fclose(measurements);
     if (status != 0)
         return error_set(error, STARMG_ERROR_RUNTIME,
                          "StarPU started no worker (%s); check STARPU_NCPU and STARPU_NCUDA",
@@ -71,21 +74,20 @@ static bool start_starpu(struct starpu_conf *conf, const char *directory, uint64
     return true;
 }
 
-static bool add_user(struct starpu_conf *conf, const char *directory, uint64_t cap,
+static bool add_user(struct starpu_conf *conf, const struct calibration *calibration, uint64_t cap,
                      struct error *error)
 {
     pthread_mutex_lock(&lock);
     if (users == 0)
         are_the_hosts = starpu_is_initialized();
     const bool running = users > 0 || (are_the_hosts ? starpu_init(NULL) == 0
-                                                     : start_starpu(conf, directory, cap, error));
+                                                     : start_starpu(conf, calibration, cap, error));
     users += running;
     pthread_mutex_unlock(&lock);
     return running;
 }
 
-/* Ranks that measured a node at once would disturb each other, and read half-written files. So the
- * first rank does it, while the others wait. */
+/* Not every file system has locks, so the ranks of a node also wait while the first measures it. */
 static bool start_on_node(MPI_Comm node, int ranks, const struct worker_request *request,
                           struct calibration *calibration, struct error *error)
 {
@@ -97,7 +99,7 @@ static bool start_on_node(MPI_Comm node, int ranks, const struct worker_request 
     MPI_Allreduce(MPI_IN_PLACE, &calibration->is_due, 1, MPI_C_BOOL, MPI_LOR, node);
     if (calibration->is_due && rank > 0)
         MPI_Barrier(node);
-    const bool running = add_user(&conf, calibration->directory, request->memory_cap, error);
+    const bool running = add_user(&conf, calibration, request->memory_cap, error);
     if (calibration->is_due && rank == 0)
         MPI_Barrier(node);
     return running;

@@ -10,6 +10,18 @@ overview_lists_the_commands() {
     done
 }
 
+# As a job array does. Each job would find the others' half-written measurements.
+jobs_start_together_on_a_new_node() {
+    local job started=()
+    for job in {1..6}; do
+        STARPU_PERF_MODEL_DIR=$PWD/models "$program" info >"job-$job" &
+        started+=($!)
+    done
+    for job in "${started[@]}"; do
+        wait "$job"
+    done
+}
+
 # help_lists COMMAND OPTION...
 help_lists() {
     local words
@@ -107,4 +119,5 @@ check "--asymmetric alone" refuses "without --schur" \
     apply "${wilson[@]}" --in a.npy --out unwritten --asymmetric
 ranks=2 check "a grid for other ranks" refuses "2x2x1x1" info --ranks 2x2x1x1
 STARPU_SCHED=fastest check "an unknown scheduler" refuses "STARPU_SCHED=fastest" info
+check "jobs that start together on a new node" jobs_start_together_on_a_new_node
 finish

@@ -1,7 +1,7 @@
 /* Each allocation and each write of a call fails in turn, on one rank. All ranks then get the same
  * error, nothing is made or left open, earlier files stay whole, and the call works once it can. */
-#include "faults/calls.h"
-#include "faults/inject.h"
+#include "injection/calls.h"
+#include "injection/inject.h"
 
 #include <dirent.h>
 #include <starpu.h>

@@ -18,8 +18,8 @@ tests_files_operator_LDADD = $(files_ldadd)
 tests_files_solver_LDADD = $(files_ldadd)
 
 # Only a link with the library's objects can tell its allocations from those of MPI and StarPU.
-tests_faults_SOURCES = tests/faults.c tests/faults/calls.c tests/faults/calls.h \
-	tests/faults/inject.c tests/faults/inject.h
+tests_faults_SOURCES = tests/faults.c tests/injection/calls.c tests/injection/calls.h \
+	tests/injection/inject.c tests/injection/inject.h
 tests_faults_LDADD = tests/libfiles.la tests/libsupport.la $(libstarmg_la_OBJECTS) \
 	$(libstarmg_la_LIBADD) $(CHECK_LIBS)
 tests_faults_LDFLAGS = -Wl,--wrap=malloc,--wrap=calloc $(library_rpath)

@@ -103,7 +103,7 @@ starmg_status starmg_operator_coarsen(starmg_operator *op, starmg_transfer *tran
     struct coarsening how;
     require(error, coarse, "coarse");
     if (plan(op, transfer, options, &how) && require_vectors_set(error, transfer) && coarse) {
-        struct dirac dirac = coarsen(&op->dirac, &transfer->p, how);
+        struct dirac dirac = dirac_coarsened(&op->dirac, &transfer->p, how);
         *coarse = operator_adopt(context, STARMG_COARSE, op->mu, &dirac);
         if (*coarse)
             (*coarse)->origin = how;

@@ -152,7 +152,7 @@ static void keep_vectors(struct level *level, const struct level *old)
 static void add_coarser_level(struct hierarchy *h, int l)
 {
     struct level *level = &h->level[l];
-    struct dirac coarse = coarsen(&level->op, &level->p, level->coarsening);
+    struct dirac coarse = dirac_coarsened(&level->op, &level->p, level->coarsening);
     if (runtime_ok(dirac_runtime(&level->op)))
         level[1].op =
             dirac_copy(&coarse, hierarchy_plan_level(h, l + 1, &coarse), dirac_precision(&coarse));

@@ -1,7 +1,7 @@
 /* Makes the library's allocations and writes fail. The program must be linked with the library's
  * objects, and with --wrap for malloc and calloc. */
-#ifndef TESTS_FAULTS_INJECT_H
-#define TESTS_FAULTS_INJECT_H
+#ifndef TESTS_INJECTION_INJECT_H
+#define TESTS_INJECTION_INJECT_H
 
 #include <stdbool.h>
 

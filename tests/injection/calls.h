@@ -1,6 +1,6 @@
 /* Public calls to be interrupted, and the objects that they work on. */
-#ifndef TESTS_FAULTS_CALLS_H
-#define TESTS_FAULTS_CALLS_H
+#ifndef TESTS_INJECTION_CALLS_H
+#define TESTS_INJECTION_CALLS_H
 
 #include "tests/files_scratch.h"
 
