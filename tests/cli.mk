@@ -7,6 +7,10 @@ tests_tools_npy_LDADD = -lm
 
 cli_tests = tests/cli_usage.sh tests/cli_gauge.sh tests/cli_apply.sh tests/cli_coarsen.sh \
 	tests/cli_solve.sh tests/cli_bench.sh tests/cli_bits.sh tests/cli_quda.sh tests/cli_bad_input.sh \
-	tests/cli_memory.sh tests/installed.sh tests/interface.sh tests/network.sh tests/trace.sh
+	tests/cli_memory.sh tests/interface.sh tests/network.sh tests/trace.sh
 TESTS += $(cli_tests)
-EXTRA_DIST += $(cli_tests) tests/support/cli.sh tests/stored
+# A program must be sanitized itself to load a library that is.
+if !SANITIZERS
+TESTS += tests/installed.sh
+endif
+EXTRA_DIST += $(cli_tests) tests/installed.sh tests/support/cli.sh tests/stored

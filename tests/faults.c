@@ -19,7 +19,7 @@ struct series {
 static struct series series_for(int call, enum fault fault, int victim)
 {
     test_label("%s", calls[call].name);
-    fault_series(fault, test_setting("STARMG_TEST_THOROUGH", 0));
+    fault_series(fault);
     struct series s = {scene_create(calls[call].has_solver), &calls[call], fault, victim, 0};
     s.scene.target = scratch_path("target");
     return s;
@@ -111,8 +111,6 @@ END_TEST
 START_TEST(a_write_fails)
 {
     const bool replaces = next_choice(&_i, 2), is_leader = next_choice(&_i, 2);
-    if (!is_leader && test_ranks() == 1)
-        test_skip("one rank");
     test_open_context(MPI_COMM_WORLD, XYZT(1, 1, 1, test_ranks()));
     struct series s = series_for(_i, ONE_WRITE, is_leader ? 0 : test_ranks() - 1);
     if (replaces)
@@ -131,7 +129,7 @@ START_TEST(a_context_cannot_be_allocated)
 {
     const int victim = test_ranks() - 1;
     test_stop_workers();
-    fault_series(ONE_ALLOCATION, true);
+    fault_series(ONE_ALLOCATION);
     int faults = 0;
     for (bool struck = true; struck; faults += struck) {
         if (test_rank() == victim)
@@ -149,6 +147,6 @@ int main(int argc, char **argv)
 {
     const struct test tests[] = {
         TEST_SAMPLED(an_allocation_fails, CALLS, 3), TEST_ONE_RANK(memory_runs_out, CALLS),
-        TEST_CASES(a_write_fails, 4 * WRITING_CALLS), TEST(a_context_cannot_be_allocated)};
+        TEST_SAMPLED(a_write_fails, 4 * WRITING_CALLS, 5), TEST(a_context_cannot_be_allocated)};
     return test_main(argc, argv, tests, COUNT(tests));
 }

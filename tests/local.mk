@@ -5,7 +5,7 @@ STARMG_DATA ?= $(abs_top_srcdir)/../shared/data
 export STARMG_DATA
 
 LOG_COMPILER = $(SHELL) $(srcdir)/tests/modes.sh
-EXTRA_DIST += tests/modes.sh tests/valgrind.sh tests/valgrind.supp
+EXTRA_DIST += tests/leaks.supp tests/modes.sh tests/valgrind.sh tests/valgrind.supp
 
 # A program that names no libraries of its own is a suite.
 AM_CPPFLAGS += $(CHECK_CPPFLAGS)
@@ -42,7 +42,15 @@ suites = tests/fields tests/apply tests/transfer tests/coarsen tests/levels test
 	tests/solver_updates tests/solver_errors tests/arrays tests/guest tests/memory tests/schedules \
 	tests/placement
 check_PROGRAMS += $(suites)
-TESTS += $(suites) tests/valgrind.sh
+TESTS += $(suites)
+
+if SANITIZERS
+test_environment += ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0 \
+	LSAN_OPTIONS=suppressions='$(abs_srcdir)/tests/leaks.supp':print_suppressions=0 \
+	UBSAN_OPTIONS=print_stacktrace=1
+else
+TESTS += tests/valgrind.sh
+endif
 
 # No call of the interface can be given another machine's GPUs, so this suite takes in the source.
 tests_placement_SOURCES = tests/placement.c runtime/sharing.c

@@ -29,13 +29,15 @@ static bool print_apply(struct job *job, const struct options *options,
     return print_row(job, "written to", "%s", options->out);
 }
 
-static bool check_finite(struct job *job, const struct options *options, double norm2)
+static bool measure(struct job *job, const struct options *options, const starmg_field *field,
+                    double *norm2)
 {
-    return isfinite(norm2) ||
-           job_fail(job,
-                    "the values in %s or the parameters are too large for %s precision; "
-                    "scale them down",
-                    options->in, precision_names[options->precision]);
+    const starmg_status status = starmg_field_norm2(field, norm2);
+    if (status != STARMG_ERROR_DATA)
+        return job_call(job, status);
+    return job_fail(
+        job, "the values in %s or the parameters are too large for %s precision; scale them down",
+        options->in, precision_names[options->precision]);
 }
 
 static bool run_apply(struct job *job, const struct options *options)
@@ -51,9 +53,8 @@ static bool run_apply(struct job *job, const struct options *options)
         spinor_spec(job, op, 0, &report.spec) &&
         job_call(job, starmg_field_create(job->context, &report.spec, &out)) &&
         job_call(job, starmg_operator_apply(op, chosen_form(options), in, out)) &&
-        job_call(job, starmg_field_norm2(in, &report.in_norm2)) &&
-        job_call(job, starmg_field_norm2(out, &report.out_norm2)) &&
-        check_finite(job, options, report.in_norm2 + report.out_norm2) &&
+        measure(job, options, in, &report.in_norm2) &&
+        measure(job, options, out, &report.out_norm2) &&
         job_call(job, starmg_field_write(out, options->out));
     if (!done)
         return false;

@@ -12,17 +12,16 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { FEW_FRAMES = 7, ALL_FRAMES = 64, MAX_PLACES = 1 << 16 };
+enum { MAX_FRAMES = 64, MAX_PLACES = 1 << 16 };
 
 static enum fault kind;
-static int depth, places, writes;
+static int places, writes;
 static uint32_t struck[MAX_PLACES];
 static _Thread_local bool is_armed, has_struck;
 
-void fault_series(enum fault fault, bool in_depth)
+void fault_series(enum fault fault)
 {
     kind = fault;
-    depth = in_depth ? ALL_FRAMES : FEW_FRAMES;
     places = 0;
 }
 
@@ -56,8 +55,8 @@ static bool allocation_fails(void)
         return false;
     if (has_struck)
         return kind == ALL_LATER_ALLOCATIONS;
-    void *frames[ALL_FRAMES];
-    const int count = backtrace(frames, depth);
+    void *frames[MAX_FRAMES];
+    const int count = backtrace(frames, MAX_FRAMES);
     return strikes(crc32_z(0, (const Bytef *)frames, count * sizeof *frames));
 }
 

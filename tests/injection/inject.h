@@ -11,9 +11,8 @@ enum fault {
     ONE_WRITE /* or a step that goes with it: reserving space, flushing or renaming */
 };
 
-/* Starts a series, in which every fault strikes a new place. With `in_depth`, a place is a whole
- * call stack, and otherwise its last few frames. */
-void fault_series(enum fault fault, bool in_depth);
+/* Starts a series, in which every fault strikes a new place: for an allocation, a call stack. */
+void fault_series(enum fault fault);
 
 /* The fault strikes between these two, if it finds a new place. The second tells whether it did. */
 void fault_arm(void);
