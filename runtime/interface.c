@@ -3,6 +3,7 @@
 #include "runtime/bounce.h"
 #include "runtime/gpu.h"
 
+#include <errno.h>
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -13,10 +14,13 @@ static const double patience_microseconds = 1e6;
 static struct starpu_data_interface_ops cached, uncached;
 static atomic_long borrowed_buffers;
 
-/* For each memory node, its latest run of failed allocations. */
-static struct {
-    _Atomic double start, end;
-} shortage[STARPU_MAXNODES];
+/* StarPU takes small buffers from blocks of this size. */
+enum { BLOCK_BYTES = 32 << 20 };
+
+static struct gpu_node {
+    pthread_mutex_t lock;
+    double first_failure, last_failure; /* of the latest run of them */
+} gpu_nodes[STARPU_MAXNODES];
 
 static bool is_gpu(unsigned node)
 {
@@ -39,42 +43,64 @@ static int copy(void *from, unsigned from_node, void *to, unsigned to_node, void
                                                                   event);
 }
 
+/* When CUDA refuses, StarPU still counts the bytes as used, and would soon refuse everything. */
+static bool allocate_on_gpu(struct starpu_variable_interface *variable, unsigned node)
+{
+    const size_t used = starpu_memory_get_used(node);
+    if (starpu_interface_variable_ops.allocate_data_on_node(variable, node) >= 0)
+        return true;
+    const size_t lost = starpu_memory_get_used(node) - used;
+    if (lost == variable->elemsize || lost == BLOCK_BYTES)
+        starpu_memory_deallocate(node, lost);
+    return false;
+}
+
 /* Called for each failure. One at StarPU's own limit is no shortage: tasks fit within that. */
 static bool shortage_persists(unsigned node, size_t bytes)
 {
-    const size_t suballocator_block = 32 << 20;
-    if (starpu_memory_get_available(node) < (starpu_ssize_t)(bytes + suballocator_block))
+    if (starpu_memory_get_available(node) < (starpu_ssize_t)STARPU_MAX(bytes, (size_t)BLOCK_BYTES))
         return false;
+    struct gpu_node *gpu = &gpu_nodes[node];
     const double now = starpu_timing_now();
-    if (shortage[node].end == 0 || fabs(now - shortage[node].end) > patience_microseconds)
-        shortage[node].start = now;
-    shortage[node].end = now;
-    return now - shortage[node].start > patience_microseconds;
+    if (gpu->last_failure == 0 || fabs(now - gpu->last_failure) > patience_microseconds)
+        gpu->first_failure = now;
+    gpu->last_failure = now;
+    return now - gpu->first_failure > patience_microseconds;
+}
+
+static bool borrow(struct starpu_variable_interface *variable, unsigned node)
+{
+    void *memory = gpu_borrow(starpu_memory_node_get_devid(node), variable->elemsize);
+    variable->ptr = variable->dev_handle = (uintptr_t)memory;
+    borrowed_buffers += memory != NULL;
+    return memory;
 }
 
 static starpu_ssize_t allocate(void *data, unsigned node)
 {
     struct starpu_variable_interface *variable = data;
-    const starpu_ssize_t bytes = starpu_interface_variable_ops.allocate_data_on_node(data, node);
-    if (bytes >= 0 || !is_gpu(node) || !shortage_persists(node, variable->elemsize))
-        return bytes;
-    void *memory = gpu_borrow(starpu_memory_node_get_devid(node), variable->elemsize);
-    if (!memory)
-        return bytes;
-    variable->ptr = variable->dev_handle = (uintptr_t)memory;
-    borrowed_buffers++;
-    return (starpu_ssize_t)variable->elemsize;
+    if (!is_gpu(node))
+        return starpu_interface_variable_ops.allocate_data_on_node(variable, node);
+    pthread_mutex_lock(&gpu_nodes[node].lock);
+    const bool found = allocate_on_gpu(variable, node) ||
+                       (shortage_persists(node, variable->elemsize) && borrow(variable, node));
+    pthread_mutex_unlock(&gpu_nodes[node].lock);
+    return found ? (starpu_ssize_t)variable->elemsize : -ENOMEM;
 }
 
 static void release(void *data, unsigned node)
 {
     struct starpu_variable_interface *variable = data;
-    if (is_gpu(node) && interface_borrows() && gpu_holding(address_of(variable)) == NO_GPU) {
+    if (!is_gpu(node)) {
+        starpu_interface_variable_ops.free_data_on_node(variable, node);
+    } else if (interface_borrows() && gpu_holding(address_of(variable)) == NO_GPU) {
         gpu_give_back(starpu_memory_node_get_devid(node), address_of(variable));
         variable->ptr = variable->dev_handle = 0;
         borrowed_buffers--;
     } else {
-        starpu_interface_variable_ops.free_data_on_node(data, node);
+        pthread_mutex_lock(&gpu_nodes[node].lock);
+        starpu_interface_variable_ops.free_data_on_node(variable, node);
+        pthread_mutex_unlock(&gpu_nodes[node].lock);
     }
 }
 
@@ -87,6 +113,8 @@ static void define_ops(void)
     cached.free_data_on_node = release;
     uncached = cached;
     uncached.dontcache = 1;
+    for (int node = 0; node < STARPU_MAXNODES; node++)
+        pthread_mutex_init(&gpu_nodes[node].lock, NULL);
 }
 
 struct starpu_data_interface_ops *interface_ops(bool is_cached)

@@ -24,6 +24,9 @@ cd "$scratch" || exit
 export OMPI_MCA_pml=${OMPI_MCA_pml:-ob1} OMPI_MCA_ess_singleton_isolated=1
 export TMPDIR=$scratch STARPU_WORKERS_NOBIND=1 STARPU_MPI_NOBIND=1 STARMG_POISON=1 LC_ALL=C
 
+# Open MPI's own leaks would drown the program's. The C suites look for those of the library.
+export ASAN_OPTIONS=${ASAN_OPTIONS-}:detect_leaks=0
+
 unset ranks
 cases=0
 failures=0

@@ -14,6 +14,14 @@
 #include <time.h>
 #include <unistd.h>
 
+/* Open MPI loses memory as it starts, and unloads the code that would explain more as it ends. */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#define LEAK_CHECKER(action) __lsan_##action()
+#else
+#define LEAK_CHECKER(action)
+#endif
+
 enum { DEFAULT_TIMEOUT_SECONDS = 300, SECONDS_TO_AWAIT_OTHER_RANKS = 20, TEXT_BYTES = 1024 };
 
 static char title[TEXT_BYTES];
@@ -99,10 +107,17 @@ static void time_out(int signal_number)
     _exit(EXIT_FAILURE);
 }
 
+/* Check takes SIGALRM for as long as a suite runs, and would kill the whole process group. */
+static void watch_the_clock(void)
+{
+    (void)signal(SIGALRM, time_out);
+}
+
 static bool passes_here(const TTest *body, int index)
 {
     Suite *suite = suite_create(body->name);
     TCase *test_case = tcase_create(body->name);
+    tcase_add_checked_fixture(test_case, watch_the_clock, NULL);
     tcase_add_loop_test(test_case, body, index, index + 1);
     suite_add_tcase(suite, test_case);
     SRunner *runner = srunner_create(suite);
@@ -193,10 +208,12 @@ static bool run_selected(const struct test *tests, int count, int argc, char **a
 int test_main(int argc, char **argv, const struct test *tests, int count)
 {
     int thread_level;
+    LEAK_CHECKER(disable);
     MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &thread_level);
+    LEAK_CHECKER(enable);
     MPI_Comm_dup(MPI_COMM_WORLD, &verdicts);
     (void)setvbuf(stdout, NULL, _IOLBF, 0);
-    (void)signal(SIGALRM, time_out);
+    watch_the_clock();
     alarm(test_setting("STARMG_TEST_TIMEOUT", DEFAULT_TIMEOUT_SECONDS));
 
     bool passed = true;
@@ -210,6 +227,7 @@ int test_main(int argc, char **argv, const struct test *tests, int count)
 
     test_stop_workers();
     MPI_Comm_free(&verdicts);
+    LEAK_CHECKER(do_leak_check);
     MPI_Finalize();
     return passed ? EXIT_SUCCESS : EXIT_FAILURE;
 }
