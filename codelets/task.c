@@ -63,7 +63,7 @@ void task_read_halo(struct task *task, struct neighbourhood *around, const struc
 unsigned remote_faces(const struct halo *halo, int t)
 {
     unsigned faces = 0;
-    for (int f = 0; f < FACES && halo->face; f++)
+    for (int f = 0; f < FACES && halo->face && runtime_ok(halo->field.rt); f++)
         faces |= (unsigned)halo->face[t][f / AXES][f % AXES].remote << f;
     return faces;
 }

@@ -7,6 +7,9 @@ cpu_kernels = cpu/contract.c cpu/hop.c cpu/table.c
 cpu_double_kernels = cpu/block_axpy.c cpu/block_dot.c cpu/vector.c
 
 kernel_flags = $(AM_CFLAGS) -O3 -fno-math-errno -fno-trapping-math -Wno-psabi
+if SANITIZERS
+kernel_flags += -O1 -g1
+endif
 baseline_flags = -DISA=baseline
 avx2_flags = -DISA=avx2 -mavx2 -mfma
 avx512_flags = -DISA=avx512 -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma \

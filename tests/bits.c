@@ -1,6 +1,7 @@
 /* The same bits for every scheduler, worker count, tiling, instruction set and process grid, from
  * the generated links through the relaxed vectors to X and Y of both graphs on two levels, and
  * in the residual history of a three-level solve. */
+#include "config.h"
 #include "support/suite.h"
 
 #include <string.h>
@@ -169,7 +170,7 @@ END_TEST
 
 static bool cpu_has(const char *isa)
 {
-#ifdef __x86_64__
+#ifdef HAVE_X86_KERNELS
     if (strcmp(isa, "avx2") == 0)
         return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
     if (strcmp(isa, "avx512") == 0)
@@ -185,7 +186,7 @@ START_TEST(any_instruction_set)
     const char *isa = instruction_sets[_i];
     skip_without_cpu_workers();
     if (!cpu_has(isa))
-        test_skip(test_format("this CPU lacks %s", isa));
+        test_skip(test_format("this CPU or this build lacks %s", isa));
     starmg_context_info info = assert_setting_changes_nothing("STARMG_ISA", isa);
     ck_assert_str_eq(info.isa, isa);
 }

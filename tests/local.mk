@@ -13,9 +13,11 @@ LDADD = tests/libsupport.la libstarmg.la $(CHECK_LIBS) $(STARPU_LIBS) $(HWLOC_LI
 	$(MPI_LIBS) -lm
 
 if HAVE_CHECK
-check_LTLIBRARIES += tests/libsupport.la
-tests_libsupport_la_CFLAGS = $(AM_CFLAGS) -O3
-tests_libsupport_la_SOURCES = \
+check_LTLIBRARIES += tests/libreference.la tests/libsupport.la
+
+# The reference takes most of the tests' time, so it is never sanitized.
+tests_libreference_la_CFLAGS = $(AM_CFLAGS) -O3 -fno-sanitize=all
+tests_libreference_la_SOURCES = \
 	tests/reference/coarsen.c tests/reference/coarsen.h \
 	tests/reference/field.c tests/reference/field.h \
 	tests/reference/links.c tests/reference/links.h \
@@ -23,7 +25,10 @@ tests_libsupport_la_SOURCES = \
 	tests/reference/pool.c tests/reference/pool.h \
 	tests/reference/stencil.c tests/reference/stencil.h \
 	tests/reference/sums.c tests/reference/sums.h \
-	tests/reference/transfer.c tests/reference/transfer.h \
+	tests/reference/transfer.c tests/reference/transfer.h
+
+tests_libsupport_la_LIBADD = tests/libreference.la
+tests_libsupport_la_SOURCES = \
 	tests/support/arrays.c tests/support/arrays.h \
 	tests/support/compare.c tests/support/compare.h \
 	tests/support/context.c tests/support/context.h \

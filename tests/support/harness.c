@@ -174,8 +174,8 @@ static bool run_test(const struct test *test)
     int ranks = test_ranks();
     if (test->stride == 0 && ranks > 1)
         return true;
-    bool sampled = ranks > 1 && !test_setting("STARMG_TEST_THOROUGH", 0);
-    int stride = sampled ? test->stride : 1;
+    bool thorough = test_setting("STARMG_TEST_THOROUGH", ranks == 1);
+    int stride = thorough || test->stride == 0 ? 1 : test->stride;
     bool passed = true;
     for (int index = ranks % stride; index < test->cases; index += stride)
         passed = run_case(test, index) && passed;

@@ -29,7 +29,7 @@ struct test {
 #define TEST_CASES(body, cases) ((struct test){body, cases, 1})
 
 /* On several ranks only every stride-th case runs, from a start that depends on the rank count,
- * unless STARMG_TEST_THOROUGH=1. */
+ * unless STARMG_TEST_THOROUGH=1. With 0, one rank samples too. */
 #define TEST_SAMPLED(body, cases, stride) ((struct test){body, cases, stride})
 
 /* Left out on several ranks, where it would show nothing new. */
