@@ -285,6 +285,27 @@ START_TEST(context_settings_that_make_no_sense)
 }
 END_TEST
 
+START_TEST(no_place_for_the_context_on_the_last_rank)
+{
+    starmg_context *context = NULL;
+    const bool is_last = test_rank() == test_ranks() - 1;
+    const starmg_status status =
+        starmg_context_create(MPI_COMM_WORLD, NULL, is_last ? NULL : &context);
+    ck_assert_str_eq(starmg_status_name(status), "STARMG_ERROR_ARGUMENT");
+    ck_assert(is_last || strstr(starmg_context_message(context), "context"));
+    starmg_context_destroy(context);
+}
+END_TEST
+
+START_TEST(statuses_have_names)
+{
+    ck_assert_str_eq(starmg_status_name(STARMG_SUCCESS), "STARMG_SUCCESS");
+    ck_assert_str_eq(starmg_status_name(STARMG_ERROR_NOT_CONVERGED), "STARMG_ERROR_NOT_CONVERGED");
+    ck_assert_str_eq(starmg_status_name(STARMG_ERROR_NOT_CONVERGED + 1), "unknown status");
+    ck_assert_str_eq(starmg_status_name(-1), "unknown status");
+}
+END_TEST
+
 int main(int argc, char **argv)
 {
     const struct test tests[] = {
@@ -301,6 +322,8 @@ int main(int argc, char **argv)
         TEST(bad_argument_on_the_last_rank_only),
         TEST(ranks_that_disagree),
         TEST_CASES(context_settings_that_make_no_sense, 4),
+        TEST(no_place_for_the_context_on_the_last_rank),
+        TEST_ONE_RANK(statuses_have_names, 1),
     };
     return test_main(argc, argv, tests, COUNT(tests));
 }

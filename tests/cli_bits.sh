@@ -33,6 +33,10 @@ use_job clover --generate 4x4x4x8 --operator clover --kappa 0.13 --csw 1.7 --blo
 for scheduler in eager lws dmdas random; do
     STARPU_SCHED=$scheduler check "$name: scheduler $scheduler" writes_the_same_files
 done
+for models in cold warm; do
+    STARPU_PERF_MODEL_DIR=$PWD/models STARPU_SCHED=dmdas check "$name: $models models" \
+        writes_the_same_files
+done
 for tile in 2x2x2x4 4x4x4x2 64x64x64x64; do
     STARMG_TILE=$tile check "$name: tiles $tile" writes_the_same_files
 done

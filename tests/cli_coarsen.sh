@@ -79,6 +79,18 @@ next_level() {
     matches bare-second/Y.npy second/Y.npy 2e-6
 }
 
+# The stored operator coarsens to what a new one does, which is made from the stored vectors.
+loads_a_stored_operator() {
+    local level=(coarsen --operator coarse --block 1x1x1x2 --nvec 1 --relax-iterations 0)
+    starmg coarsen --gauge "$stored/U.npy" --operator twisted-clover --kappa 0.12 --mu 0.05 \
+        --csw 1.5 --block 2x2x2x1 --vectors "$stored/$1/V.npy" --out remade
+    starmg "${level[@]}" --from remade --mu-factor 2 --out from-remade
+    starmg "${level[@]}" --from "$stored/$1" --mu-factor 2 --out from-stored
+    for file in X Y; do
+        matches from-stored/$file.npy from-remade/$file.npy 2e-6
+    done
+}
+
 mu_factor_without_mu() {
     starmg coarsen --operator coarse --from fused --block 2x2x2x2 --nvec 2 --mu-factor 3
     holds stderr "warning: --mu-factor"
@@ -114,6 +126,7 @@ check "the table" prints_a_table
 STARMG_OVERLAP=0 check "tasks on 2 ranks" tasks_are_summed_over_ranks
 check "--relax-iterations" relaxation_lowers_x
 check "a second level, with and without the manifest" next_level
+check "an operator of format version 1" loads_a_stored_operator operator-1
 check "--mu-factor without mu" mu_factor_without_mu
 check "tiny and huge vectors in half precision" scale_of_the_vectors_does_not_matter
 

@@ -1,6 +1,5 @@
 #!/usr/bin/env bash
 # starmg solve and bench solve: files, reports, and known answers on other codes' fields.
-stored=$(realpath "$(dirname "$0")/stored")
 # shellcheck source=tests/support/cli.sh
 . "$(dirname "$0")/support/cli.sh"
 

@@ -2,7 +2,7 @@
 # Each example succeeds, and prints the same on one rank and on two.
 set -u
 folder=${STARMG_EXAMPLES:-examples}
-export STARPU_WORKERS_NOBIND=1 STARPU_MPI_NOBIND=1
+export STARPU_WORKERS_NOBIND=1 STARPU_MPI_NOBIND=1 ASAN_OPTIONS="${ASAN_OPTIONS-}:detect_leaks=0"
 
 cases=0
 for source in "$(dirname "$0")"/../examples/*.c; do

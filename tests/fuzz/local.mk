@@ -12,7 +12,7 @@ fuzz_objects = $(patsubst %.c,%.fuzz.o,$(fuzz_parsers) $(fuzz_command) $(fuzz_ta
 fuzz_cc = $(FUZZ_CC) -std=c11 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
 
 EXTRA_DIST += $(fuzz_targets:%=tests/fuzz/%.c) tests/fuzz/fuzz.h tests/fuzz/halves.h tests/fuzz/seeds
-CLEANFILES += $(fuzz_programs) $(fuzz_objects) $(fuzz_objects:.o=.d)
+CLEANFILES += $(fuzz_programs) $(fuzz_programs:=.log) $(fuzz_objects) $(fuzz_objects:.o=.d)
 .SECONDARY: $(fuzz_programs) $(fuzz_objects)
 -include $(fuzz_objects:.o=.d)
 
@@ -30,5 +30,7 @@ tests/fuzz/command_line.fuzzer: tests/fuzz/command_line.fuzz.o $(fuzz_command:.c
 fuzz: $(fuzz_targets:%=fuzz-%)
 
 fuzz-%: tests/fuzz/%.fuzzer
-	$(MKDIR_P) $<.corpus && $< -verbosity=0 -print_final_stats=1 -timeout=10 -malloc_limit_mb=64 \
-		-artifact_prefix=$<. $(FUZZ_FLAGS) $<.corpus $(srcdir)/tests/fuzz/seeds/$*
+	$(AM_V_at)$(MKDIR_P) $<.corpus
+	$< -timeout=10 -malloc_limit_mb=64 -artifact_prefix=$<. $(FUZZ_FLAGS) $<.corpus \
+		$(srcdir)/tests/fuzz/seeds/$* >$<.log 2>&1 || { tail -n 60 $<.log; exit 1; }
+	@tail -n 1 $<.log

@@ -14,6 +14,8 @@ readonly skipped=77
 program=$(realpath -e "${STARMG:-./starmg}") || exit
 tools=$(realpath -e "${STARMG_TEST_TOOLS:-tests/tools}") || exit
 data=$(realpath -m "${STARMG_DATA:-no-data}")
+# shellcheck disable=SC2034 # for the scripts: files that earlier releases wrote
+stored=$(realpath "$(dirname "$0")/stored")
 read -ra mpirun_flags <<<"${STARMG_MPIRUN_FLAGS-}"
 
 scratch=$(mktemp -d) || exit
