@@ -96,7 +96,7 @@ int main(int argc, char **argv)
     starmg_field *x = new_field(context, STARMG_FIELD_SPINOR, ranks);
 
     starmg_array array = {
-        .size = sizeof array, .parts = links, .memory = STARMG_DEVICE_MEMORY, .stream = stream};
+        .size = sizeof array, .parts = links, .memory = STARMG_MEMORY_DEVICE, .stream = stream};
     must(context, starmg_array_follow(STARMG_HOST_QUDA, &array));
     array.basis = STARMG_UKQCD;
     must(context, starmg_field_import_array(gauge, &array));

@@ -3,7 +3,12 @@
  * Every function that can fail returns a status and leaves a one-line message on its context; the
  * context stays usable. Functions are collective over the context's communicator, and return the
  * same status and message on every rank, unless they are marked "Local". One thread at a time may
- * use a context, and one at a time may create or destroy any.
+ * use a context, and one at a time may create or destroy any. A function that fails to make an
+ * object sets its handle to NULL.
+ *
+ * There are three exceptions. A NULL first handle is refused on that rank alone. After a CUDA
+ * kernel has failed to start, every call on the context fails. And if the host's memory runs out so
+ * far that the ranks cannot finish their tasks, the job is aborted with a message.
  *
  * Structs begin with their own size, so that they can grow. Zero one, set `size` to its sizeof and
  * then the members you need: zero always selects the default. Axes are 0..3 = x, y, z, t. */

@@ -7,9 +7,11 @@
 #include <math.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
 
-/* Eviction gets this long to make room. */
-static const double patience_microseconds = 1e6;
+/* Eviction gets this long to make room on a GPU, and running tasks on the host. */
+static const double gpu_patience_seconds = 1, host_patience_seconds = 5;
 
 static struct starpu_data_interface_ops cached, uncached;
 static atomic_long borrowed_buffers;
@@ -17,10 +19,10 @@ static atomic_long borrowed_buffers;
 /* StarPU takes small buffers from blocks of this size. */
 enum { BLOCK_BYTES = 32 << 20 };
 
-static struct gpu_node {
+static struct memory_node {
     pthread_mutex_t lock;
     double first_failure, last_failure; /* of the latest run of them */
-} gpu_nodes[STARPU_MAXNODES];
+} nodes[STARPU_MAXNODES];
 
 static bool is_gpu(unsigned node)
 {
@@ -43,8 +45,8 @@ static int copy(void *from, unsigned from_node, void *to, unsigned to_node, void
                                                                   event);
 }
 
-/* When CUDA refuses, StarPU still counts the bytes as used, and would soon refuse everything. */
-static bool allocate_on_gpu(struct starpu_variable_interface *variable, unsigned node)
+/* StarPU counts the bytes of a failed allocation as used, and would soon refuse everything. */
+static bool allocate_through_starpu(struct starpu_variable_interface *variable, unsigned node)
 {
     const size_t used = starpu_memory_get_used(node);
     if (starpu_interface_variable_ops.allocate_data_on_node(variable, node) >= 0)
@@ -56,16 +58,17 @@ static bool allocate_on_gpu(struct starpu_variable_interface *variable, unsigned
 }
 
 /* Called for each failure. One at StarPU's own limit is no shortage: tasks fit within that. */
-static bool shortage_persists(unsigned node, size_t bytes)
+static double seconds_of_shortage(unsigned node, size_t bytes)
 {
-    if (starpu_memory_get_available(node) < (starpu_ssize_t)STARPU_MAX(bytes, (size_t)BLOCK_BYTES))
-        return false;
-    struct gpu_node *gpu = &gpu_nodes[node];
-    const double now = starpu_timing_now();
-    if (gpu->last_failure == 0 || fabs(now - gpu->last_failure) > patience_microseconds)
-        gpu->first_failure = now;
-    gpu->last_failure = now;
-    return now - gpu->first_failure > patience_microseconds;
+    const starpu_ssize_t below_limit = starpu_memory_get_available(node);
+    if (below_limit >= 0 && (size_t)below_limit < STARPU_MAX(bytes, (size_t)BLOCK_BYTES))
+        return 0;
+    struct memory_node *memory = &nodes[node];
+    const double now = starpu_timing_now() / 1e6;
+    if (memory->last_failure == 0 || fabs(now - memory->last_failure) > 1)
+        memory->first_failure = now;
+    memory->last_failure = now;
+    return now - memory->first_failure;
 }
 
 static bool borrow(struct starpu_variable_interface *variable, unsigned node)
@@ -76,31 +79,39 @@ static bool borrow(struct starpu_variable_interface *variable, unsigned node)
     return memory;
 }
 
+/* The thread may be one of StarPU's, so there is no context whose log it could use. */
+static bool last_resort(struct starpu_variable_interface *variable, unsigned node)
+{
+    const double waited = seconds_of_shortage(node, variable->elemsize);
+    if (is_gpu(node))
+        return waited > gpu_patience_seconds && borrow(variable, node);
+    if (waited <= host_patience_seconds)
+        return false;
+    fprintf(stderr, "StarMG: out of host memory for %zu bytes; the job cannot go on\n",
+            variable->elemsize);
+    abort();
+}
+
 static starpu_ssize_t allocate(void *data, unsigned node)
 {
     struct starpu_variable_interface *variable = data;
-    if (!is_gpu(node))
-        return starpu_interface_variable_ops.allocate_data_on_node(variable, node);
-    pthread_mutex_lock(&gpu_nodes[node].lock);
-    const bool found = allocate_on_gpu(variable, node) ||
-                       (shortage_persists(node, variable->elemsize) && borrow(variable, node));
-    pthread_mutex_unlock(&gpu_nodes[node].lock);
+    pthread_mutex_lock(&nodes[node].lock);
+    const bool found = allocate_through_starpu(variable, node) || last_resort(variable, node);
+    pthread_mutex_unlock(&nodes[node].lock);
     return found ? (starpu_ssize_t)variable->elemsize : -ENOMEM;
 }
 
 static void release(void *data, unsigned node)
 {
     struct starpu_variable_interface *variable = data;
-    if (!is_gpu(node)) {
-        starpu_interface_variable_ops.free_data_on_node(variable, node);
-    } else if (interface_borrows() && gpu_holding(address_of(variable)) == NO_GPU) {
+    if (is_gpu(node) && interface_borrows() && gpu_holding(address_of(variable)) == NO_GPU) {
         gpu_give_back(starpu_memory_node_get_devid(node), address_of(variable));
         variable->ptr = variable->dev_handle = 0;
         borrowed_buffers--;
     } else {
-        pthread_mutex_lock(&gpu_nodes[node].lock);
+        pthread_mutex_lock(&nodes[node].lock);
         starpu_interface_variable_ops.free_data_on_node(variable, node);
-        pthread_mutex_unlock(&gpu_nodes[node].lock);
+        pthread_mutex_unlock(&nodes[node].lock);
     }
 }
 
@@ -114,7 +125,7 @@ static void define_ops(void)
     uncached = cached;
     uncached.dontcache = 1;
     for (int node = 0; node < STARPU_MAXNODES; node++)
-        pthread_mutex_init(&gpu_nodes[node].lock, NULL);
+        pthread_mutex_init(&nodes[node].lock, NULL);
 }
 
 struct starpu_data_interface_ops *interface_ops(bool is_cached)

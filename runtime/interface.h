@@ -1,8 +1,9 @@
 /* What StarPU knows of the library's data: its variable interface, with faster copies of large
- * pageable arrays, and with a last resort for a full GPU.
+ * pageable arrays, and with last resorts for a full memory.
  *
  * A host may fill a GPU after StarPU has measured it. StarPU then evicts what it can, and would
- * wait for ever for the rest. Instead, the GPU borrows pinned memory from the host. */
+ * wait for ever for the rest. Instead, the GPU borrows pinned memory from the host. If the host's
+ * own memory is full, nothing can stand in, and the process is aborted. */
 #ifndef RUNTIME_INTERFACE_H
 #define RUNTIME_INTERFACE_H
 

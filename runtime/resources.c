@@ -2,6 +2,7 @@
 
 #include "runtime/gpu.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -113,6 +114,20 @@ static double device_room(struct runtime *rt, int worker, uint64_t cap)
     return room;
 }
 
+/* What `ulimit -v` leaves, less a tenth for faces, sums and the workers' own needs. */
+static double free_address_space(void)
+{
+    struct rlimit limit;
+    getrlimit(RLIMIT_AS, &limit);
+    char pages[32] = "";
+    FILE *statm = fopen("/proc/self/statm", "r");
+    if (statm) {
+        fread(pages, 1, sizeof pages - 1, statm);
+        fclose(statm);
+    }
+    return 0.9 * ((double)limit.rlim_cur - strtod(pages, NULL) * (double)sysconf(_SC_PAGESIZE));
+}
+
 static double host_room(const struct runtime *rt)
 {
     MPI_Comm node;
@@ -120,10 +135,8 @@ static double host_room(const struct runtime *rt)
     MPI_Comm_split_type(rt->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
     MPI_Comm_size(node, &sharers);
     MPI_Comm_free(&node);
-    struct rlimit address_space;
-    getrlimit(RLIMIT_AS, &address_space);
     return fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / sharers,
-                (double)address_space.rlim_cur);
+                free_address_space());
 }
 
 /* What does not fit on a device is evicted to the host, so the two memories add up. */

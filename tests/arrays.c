@@ -265,7 +265,7 @@ START_TEST(device_data_stays_on_the_device)
     const ref_field psi = ref_random(XYZT(8, 8, 8, 8), 12, 1, 1);
     const starmg_field_spec spec = spec_like(psi, STARMG_FIELD_SPINOR, 4, STARMG_DOUBLE);
     const double bytes = 16.0 * (double)ref_length(psi);
-    for (starmg_memory_kind memory = STARMG_HOST_MEMORY; memory <= STARMG_DEVICE_MEMORY; memory++) {
+    for (starmg_memory_kind memory = STARMG_MEMORY_HOST; memory <= STARMG_MEMORY_DEVICE; memory++) {
         bus_start();
         round_trip(storage_of(&hosts[COUNT(hosts) - 1], memory), psi, spec);
         const double moved = bus_bytes();
@@ -292,7 +292,7 @@ static const struct {
 } mistakes[] = {
     {STARMG_FIELD_SPINOR, {.data = NULL}, "`data` must not be NULL"},
     {STARMG_FIELD_SPINOR, {.data = (char *)room + 4}, "not aligned"},
-    {STARMG_FIELD_SPINOR, {.data = room, .memory = STARMG_DEVICE_MEMORY}, "STARMG_HOST_MEMORY"},
+    {STARMG_FIELD_SPINOR, {.data = room, .memory = STARMG_MEMORY_DEVICE}, "STARMG_MEMORY_HOST"},
     {STARMG_FIELD_SPINOR, {.data = room, .precision = STARMG_HALF}, "double or single"},
     {STARMG_FIELD_SPINOR, {.data = room, .stride = 24}, "in bytes"},
     {STARMG_FIELD_SPINOR, {.data = room, .stride = 1 << 30}, "check the pointer"},
@@ -333,10 +333,10 @@ START_TEST(a_device_pointer_for_the_host)
     starmg_field *field = upload_spinors(ref_random(XYZT(4, 4, 4, 4), 3, 1, 1), 1, STARMG_DOUBLE);
     starmg_array array = {.size = sizeof array, .data = to_device(room, sizeof room)};
     ASSERT_FAILS(starmg_field_import_array(field, &array), STARMG_ERROR_ARGUMENT,
-                 "STARMG_DEVICE_MEMORY");
+                 "STARMG_MEMORY_DEVICE");
     ASSERT_FAILS(starmg_field_export(field, array.data, STARMG_DOUBLE), STARMG_ERROR_ARGUMENT,
                  "array.h");
-    array.memory = STARMG_DEVICE_MEMORY;
+    array.memory = STARMG_MEMORY_DEVICE;
     array.stride = 1 << 30;
     ASSERT_FAILS(starmg_field_export_array(field, &array), STARMG_ERROR_ARGUMENT, "run past");
     from_device(room, array.data, sizeof room);
@@ -349,7 +349,7 @@ START_TEST(a_value_that_is_not_finite)
     starmg_field *field = upload_spinors(psi, 4, STARMG_DOUBLE);
     const ref_field spoilt = ref_copy(psi);
     *ref_entry(spoilt, ref_site(psi.dims, XYZT(3, 2, 1, 3)), 4, 0) = NAN;
-    ASSERT_FAILS(import_from(storage_of(&hosts[1], STARMG_HOST_MEMORY), spoilt, field),
+    ASSERT_FAILS(import_from(storage_of(&hosts[1], STARMG_MEMORY_HOST), spoilt, field),
                  STARMG_ERROR_DATA, "row 4", "(3, 2, 1, 3)");
     assert_same_bits("the field", download(field), psi);
 }

@@ -57,7 +57,7 @@ static void assert_coarsening_refused(starmg_operator *op, starmg_transfer *tran
                                       starmg_coarsen_options options, const char *word)
 {
     starmg_operator *coarse = NULL;
-    ASSERT_REFUSED(starmg_operator_can_coarsen(op, transfer, &options), word);
+    ASSERT_REFUSED(starmg_operator_validate_coarsening(op, transfer, &options), word);
     ASSERT_REFUSED(starmg_operator_coarsen(op, transfer, &options, &coarse), word);
     ck_assert_ptr_null(coarse);
 }
@@ -93,7 +93,7 @@ START_TEST(long_links_are_not_dropped_unasked)
     starmg_coarsen_options options = plain_or_preconditioned(STARMG_HISQ, _i % 2);
     assert_coarsening_refused(op, transfer, options, along(_i));
     options.allow_truncation = 1;
-    ASSERT_OK(starmg_operator_can_coarsen(op, transfer, &options));
+    ASSERT_OK(starmg_operator_validate_coarsening(op, transfer, &options));
 }
 END_TEST
 
@@ -128,7 +128,7 @@ START_TEST(transfer_that_does_not_fit)
 
     starmg_transfer *empty = empty_transfer(op, block, 2);
     starmg_operator *coarse = NULL;
-    ASSERT_OK(starmg_operator_can_coarsen(op, empty, NULL));
+    ASSERT_OK(starmg_operator_validate_coarsening(op, empty, NULL));
     ASSERT_REFUSED(starmg_operator_coarsen(op, empty, NULL, &coarse), "vectors");
     ASSERT_REFUSED(starmg_transfer_set_vectors(empty, random_spinor_field(op, 3, 2)), "vectors");
     assert_context_works();

@@ -46,7 +46,7 @@ static struct solution short_solve(const struct recipe *recipe, struct model mod
     static const starmg_inner_precision inner[] = {STARMG_INNER_DOUBLE, STARMG_INNER_SINGLE,
                                                    STARMG_INNER_HALF};
     starmg_solver_options options = small_multigrid(recipe->block, XYZT(1, 1, 1, 2), 3);
-    options.precision = inner[recipe->precision];
+    options.inner_precision = inner[recipe->precision];
     for (int level = 0; level < 3; level++)
         options.setup_iterations[level] = options.smoothing[level] = options.krylov[level] = 2;
     model.options.precision = STARMG_DOUBLE;

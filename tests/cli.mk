@@ -1,9 +1,12 @@
-# Tests of the starmg program: TAP scripts, and the two tools that they read its output with.
+# Tests of the starmg program: TAP scripts, the two tools that they read its output
+# with, and a host that misbehaves.
 
-check_PROGRAMS += tests/tools/json tests/tools/npy
+check_PROGRAMS += tests/tools/json tests/tools/npy tests/tools/hoard
 tests_tools_json_LDADD = $(JANSSON_LIBS)
 tests_tools_json_LDFLAGS = -no-install $(JANSSON_RPATH)
 tests_tools_npy_LDADD = -lm
+tests_tools_hoard_LDADD = libstarmg.la $(MPI_LIBS)
+tests_tools_hoard_LDFLAGS = -no-install
 
 cli_tests = tests/cli_usage.sh tests/cli_gauge.sh tests/cli_apply.sh tests/cli_coarsen.sh \
 	tests/cli_solve.sh tests/cli_bench.sh tests/cli_bits.sh tests/cli_quda.sh tests/cli_bad_input.sh \

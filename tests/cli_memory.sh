@@ -29,8 +29,16 @@ runs_without_a_home() {
     holds stderr "warning: the home directory cannot be written.*$scratch"
 }
 
+aborts_rather_than_hangs() {
+    local status=0
+    STARPU_NCUDA=0 STARPU_NCPU=1 timeout 60 "$tools/hoard" 2>stderr || status=$?
+    equal ABRT "$(kill -l $status)"
+    holds stderr "^StarMG: out of host memory"
+}
+
 check "the query bounds a setup" bounds_a_setup
 check "1.9e10 link elements" counts_a_large_coarse_level
+check "a host that takes the memory later" aborts_rather_than_hangs
 check "the log" logs
 check "a home that cannot be written" runs_without_a_home
 check "a cap that is too low" refuses "memory cap" "${setup[@]}" --memory-cap 5MiB

@@ -17,11 +17,11 @@ static starmg_operator *sample(starmg_precision precision, uint64_t seed)
 }
 
 /* Any transfer that leads to the sample's lattice will do. */
-static starmg_save_options everything(int vectors)
+static starmg_operator_save_options everything(int vectors)
 {
     struct model fine = random_model(STARMG_WILSON, STARMG_DOUBLE, XYZT(4, 1, 3, 4), 1);
-    return (starmg_save_options){
-        .size = sizeof(starmg_save_options),
+    return (starmg_operator_save_options){
+        .size = sizeof(starmg_operator_save_options),
         .transfer = random_transfer(create_operator(&fine), block, vectors),
         .inverse = 1,
     };
@@ -30,7 +30,7 @@ static starmg_save_options everything(int vectors)
 static starmg_status try_loading(const char *name, starmg_precision precision, double kappa,
                                  starmg_operator **op)
 {
-    starmg_load_options options = {sizeof options, precision, kappa};
+    starmg_operator_load_options options = {sizeof options, precision, kappa};
     starmg_status status = starmg_operator_load(test_context(), scratch_path(name), &options, op);
     ck_assert((*op != NULL) == (status == STARMG_SUCCESS));
     return status;
@@ -84,7 +84,7 @@ START_TEST(vectors_and_inverses_are_saved_on_request)
 {
     scratch_begin();
     starmg_operator *op = sample(STARMG_DOUBLE, 1);
-    starmg_save_options options = everything(COLOURS);
+    starmg_operator_save_options options = everything(COLOURS);
     ASSERT_OK(starmg_operator_save(op, scratch_path("c"), &options));
     ck_assert_str_eq(scratch_list("c"), "V.npy X.npy Xinv.npy Y.npy Yhat.npy manifest.json ");
     assert_same_bits("V", read_back("c/V.npy", STARMG_FIELD_VECTORS),
@@ -182,7 +182,7 @@ END_TEST
 START_TEST(a_save_removes_only_its_own_stale_files)
 {
     scratch_begin();
-    starmg_save_options options = everything(COLOURS);
+    starmg_operator_save_options options = everything(COLOURS);
     ASSERT_OK(starmg_operator_save(sample(STARMG_DOUBLE, 2), scratch_path("c"), &options));
     scratch_put("c/notes", blob_text("mine"));
     scratch_put("c/V.npy", blob_text("mine too"));
@@ -200,7 +200,7 @@ START_TEST(a_refused_save_changes_nothing)
     scratch_begin();
     const char *path = scratch_path("new/c");
     starmg_operator *op = sample(STARMG_DOUBLE, 1);
-    starmg_save_options options = everything(COLOURS + 1);
+    starmg_operator_save_options options = everything(COLOURS + 1);
     ASSERT_FAILS(starmg_operator_save(op, path, &options), STARMG_ERROR_ARGUMENT, "N = 4", "N = 3");
 
     struct model model = random_model(STARMG_WILSON, STARMG_DOUBLE, dims, 1);

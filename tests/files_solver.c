@@ -23,7 +23,7 @@ static struct saved save_one(starmg_inner_precision precision)
     struct saved s = {.model = random_model(STARMG_TWISTED_CLOVER, STARMG_DOUBLE, dims, 1),
                       .path = scratch_path("setup")};
     starmg_solver_options options = small_multigrid(XYZT(2, 2, 2, 2), XYZT(2, 2, 2, 2), 4);
-    options.precision = precision;
+    options.inner_precision = precision;
     options.seed = UINT64_MAX - 1;
     options.smoothing[0] = 3;
     options.mu_factor[1] = 0.5;

@@ -33,6 +33,13 @@ as_assertions() {
                     $2, is[1], is[2], $2, is[1], is[3], $2 " " $i
             next
         }
+        $1 == "inline" {
+            match($0, /starmg_[a-z0-9_]+\(/)
+            name = substr($0, RSTART, RLENGTH - 1)
+            printf "%s(*kept_%s)%s = %s;\n", substr($0, 8, RSTART - 8), name,
+                substr($0, RSTART + RLENGTH - 1, length($0) - RSTART - RLENGTH + 1), name
+            next
+        }
         $1 == "enum" {
             for (i = 2; i <= NF && split($i, is, ":"); i++)
                 printf "_Static_assert(%s == %d, \"%s\");\n", is[1], is[2], $i
@@ -42,9 +49,32 @@ as_assertions() {
 }
 
 keeps() {
-    as_assertions "$1" | cc -x c "${flags[@]}" -include starmg.h -fsyntax-only -
-    equal "" "$(comm -23 <(grep -v ^typedef "$1" | grep -oE 'starmg_\w+\(' | tr -d '(' | sort) \
+    as_assertions "$1" | cc -x c "${flags[@]}" -include starmg.h -include starmg/spinor.h \
+        -fsyntax-only -
+    equal "" "$(comm -23 <(grep -vE "^(typedef|inline)" "$1" | grep -oE 'starmg_\w+\(' | tr -d '(' | sort) \
         <(nm --dynamic --defined-only --just-symbols "$library" | sort))" "missing functions"
+}
+
+# A program that clears every stored member, and looks for others among the bytes up to the last.
+as_padding_check() {
+    awk '
+        BEGIN { print "int main(void) {" }
+        $1 == "struct" {
+            printf "{ %s s; memset(&s, 1, sizeof s); __builtin_clear_padding(&s);\n", $2
+            for (i = 3; i <= NF && split($i, is, ":"); i++)
+                printf "memset(&s.%s, 0, sizeof s.%s);\n", is[1], is[1]
+            printf "if (memchr(&s, 1, %d)) puts(\"%s\"); }\n", int((is[2] + is[3] + 7) / 8) * 8, $2
+        }
+        END { print "}" }' "$1"
+}
+
+# Older programs need not have cleared their padding, so no new member may lie there.
+keeps_its_padding() {
+    cc -E - <<<$'#if !__has_builtin(__builtin_clear_padding)\n#error\n#endif' >/dev/null ||
+        skip "the compiler cannot tell padding"
+    as_padding_check "$1" |
+        cc -x c "${flags[@]}" -include starmg.h -include stdio.h -include string.h -o padding -
+    equal "" "$(./padding)" "structs with a member in their former padding"
 }
 
 check "each header is C99" stands_alone c c99
@@ -52,5 +82,6 @@ check "each header is C++11" stands_alone c++ c++11
 check "the version macros" states_the_version
 for release in "$here"/stored/interface-*.txt; do
     check "$(basename "$release") still holds" keeps "$release"
+    check "$(basename "$release") keeps its padding" keeps_its_padding "$release"
 done
 finish

@@ -51,7 +51,7 @@ START_TEST(every_inner_precision)
     starmg_operator_type type = families[_i % COUNT(families)];
     starmg_inner_precision precision = STARMG_INNER_HALF + _i / COUNT(families) % 3;
     starmg_solver_options options = usual_solver(type, _i < 9 ? STARMG_MULTIGRID : STARMG_BICGSTAB);
-    options.precision = precision;
+    options.inner_precision = precision;
     test_label("%s, %s, inner precision %d", type_name(type), method_name(options.method),
                precision);
     struct level level = usual_level(type);

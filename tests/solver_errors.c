@@ -119,7 +119,7 @@ static const struct {
     const char *cause;
 } bad_options[] = {
     {{.method = 3}, "method"},
-    {{.precision = 5}, "precision"},
+    {{.inner_precision = 5}, "inner_precision"},
     {{.levels = 1}, "levels"},
     {{.levels = 2, .vectors = {2, 2}}, "more levels"},
     {{.vectors[STARMG_MAX_LEVELS - 1] = 2}, "levels"},
@@ -143,7 +143,7 @@ START_TEST(bad_options_are_named)
     for (int i = 0; i < COUNT(bad_options); i++) {
         starmg_solver_options options = bad_options[i].options;
         options.size = sizeof options;
-        ASSERT_FAILS(starmg_solver_can_create(op, &options), STARMG_ERROR_ARGUMENT,
+        ASSERT_FAILS(starmg_solver_validate(op, &options), STARMG_ERROR_ARGUMENT,
                      bad_options[i].cause);
         ASSERT_FAILS(starmg_solver_create(op, &options, &solver), STARMG_ERROR_ARGUMENT,
                      bad_options[i].cause);

@@ -46,7 +46,7 @@ START_TEST(other_options_keep_the_vectors)
     ref_field vectors = solver_part(solver, 0, STARMG_LEVEL_VECTORS);
     starmg_solver_options options = options_in_use(solver);
     options.smoothing[0] = 8;
-    options.precision = STARMG_INNER_HALF;
+    options.inner_precision = STARMG_INNER_HALF;
     ASSERT_OK(starmg_solver_set_options(solver, &options));
     ck_assert_int_lt(assert_solves(solver, &level, 0, 1).result.iterations[0], before / 2);
     assert_within("V", solver_part(solver, 0, STARMG_LEVEL_VECTORS), vectors, 1e-4);

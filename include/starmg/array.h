@@ -10,7 +10,7 @@
 
 STARMG_BEGIN_DECLS
 
-typedef enum { STARMG_HOST_MEMORY = 0, STARMG_DEVICE_MEMORY } starmg_memory_kind;
+typedef enum { STARMG_MEMORY_HOST = 0, STARMG_MEMORY_DEVICE } starmg_memory_kind;
 
 /* Time is slowest in both. */
 typedef enum { STARMG_X_FASTEST = 0, STARMG_Z_FASTEST } starmg_site_order;

@@ -28,12 +28,12 @@ starmg_status starmg_operator_coarsen(starmg_operator *op, starmg_transfer *tran
                                       starmg_operator **coarse);
 
 /* Checks the arguments as starmg_operator_coarsen does, before any time is spent on vectors. */
-starmg_status starmg_operator_can_coarsen(starmg_operator *op, starmg_transfer *transfer,
-                                          const starmg_coarsen_options *options);
+starmg_status starmg_operator_validate_coarsening(starmg_operator *op, starmg_transfer *transfer,
+                                                  const starmg_coarsen_options *options);
 
 /* *error = |M_c v - W^+ M P v| / |M_c v| for a random v, without the mu_factor term and dropped
  * long links. Above 1e-12 (double), 2e-5, 5e-3 or 0.5 (quarter) the status is STARMG_ERROR_CHECK.
- */
+ * A coarse operator that was loaded or created counts as a plain coarsening with neither. */
 starmg_status starmg_operator_check_galerkin(starmg_operator *op, starmg_transfer *transfer,
                                              starmg_operator *coarse, uint64_t seed, double *error);
 
@@ -41,22 +41,23 @@ typedef struct {
     size_t size;
     starmg_transfer *transfer; /* also write its vectors, as V.npy */
     int inverse;               /* also write Xinv.npy and Yhat.npy */
-} starmg_save_options;
+} starmg_operator_save_options;
 
 /* Writes a coarse operator into a directory as X.npy, Y.npy and manifest.json. A failure leaves the
  * directory as it was. `options` may be NULL. */
 starmg_status starmg_operator_save(starmg_operator *coarse, const char *directory,
-                                   const starmg_save_options *options);
+                                   const starmg_operator_save_options *options);
 
 typedef struct {
     size_t size;
     starmg_precision precision;
     double kappa; /* the manifest's by default; with it, the directory needs no manifest */
-} starmg_load_options;
+} starmg_operator_load_options;
 
 /* `options` may be NULL. */
 starmg_status starmg_operator_load(starmg_context *context, const char *directory,
-                                   const starmg_load_options *options, starmg_operator **coarse);
+                                   const starmg_operator_load_options *options,
+                                   starmg_operator **coarse);
 
 STARMG_END_DECLS
 

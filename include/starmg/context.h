@@ -26,8 +26,8 @@ typedef int starmg_rank_callback(void *user, const int place[4]);
 /* No callback may call the library. */
 typedef struct {
     size_t size;
-    /* Ranks along each axis. Extents need not divide evenly. By default the first field's lattice
-     * decides. */
+    /* Ranks along each axis. Extents need not divide evenly. By default a field's lattice decides,
+     * whenever the context holds no other object. */
     int ranks[4];
     starmg_progress_callback *progress;
     void *progress_user;
@@ -90,8 +90,8 @@ const char *starmg_context_message(const starmg_context *context);
 starmg_status starmg_context_describe(starmg_context *context, starmg_context_info *info);
 
 /* Outside these two, every call waits for its tasks and then pauses the workers. Between them,
- * workers stay awake and a call that returns no value only submits; `end` waits for all. The pair
- * may be nested. */
+ * workers stay awake and a call only submits, unless it returns values or must check some, as an
+ * import does; `end` waits for all. The pair may be nested. */
 starmg_status starmg_context_begin(starmg_context *context);
 starmg_status starmg_context_end(starmg_context *context);
 

@@ -25,11 +25,12 @@ typedef enum {
     STARMG_INNER_DOUBLE
 } starmg_inner_precision;
 
-/* The members after `precision` are for multigrid. Entries past the last level are unused. */
+/* The members from `levels` on are for multigrid. Entries of `block` and `vectors` past the last
+ * step must be zero, and those of the other arrays have no effect there. */
 typedef struct {
     size_t size;
     starmg_method method;
-    starmg_inner_precision precision;
+    starmg_inner_precision inner_precision;
 
     /* At least 2. By default one more than the blocks or N that are given, whichever are more, and
      * without those, as many as the lattice needs. */
@@ -73,8 +74,8 @@ starmg_status starmg_solver_create(const starmg_operator *op, const starmg_solve
 void starmg_solver_destroy(starmg_solver *solver);
 
 /* Checks the arguments as starmg_solver_create does, and spends no time on vectors. */
-starmg_status starmg_solver_can_create(const starmg_operator *op,
-                                       const starmg_solver_options *options);
+starmg_status starmg_solver_validate(const starmg_operator *op,
+                                     const starmg_solver_options *options);
 
 /* Local. `options` gets those in use, with every default filled in. Either may be NULL. */
 starmg_status starmg_solver_describe(const starmg_solver *solver, starmg_solver_info *info,
@@ -97,11 +98,13 @@ typedef struct {
     void *monitor_user;
 } starmg_solve_options;
 
+#define STARMG_MAX_SOURCES 512
+
 typedef struct {
     size_t size;
     int sources;
-    int iterations[STARMG_MAX_VECTORS];       /* outer ones that each source took part in */
-    double true_residual[STARMG_MAX_VECTORS]; /* recomputed from x; zero for a source of zeros */
+    int iterations[STARMG_MAX_SOURCES];       /* outer ones that each source took part in */
+    double true_residual[STARMG_MAX_SOURCES]; /* recomputed from x; zero for a source of zeros */
     double seconds;
     /* Without the time on coarser levels. Transfers count for the finer of their two levels. */
     double level_seconds[STARMG_MAX_LEVELS];

@@ -88,7 +88,7 @@ typedef enum {
 
 /* (re + i im) times[times_at] / over[over_at], with the results that those held when the call was
  * made. Either may be NULL, and is then left out. A division by zero gives zero, and a real
- * coefficient is the real part. */
+ * coefficient is the real part. This struct has no size, and will not grow. */
 typedef struct {
     double re, im;
     const starmg_scalars *times, *over;

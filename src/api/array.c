@@ -11,7 +11,7 @@ static bool check_members(struct error *error, const starmg_array *a, starmg_fie
     const bool links = spec.kind == STARMG_FIELD_LINKS;
     const bool paired = links && a->links == STARMG_LINKS_ON_ODD_SITES;
     return require_array_precision(error, a->precision) &&
-           require_within(error, (int)a->memory, 0, STARMG_DEVICE_MEMORY, "memory") &&
+           require_within(error, (int)a->memory, 0, STARMG_MEMORY_DEVICE, "memory") &&
            require_within(error, (int)a->order, 0, STARMG_Z_FASTEST, "order") &&
            require_within(error, (int)a->links, 0, STARMG_LINKS_ON_ODD_SITES, "links") &&
            require_within(error, (int)a->basis, 0, STARMG_UKQCD, "basis") &&
@@ -31,7 +31,7 @@ static struct host_array described(const starmg_array *a, starmg_field_spec spec
     struct host_array array = {.count = !a->parts ? 1
                                         : links   ? AXES
                                                   : spec.vectors,
-                               .on_gpu = a->memory == STARMG_DEVICE_MEMORY,
+                               .on_gpu = a->memory == STARMG_MEMORY_DEVICE,
                                .precision = (enum precision)a->precision,
                                .sites = spec.sites ? (enum parity_set)spec.sites : ALL_SITES,
                                .z_fastest = a->order == STARMG_Z_FASTEST,
@@ -107,7 +107,7 @@ static bool check_pointers(struct error *error, const struct host_array *array, 
                           "the array is not aligned for its precision; check the pointer") &&
                 (array->on_gpu ? require_device_memory(error, array->data[k], bytes, stream)
                                : require_host_memory(error, array->data[k], bytes,
-                                                     "set `memory` to STARMG_DEVICE_MEMORY"));
+                                                     "set `memory` to STARMG_MEMORY_DEVICE"));
     return valid;
 }
 

@@ -79,8 +79,8 @@ static bool plan(const starmg_operator *op, const starmg_transfer *transfer,
            valid;
 }
 
-starmg_status starmg_operator_can_coarsen(starmg_operator *op, starmg_transfer *transfer,
-                                          const starmg_coarsen_options *options)
+starmg_status starmg_operator_validate_coarsening(starmg_operator *op, starmg_transfer *transfer,
+                                                  const starmg_coarsen_options *options)
 {
     if (!op)
         return STARMG_ERROR_ARGUMENT;
@@ -136,7 +136,6 @@ starmg_status starmg_operator_check_galerkin(starmg_operator *op, starmg_transfe
     if (CALL_AGREE_ON(context, "the operators, the transfer or the seed", serial_of(op),
                       serial_of(transfer), serial_of(coarse), SEED_HALVES(seed)) &&
         valid) {
-        /* An operator that was given rather than coarsened here counts as a plain coarsening. */
         struct coarsening how = coarse->origin;
         how.hops = how.hops ? how.hops & op->dirac.hops : op->dirac.hops;
         *error = galerkin_error(&op->dirac, &transfer->p, &coarse->dirac, how, seed);

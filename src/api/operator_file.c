@@ -50,7 +50,7 @@ static bool describe_transfer(const starmg_transfer *transfer, struct manifest *
 
 /* Borrows every field to be saved. This is where Xinv is computed, and may prove singular. */
 static bool gather_fields(const struct folder *folder, starmg_operator *coarse,
-                          const starmg_save_options *options,
+                          const starmg_operator_save_options *options,
                           const starmg_field *fields[SAVED_FILES])
 {
     const int wanted[2] = {options->transfer != NULL, options->inverse != 0};
@@ -136,12 +136,12 @@ static void write_folder(const struct folder *folder, const starmg_field *const 
 }
 
 starmg_status starmg_operator_save(starmg_operator *coarse, const char *directory,
-                                   const starmg_save_options *options)
+                                   const starmg_operator_save_options *options)
 {
     if (!coarse)
         return STARMG_ERROR_ARGUMENT;
     struct folder folder = file_enter_folder(call_context_of_operator(coarse), directory);
-    starmg_save_options chosen = {0};
+    starmg_operator_save_options chosen = {0};
     struct manifest manifest;
     if (struct_read(folder.error, &chosen, sizeof chosen, options) &&
         describe_operator(coarse, &manifest, folder.error) && chosen.transfer)
@@ -213,7 +213,7 @@ static bool check_shapes(const struct folder *folder, const starmg_field *x, con
             check_shape(folder, x, MANIFEST_NAME, manifest->dims, manifest->vectors));
 }
 
-static void read_operator(const struct folder *folder, const starmg_load_options *options,
+static void read_operator(const struct folder *folder, const starmg_operator_load_options *options,
                           const struct manifest *manifest, starmg_operator **coarse)
 {
     starmg_field *x = NULL, *y = NULL;
@@ -241,14 +241,15 @@ static void read_operator(const struct folder *folder, const starmg_load_options
 }
 
 starmg_status starmg_operator_load(starmg_context *context, const char *directory,
-                                   const starmg_load_options *options, starmg_operator **coarse)
+                                   const starmg_operator_load_options *options,
+                                   starmg_operator **coarse)
 {
     if (coarse)
         *coarse = NULL;
     if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     struct folder folder = file_enter_folder(context, directory);
-    starmg_load_options chosen = {0};
+    starmg_operator_load_options chosen = {0};
     struct manifest manifest;
     require(folder.error, coarse, "coarse");
     struct_read(folder.error, &chosen, sizeof chosen, options);

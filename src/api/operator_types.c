@@ -3,6 +3,7 @@
 #include "graphs/dirac.h"
 #include "graphs/fermions.h"
 #include "src/api/objects.h"
+#include "src/solver/footprint.h"
 
 /* Groups of members of the options. */
 enum {
@@ -133,6 +134,29 @@ static const struct type types[] = {
     [STARMG_COARSE] = {"a coarse", KAPPA | TWIST | MATRICES, build_coarse},
 };
 
+bool require_operator_type(struct error *error, starmg_operator_type type)
+{
+    return require_within(error, (int)type, 0, (int)(sizeof types / sizeof *types) - 1, "type");
+}
+
+bool operator_has_site_term(starmg_operator_type type)
+{
+    return types[type].uses & (CLOVER | MATRICES);
+}
+
+struct dirac operator_sketch(struct runtime *rt, starmg_operator_type type, int colours,
+                             struct point dims)
+{
+    const struct layout layout = layout_default(&rt->tiling, dims);
+    const unsigned uses = types[type].uses;
+    if (uses & MATRICES)
+        return dirac_sketch(rt, COARSE_FAMILY, colours, ALL_AXES, layout);
+    if (uses & KAPPA)
+        return dirac_sketch(rt, WILSON_FAMILY, CLOVER_BLOCK, ALL_AXES, layout);
+    return dirac_sketch(rt, STAGGERED_FAMILY, 3,
+                        uses & NAIK ? ALL_AXES << AXES | ALL_AXES : ALL_AXES, layout);
+}
+
 /* Every member after the type and the precision, as a number that is zero by default. */
 enum { MEMBERS = 21 };
 
@@ -261,7 +285,7 @@ starmg_status starmg_operator_create(starmg_context *context,
     struct error *error = call_enter(context);
     starmg_operator_options o;
     const bool valid = struct_read(error, &o, sizeof o, options) && require(error, op, "op") &&
-                       require_within(error, (int)o.type, 0, STARMG_COARSE, "type") &&
+                       require_operator_type(error, o.type) &&
                        require_precision(error, o.precision) && check_members(error, &o) &&
                        check_fields(context, &o);
     if (agree_on_options(context, &o) && valid && op) {

@@ -30,7 +30,7 @@ bool require_device_memory(struct error *error, const void *data, size_t bytes, 
     const int gpu = gpu_holding(data);
     if (gpu == NO_GPU)
         return error_set(error, STARMG_ERROR_ARGUMENT,
-                         "the array is in no GPU's memory; set `memory` to STARMG_HOST_MEMORY");
+                         "the array is in no GPU's memory; set `memory` to STARMG_MEMORY_HOST");
     if (gpu_holding((const char *)data + bytes - 1) != gpu)
         return error_set(
             error, STARMG_ERROR_ARGUMENT,

@@ -10,6 +10,8 @@ static void release_scalars(struct object *object)
 
 starmg_status starmg_scalars_create(starmg_context *context, starmg_scalars **scalars)
 {
+    if (scalars)
+        *scalars = NULL;
     if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     require(call_enter(context), scalars, "scalars");

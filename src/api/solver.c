@@ -122,8 +122,8 @@ starmg_status starmg_solver_create(const starmg_operator *op, const starmg_solve
     return call_leave(op->object.context);
 }
 
-starmg_status starmg_solver_can_create(const starmg_operator *op,
-                                       const starmg_solver_options *options)
+starmg_status starmg_solver_validate(const starmg_operator *op,
+                                     const starmg_solver_options *options)
 {
     if (!op)
         return STARMG_ERROR_ARGUMENT;

@@ -66,7 +66,7 @@ static bool get_options(struct node root, starmg_solver_options *options)
     if (!document_get_choice(root, "precision", precision_names, &precision))
         return false;
     *options = (starmg_solver_options){.size = sizeof *options,
-                                       .precision = STARMG_INNER_SINGLE + precision};
+                                       .inner_precision = STARMG_INNER_SINGLE + precision};
     return document_get_flag(root, "allow_truncation", &options->allow_truncation) &&
            get_seed(root, &options->seed) &&
            get_count(root, "bootstrap_iterations", &options->bootstrap_iterations);
@@ -209,7 +209,7 @@ char *hierarchy_manifest_format(const struct hierarchy_manifest *manifest)
     const starmg_solver_options *options = &manifest->options;
     json_t *members = json_pack("{si so ss sb so si so}", "generation", manifest->generation,
                                 "operator", pack_identity(&manifest->identity), "precision",
-                                precision_names[options->precision - STARMG_INNER_SINGLE],
+                                precision_names[options->inner_precision - STARMG_INNER_SINGLE],
                                 "allow_truncation", options->allow_truncation, "seed",
                                 json_sprintf("%" PRIu64, options->seed), "bootstrap_iterations",
                                 options->bootstrap_iterations, "levels", pack_levels(manifest));

@@ -13,9 +13,8 @@ static bool check_problem(struct error *error, const starmg_problem *p)
         has_grid |= p->ranks[mu] != 0;
     }
     const bool coarse = p->type == STARMG_COARSE;
-    return require_within(error, (int)p->type, 0, STARMG_COARSE, "type") &&
-           require_lattice(error, p->dims) &&
-           require_within(error, p->sources, 0, STARMG_MAX_VECTORS, "sources") &&
+    return require_operator_type(error, p->type) && require_lattice(error, p->dims) &&
+           require_within(error, p->sources, 0, STARMG_MAX_SOURCES, "sources") &&
            refuse_if(error, !coarse && p->colours, "only a coarse operator takes colours") &&
            (!coarse || require_within(error, p->colours, 1, STARMG_MAX_VECTORS, "colours")) &&
            refuse_if(
@@ -35,18 +34,6 @@ static struct runtime imagined(const starmg_context *context, const starmg_probl
     return rt;
 }
 
-static struct dirac sketch_of(struct runtime *rt, const starmg_problem *p)
-{
-    const struct layout layout = layout_default(&rt->tiling, point_from(p->dims));
-    if (p->type == STARMG_COARSE)
-        return dirac_sketch(rt, COARSE_FAMILY, p->colours, ALL_AXES, layout);
-    if (p->type < STARMG_STAGGERED)
-        return dirac_sketch(rt, WILSON_FAMILY, CLOVER_BLOCK, ALL_AXES, layout);
-    return dirac_sketch(rt, STAGGERED_FAMILY, 3,
-                        p->type == STARMG_STAGGERED ? ALL_AXES : ALL_AXES << AXES | ALL_AXES,
-                        layout);
-}
-
 starmg_status starmg_solver_memory(starmg_context *context, const starmg_problem *problem,
                                    const starmg_solver_options *options, starmg_memory_info *info)
 {
@@ -59,13 +46,11 @@ starmg_status starmg_solver_memory(starmg_context *context, const starmg_problem
     if (CALL_AGREE_ON(context, "the problem", p.type, p.dims[0], p.dims[1], p.dims[2], p.dims[3],
                       p.colours, p.sources, p.ranks[0], p.ranks[1], p.ranks[2], p.ranks[3])) {
         struct runtime rt = imagined(context, &p);
-        const struct dirac op = sketch_of(&rt, &p);
-        const bool has_site_term =
-            p.type == STARMG_CLOVER || p.type == STARMG_TWISTED_CLOVER || p.type == STARMG_COARSE;
+        const struct dirac op = operator_sketch(&rt, p.type, p.colours, point_from(p.dims));
         starmg_solver_options planned;
         if (solver_plan(&(struct object){.context = context}, &op, options, &planned)) {
             const starmg_memory_info found =
-                footprint_of(&op, has_site_term, &planned, max_int(p.sources, 1));
+                footprint_of(&op, operator_has_site_term(p.type), &planned, max_int(p.sources, 1));
             struct_write(error, info, &found, sizeof found);
         }
     }

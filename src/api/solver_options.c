@@ -177,7 +177,7 @@ static bool agree_on_options(const struct object *owner, const starmg_solver_opt
 {
     starmg_context *context = owner->context;
     bool same = CALL_AGREE_ON(context, "the operator or the solver's options", owner->serial,
-                              o->method, o->precision, o->levels, o->allow_truncation != 0,
+                              o->method, o->inner_precision, o->levels, o->allow_truncation != 0,
                               SEED_HALVES(o->seed), o->bootstrap_iterations);
     for (int l = 0; same && l < o->levels; l++)
         same = CALL_AGREE_ON(context, "the options of a level", o->block[l][0], o->block[l][1],
@@ -193,13 +193,13 @@ bool solver_plan(const struct object *owner, const struct dirac *op,
     struct error *error = &owner->context->runtime.error;
     if (struct_read(error, o, sizeof *o, given) && solver_check_precision(error, op) &&
         require_within(error, (int)o->method, 0, STARMG_CG, "method") &&
-        require_within(error, (int)o->precision, 0, STARMG_INNER_DOUBLE, "precision")) {
-        o->precision = o->precision ? o->precision : STARMG_INNER_SINGLE;
+        require_within(error, (int)o->inner_precision, 0, STARMG_INNER_DOUBLE, "inner_precision")) {
+        o->inner_precision = o->inner_precision ? o->inner_precision : STARMG_INNER_SINGLE;
         if (o->method == STARMG_MULTIGRID)
             plan_multigrid(error, op, o);
         else
             *o = (starmg_solver_options){
-                .method = o->method, .precision = o->precision, .levels = 1};
+                .method = o->method, .inner_precision = o->inner_precision, .levels = 1};
     }
     return agree_on_options(owner, o);
 }

@@ -108,9 +108,9 @@ static bool invert(struct coarsening *c)
 
 static bool save(struct coarsening *c)
 {
-    const starmg_save_options contents = {.size = sizeof contents,
-                                          .transfer = c->transfer,
-                                          .inverse = given(c->options, OPT(INVERSE))};
+    const starmg_operator_save_options contents = {.size = sizeof contents,
+                                                   .transfer = c->transfer,
+                                                   .inverse = given(c->options, OPT(INVERSE))};
     return job_call(c->job, starmg_operator_save(c->coarse, c->options->out, &contents));
 }
 

@@ -114,7 +114,7 @@ static bool warn_of_doubled_sign(struct job *job, const struct options *options,
 static bool load_coarse_operator(struct job *job, const struct options *options,
                                  starmg_operator **op)
 {
-    const starmg_load_options load = {
+    const starmg_operator_load_options load = {
         .size = sizeof load, .precision = options->precision, .kappa = options->kappa};
     if (!job_call(job, starmg_operator_load(job->context, options->from, &load, op)))
         return false;
@@ -222,7 +222,7 @@ bool check_coarsening(struct job *job, const struct options *options, starmg_ope
                       starmg_transfer *transfer)
 {
     const starmg_coarsen_options coarsening = chosen_coarsening(options);
-    return job_call(job, starmg_operator_can_coarsen(op, transfer, &coarsening));
+    return job_call(job, starmg_operator_validate_coarsening(op, transfer, &coarsening));
 }
 
 bool invert_coarse(struct job *job, starmg_operator *coarse)

@@ -140,7 +140,7 @@ static const struct option_row table[OPTION_COUNT] = {
     [OPTION_SOURCE] = {"source", "B.npy", "a spinor or a batch of them; or the word point",
                        VALUE(TEXT, source)},
     [OPTION_SOURCES] = {"sources", "N", "random sources that are solved together (1)",
-                        VALUE(INTEGER, sources), .least = 1, .most = STARMG_MAX_VECTORS},
+                        VALUE(INTEGER, sources), .least = 1, .most = STARMG_MAX_SOURCES},
     [OPTION_NORMAL] = {"normal", "", "use F^+ F, for the form F that the other options give",
                        .kind = FLAG},
     [OPTION_GUESS] = {"guess", "X.npy", "start from this solution", VALUE(TEXT, guess)},

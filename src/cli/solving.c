@@ -16,7 +16,7 @@ starmg_solver_options chosen_solver(const struct options *options)
     starmg_solver_options chosen = options->hierarchy;
     chosen.size = sizeof chosen;
     chosen.method = options->method;
-    chosen.precision = inner_precisions[options->precision];
+    chosen.inner_precision = inner_precisions[options->precision];
     chosen.allow_truncation = given(options, OPT(ALLOW_TRUNCATION));
     chosen.seed = options->seed + SEED_VECTORS;
     return chosen;
@@ -29,7 +29,7 @@ bool load_operator_to_solve(struct job *job, const struct options *options, star
     if (given(options, OPT(GENERATE))) {
         const starmg_solver_options chosen = chosen_solver(options);
         if (!random_operator(job, &exact, options->generate, op) ||
-            (!options->load && !job_call(job, starmg_solver_can_create(*op, &chosen))))
+            (!options->load && !job_call(job, starmg_solver_validate(*op, &chosen))))
             return false;
         starmg_operator_destroy(*op);
     }
@@ -44,7 +44,7 @@ static bool retune(struct job *job, const struct options *options, starmg_solver
     if (!job_call(job, starmg_solver_describe(solver, NULL, &o)))
         return false;
     if (given(options, OPT(PRECISION)))
-        o.precision = chosen.precision;
+        o.inner_precision = chosen.inner_precision;
     if (given(options, OPT(MU_FACTORS)))
         memcpy(o.mu_factor, chosen.mu_factor, sizeof o.mu_factor);
     for (int l = 0; l < STARMG_MAX_LEVELS; l++) {

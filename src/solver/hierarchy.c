@@ -21,7 +21,7 @@ enum precision inner_precision(const starmg_solver_options *options)
                                                 [STARMG_INNER_HALF] = HALF,
                                                 [STARMG_INNER_QUARTER] = QUARTER,
                                                 [STARMG_INNER_DOUBLE] = DOUBLE};
-    return precisions[options->precision];
+    return precisions[options->inner_precision];
 }
 
 static enum splitting splitting_of(starmg_method method, enum family family, struct point dims)

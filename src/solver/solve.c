@@ -24,12 +24,14 @@ static const double operator_norm = 8;
 
 enum { MAX_IDLE_PASSES = 3 };
 
+_Static_assert(STARMG_MAX_VECTORS <= STARMG_MAX_SOURCES, "any batch can be solved");
+
 struct run {
     const struct hierarchy *h;
     const starmg_solve_options *options;
     int sources;
     struct field b;
-    double size[STARMG_MAX_VECTORS]; /* of each source */
+    double size[STARMG_MAX_SOURCES]; /* of each source */
     struct progress progress;
     struct effort effort;
 };
@@ -111,7 +113,7 @@ static struct field correction(struct run *run, const struct field *r, struct st
 
 struct estimate {
     struct field x, r;
-    double residual[STARMG_MAX_VECTORS]; /* relative */
+    double residual[STARMG_MAX_SOURCES]; /* relative */
 };
 
 static void release_estimate(struct estimate *e)
@@ -142,7 +144,7 @@ static struct estimate estimate_of(const struct run *run, struct field x)
 static struct estimate first_estimate(const struct run *run, const struct field *guess)
 {
     const struct field x = algebra_zeros(&run->b, DOUBLE);
-    struct axpby take[STARMG_MAX_VECTORS];
+    struct axpby take[STARMG_MAX_SOURCES];
     struct estimate e = {.x = x};
     for (int j = 0; j < run->sources; j++) {
         e.residual[j] = run->size[j] > 0;
@@ -175,7 +177,7 @@ static double open_residual(const struct run *run, const struct estimate *at,
 /* The open sources go through a pass as one vector, each relative to its own size. */
 static struct estimate improved(struct run *run, const struct estimate *e, struct stretch stretch)
 {
-    struct axpby down[STARMG_MAX_VECTORS], up[STARMG_MAX_VECTORS];
+    struct axpby down[STARMG_MAX_SOURCES], up[STARMG_MAX_SOURCES];
     for (int j = 0; j < run->sources; j++) {
         const double unit = run->size[j] * stretch.residual;
         down[j] = (struct axpby){is_open(run, e, j) ? 1 / unit : 0, 0};
@@ -215,7 +217,7 @@ static void converge(struct run *run, struct estimate *e, int *iterations)
 
 static bool has_any_value(const struct field *b, int column)
 {
-    struct axpby magnify[STARMG_MAX_VECTORS] = {0};
+    struct axpby magnify[STARMG_MAX_SOURCES] = {0};
     magnify[column].alpha = 1 / (smallest_source * smallest_source);
     TEMPORARY struct field magnified = algebra_zeros(b, DOUBLE);
     vector_axpby(magnify, b, &magnified);

@@ -75,7 +75,7 @@ static starmg_status write_field(struct scene *s)
 static starmg_status save_operator(struct scene *s)
 {
     return starmg_operator_save(s->coarse, s->target,
-                                OPTIONS(save, .transfer = s->transfer, .inverse = 1));
+                                OPTIONS(operator_save, .transfer = s->transfer, .inverse = 1));
 }
 
 static starmg_status save_solver(struct scene *s)
