@@ -46,8 +46,8 @@ noinst_LTLIBRARIES =
 check_PROGRAMS =
 check_LTLIBRARIES =
 CLEANFILES =
-EXTRA_DIST = bootstrap build-aux/build-starpu build-aux/fetch-starpu build-aux/install-packages \
-	.clang-format .clang-tidy bench docs tests/layers.sh
+EXTRA_DIST = bootstrap build-aux/build-starpu build-aux/cuda-dir build-aux/fetch-starpu \
+	build-aux/install-packages .clang-format .clang-tidy bench docs tests/layers.sh
 TESTS = tests/layers.sh
 
 # Every test, program or script, reports its cases in TAP.

@@ -6,8 +6,8 @@ CLANG_TIDY = clang-tidy
 lint_folders = include core cpu cuda runtime codelets graphs src tests examples
 lint_files = $(patsubst $(srcdir)/%,%,$(wildcard \
 	$(foreach folder,$(lint_folders),$(srcdir)/$(folder)/$(1) $(srcdir)/$(folder)/*/$(1))))
-lint_scripts = bootstrap .ci/run bench/table build-aux/build-starpu build-aux/fetch-starpu \
-	build-aux/install-packages src/trace/starmg-trace.in $(call lint_files,*.sh)
+lint_scripts = bootstrap .ci/run bench/table build-aux/build-starpu build-aux/cuda-dir \
+	build-aux/fetch-starpu build-aux/install-packages src/trace/starmg-trace.in $(call lint_files,*.sh)
 
 tidy = $(CLANG_TIDY) --quiet $< -- -std=c11 $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(CHECK_CPPFLAGS)
 

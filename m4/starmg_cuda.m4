@@ -24,7 +24,7 @@ AS_IF([test -z "$cuda_obstacle"], [
     with_cuda=yes
     AC_DEFINE([HAVE_CUDA], [1], [Define if the CUDA kernels are built.])
     _STARMG_CUDA_GENCODE
-    : "${CUDA_LIBS=-L${NVCC%/bin/*}/lib64 -lcudart}"
+    : "${CUDA_LIBS=-L$("$srcdir/build-aux/cuda-dir" "$NVCC")/lib64 -lcudart}"
     STARMG_RPATH([CUDA])
 ], [test "$with_cuda" = yes], [AC_MSG_ERROR([cannot use CUDA: $cuda_obstacle])], [with_cuda=no])
 AS_IF([test "$with_cuda" = no], [NVCC=])
