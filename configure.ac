@@ -20,6 +20,12 @@ AM_PROG_AR
 LT_INIT([disable-static])
 AS_IF([test "$enable_shared" = no], [AC_MSG_ERROR([libstarmg is a shared library only])])
 
+dnl With AVX enabled, GCC 12.2 can pass the constant struct {1, 1, 0, 0} as {1, 1, 1, 1}: it takes it
+dnl for a broadcast from an integer register. The flag rules such broadcasts out.
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if __GNUC__ != 12 || !defined __x86_64__
+#error "another compiler"
+#endif]])], [AC_SUBST([GCC12_CFLAGS], ['-mtune-ctrl=^inter_unit_moves_to_vec'])])
+
 AC_ARG_ENABLE([werror],
     [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])], [], [enable_werror=no])
 AM_CONDITIONAL([WERROR], [test "$enable_werror" = yes])
