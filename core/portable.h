@@ -25,9 +25,15 @@
 enum { WARP = 32 };
 #else
 #define SHARED_FN static inline
+/* Kernels whose speed matters little are not specialised, and compile several times faster. */
+#ifdef COMPACT_KERNELS
+#define SITE_FN static inline
+#define UNROLL
+#else
 #define SITE_FN static inline __attribute__((always_inline))
-#define LARGE_FN static __attribute__((noinline, unused))
 #define UNROLL _Pragma("GCC unroll 12")
+#endif
+#define LARGE_FN static __attribute__((noinline, unused))
 #define ALIGNED(bytes)
 #define WIDE(address) (address)
 enum { WARP = 1 };

@@ -8,9 +8,12 @@ cpu_double_kernels = cpu/block_axpy.c cpu/block_dot.c cpu/vector.c
 
 kernel_flags = $(AM_CFLAGS) -O3 -fno-math-errno -fno-trapping-math -Wno-psabi
 if SANITIZERS
-kernel_flags += -O1 -g1
+kernel_flags += -O1 -g1 -DCOMPACT_KERNELS -fno-sanitize-address-use-after-scope
 endif
 baseline_flags = -DISA=baseline
+if HAVE_X86_KERNELS
+baseline_flags += -O2 -DCOMPACT_KERNELS
+endif
 avx2_flags = -DISA=avx2 -mavx2 -mfma
 avx512_flags = -DISA=avx512 -mavx512f -mavx512vl -mavx512dq -mavx512bw -mfma \
 	-mprefer-vector-width=512
