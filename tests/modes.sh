@@ -46,6 +46,8 @@ run_mode() (
     gpu) export STARMG_TEST_NEEDS_GPU=1 && unset STARPU_NCPU ;;
     memcheck | racecheck | initcheck)
         export STARMG_TEST_NEEDS_GPU=1 STARMG_POISON=0 && unset STARPU_NCPU
+        # Unbounded, racecheck takes every core, and keeps the records of all queued launches.
+        [ "$device" != racecheck ] || set -- --racecheck-num-workers 2 --force-synchronization-limit 16 "$@"
         # StarPU and the library try calls that may fail, and handle that.
         set -- compute-sanitizer --tool "$device" --error-exitcode 9 --report-api-errors no "$@"
         device=gpu
@@ -64,26 +66,34 @@ run_mode() (
         --mca mpi_yield_when_idle 1 ${STARMG_MPIRUN_FLAGS-} -n "$ranks" "$@"
 )
 
-# Renumbers the results and puts the mode in their titles. A run that ends early or with a bad
-# status, yet reported no failure, counts as one.
+result() {
+    total=$((total + 1))
+    printf '%s %d - %s: %s\n' "$1" $total "$mode" "$2"
+    [ "$1" = ok ] || failed=1 failed_here=1
+}
+
+# Renumbers the results and puts the mode in their titles, line by line, so that the log of a run
+# that hangs shows how far it came. A run that ends early or with a bad status, yet reported no
+# failure, counts as one.
 merge() {
-    awk '
-        function result(verdict, title) {
-            print verdict, ++total, "-", mode ":", title
-            fflush()
-            if (verdict != "ok") failed = failed_here = 1
-        }
-        /^@begin / { mode = $2; planned = failed_here = 0; next }
-        /^@end / {
-            if (!failed_here && ($2 != 0 || !planned))
-                result("not ok", "the program stopped with status " $2)
-            next
-        }
-        /^1\.\.0 # SKIP/ { planned = 1; result("ok", "all" substr($0, 5)); next }
-        /^1\.\./ { planned = 1; next }
-        /^(not )?ok / { result(/^ok/ ? "ok" : "not ok", substr($0, index($0, "- ") + 2)); next }
-        /./ { print (/^#/ ? "" : "# ") $0 }
-        END { print "1.." total; exit failed }'
+    total=0 failed=0
+    while IFS= read -r line; do
+        case $line in
+        '@begin '*) mode=${line#* } planned='' failed_here='' ;;
+        '@end '*)
+            [ "$failed_here" ] || { [ "$planned" ] && [ "${line#* }" = 0 ]; } ||
+                result "not ok" "the program stopped with status ${line#* }"
+            ;;
+        '1..0 # SKIP'*) planned=1 && result ok "all ${line#* }" ;;
+        1..*) planned=1 ;;
+        'ok '*) result ok "${line#*- }" ;;
+        'not ok '*) result "not ok" "${line#*- }" ;;
+        '#'*) printf '%s\n' "$line" ;;
+        ?*) printf '# %s\n' "$line" ;;
+        esac
+    done
+    echo "1..$total"
+    return $failed
 }
 
 for mode in $modes; do
