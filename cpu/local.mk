@@ -8,7 +8,7 @@ cpu_double_kernels = cpu/block_axpy.c cpu/block_dot.c cpu/vector.c
 
 kernel_flags = $(AM_CFLAGS) -O3 -fno-math-errno -fno-trapping-math -Wno-psabi
 if SANITIZERS
-kernel_flags += -O1 -g1 -DCOMPACT_KERNELS -fno-sanitize-address-use-after-scope
+kernel_flags += -O1 -g1 -DCOMPACT_KERNELS
 endif
 baseline_flags = -DISA=baseline
 if HAVE_X86_KERNELS
