@@ -169,35 +169,38 @@ static bool run_case(const struct test *test, int index)
     return passed;
 }
 
-static bool run_test(const struct test *test)
-{
-    int ranks = test_ranks();
-    if (test->stride == 0 && ranks > 1)
-        return true;
-    bool thorough = test_setting("STARMG_TEST_THOROUGH", ranks == 1);
-    int stride = thorough || test->stride == 0 ? 1 : test->stride;
-    bool passed = true;
-    for (int index = ranks % stride; index < test->cases; index += stride)
-        passed = run_case(test, index) && passed;
-    return passed;
-}
-
-static bool is_selected(const struct test *test, int argc, char **argv)
+static bool is_named(const char *name, int argc, char **argv)
 {
     for (int i = 1; i < argc; i++)
-        if (strcmp(argv[i], test->body->name) == 0)
+        if (strcmp(argv[i], name) == 0)
             return true;
-    return argc == 1;
+    return false;
 }
 
+static bool is_sampled(const struct test *test, int index)
+{
+    const int ranks = test_ranks();
+    return test_setting("STARMG_TEST_THOROUGH", ranks == 1) || test->stride == 0 ||
+           index % test->stride == ranks % test->stride;
+}
+
+/* An argument names a test, or one case as its title does. Such a case runs even outside the
+ * sample. */
 static bool run_selected(const struct test *tests, int count, int argc, char **argv)
 {
     bool passed = true, found = false;
-    for (int i = 0; i < count; i++)
-        if (is_selected(&tests[i], argc, argv)) {
-            found = true;
-            passed = run_test(&tests[i]) && passed;
+    for (const struct test *test = tests; test < tests + count; test++) {
+        const bool whole = argc == 1 || is_named(test->body->name, argc, argv);
+        const bool fits_the_ranks = test->stride > 0 || test_ranks() == 1;
+        for (int index = 0; index < test->cases; index++) {
+            char name[TEXT_BYTES];
+            (void)snprintf(name, sizeof name, "%s[%d]", test->body->name, index);
+            const bool alone = is_named(name, argc, argv);
+            found = found || whole || alone;
+            if (fits_the_ranks && (alone || (whole && is_sampled(test, index))))
+                passed = run_case(test, index) && passed;
         }
+    }
     if (test_rank() == 0) {
         test_print_largest_errors();
         printf("1..%d%s\n", cases_run, found && !cases_run ? " # SKIP for one rank only" : "");
