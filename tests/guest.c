@@ -175,7 +175,6 @@ START_TEST(the_hosts_starpu)
         .cpu_funcs = {count_up}, .nbuffers = 1, .modes = {STARPU_RW}};
     test_stop_workers();
     test_setenv("STARPU_SILENT", "1");
-    expect_moves_of_partial_buffers();
     start_starpu_as_the_host();
     const int hook = starpu_idle_hook_register(make_way, NULL);
     int count = 0;

@@ -249,7 +249,6 @@ START_TEST(a_cap_below_the_peak_of_a_gpu)
                  STARMG_ERROR_MEMORY, "raise the memory cap");
 
     test_setenv("STARMG_TILE", _i ? "64x64x64x64" : "");
-    expect_moves_of_partial_buffers();
     ASSERT_OK(test_try_context(MPI_COMM_WORLD, (starmg_context_options){.memory_cap = cap}));
     const ref_field found = solution_of(job, &capped_peak);
     test_label("%.0f MiB uncapped", (double)free_peak / (double)mebibyte);

@@ -11,7 +11,7 @@
 # GPU or Valgrind is absent. The status is zero if nothing failed.
 #
 #     STARMG_TEST_MODES    the modes, when the command names none
-#     STARMG_TEST_ONLY     the names of the tests to run; all by default
+#     STARMG_TEST_ONLY     the tests to run, as name or name[case]; all by default
 #     MPIRUN               the launcher
 #     STARMG_MPIRUN_FLAGS  more flags for it
 set -u
@@ -30,6 +30,18 @@ export STARMG_POISON="${STARMG_POISON-1}"
 # Open MPI starts sooner if it looks for no network.
 export OMPI_MCA_pml="${OMPI_MCA_pml:-ob1}"
 
+checker_flags() {
+    # Without a limit, racecheck keeps the records of all queued launches.
+    [ "$1" != racecheck ] || echo --force-synchronization-limit 16
+    case $1:${program##*/} in
+    # StarPU moves buffers that are filled in part, and initcheck would take the copy for a read.
+    initcheck:guest | initcheck:memory) echo --check-api-memory-access no ;;
+    # These lattices are too large for racecheck to follow every kernel. Only the vector kernels use
+    # shared memory differently on a large one.
+    racecheck:memory) echo --kernel-name kernel_substring=vector_ ;;
+    esac
+}
+
 # shellcheck disable=SC2086 # the flags and the test names are lists of words
 run_mode() (
     device=${1%%[0-9]*}
@@ -46,8 +58,8 @@ run_mode() (
     gpu) export STARMG_TEST_NEEDS_GPU=1 && unset STARPU_NCPU ;;
     memcheck | racecheck | initcheck)
         export STARMG_TEST_NEEDS_GPU=1 STARMG_POISON=0 && unset STARPU_NCPU
-        # Unbounded, racecheck takes every core, and keeps the records of all queued launches.
-        [ "$device" != racecheck ] || set -- --racecheck-num-workers 2 --force-synchronization-limit 16 "$@"
+        # shellcheck disable=SC2046 # a list of words
+        set -- $(checker_flags "$device") "$@"
         # StarPU and the library try calls that may fail, and handle that.
         set -- compute-sanitizer --tool "$device" --error-exitcode 9 --report-api-errors no "$@"
         device=gpu

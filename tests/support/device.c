@@ -23,11 +23,6 @@ void require_gpu(void)
         test_skip("no CUDA worker");
 }
 
-void expect_moves_of_partial_buffers(void)
-{
-    test_setenv("STARMG_POISON", "1");
-}
-
 #ifdef HAVE_CUDA
 cudaError_t cudaMalloc(void **devPtr, size_t size)
 {

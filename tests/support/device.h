@@ -15,10 +15,6 @@ void from_device(void *host, void *device, size_t bytes);
 /* While this is on, cudaMalloc fails as it does when the host has taken all that was free. */
 void pretend_gpu_is_full(bool is_full);
 
-/* For a case in which StarPU moves a buffer that its tasks have filled only in part. The tool
- * initcheck takes that for a read, so new buffers are filled with NaN under it too. */
-void expect_moves_of_partial_buffers(void);
-
 /* Counts the bytes that StarPU moves between the host and the GPUs from one to the other. */
 void bus_start(void);
 double bus_bytes(void);
