@@ -77,14 +77,16 @@ static uint64_t allowance(struct job job)
     return query(job.problem, &job.options).setup_bytes;
 }
 
+/* A bound is for the rank, and the peak is that of its fullest GPU. */
 static void assert_bounds(const char *phase, uint64_t bound, uint64_t spare)
 {
+    const uint64_t memories = test_workers().cuda_workers > 1 ? test_workers().cuda_workers : 1;
     const uint64_t peak = test_statistics().peak_bytes;
     test_label("%s %.0f of %.0f MiB", phase, (double)peak / (double)mebibyte,
                (double)bound / (double)mebibyte);
     ck_assert_uint_le(peak, bound);
     if (test_ranks() == 1 && workers_are_alike())
-        ck_assert_uint_le(bound, 2 * peak + spare);
+        ck_assert_uint_le(bound, 2 * memories * peak + spare);
     ASSERT_OK(starmg_context_trim(test_context()));
     ASSERT_OK(starmg_context_reset_statistics(test_context()));
 }

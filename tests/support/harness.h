@@ -6,10 +6,10 @@
  *         return test_main(argc, argv, tests, COUNT(tests));
  *     }
  *
- * Arguments name the tests or cases to run; by default all. A case fails if it fails on any rank. When
- * the other ranks are left waiting for that one, or a case outlasts STARMG_TEST_TIMEOUT seconds,
- * the job is aborted. After each case the harness destroys its context with all that it owns,
- * empties the reference's pool and restores the environment, so a test frees nothing. */
+ * Arguments name the tests or cases to run; by default all. A case fails if it fails on any rank.
+ * When the other ranks are left waiting for that one, or a case outlasts STARMG_TEST_TIMEOUT
+ * seconds, the job is aborted. After each case the harness destroys its context with all that it
+ * owns, empties the reference's pool and restores the environment, so a test frees nothing. */
 #ifndef TESTS_SUPPORT_HARNESS_H
 #define TESTS_SUPPORT_HARNESS_H
 
