@@ -74,9 +74,21 @@ keeps_the_result() {
     cmp kept.npy b.npy
 }
 
+applies_to_a_batch() {
+    local header=128 spinor=$((6 * 64 * 12 * 16))
+    npy random batch1.npy 1 1 "3, 6, 4, 4, 4, 4, 3"
+    applied batch bs.npy "${clover[@]}"
+    has_layout bs.npy c16 "3, 6, 4, 4, 4, 4, 3"
+    { head -c $header b.npy && tail -c $spinor batch1.npy; } >last1.npy
+    { head -c $header b.npy && tail -c $spinor bs.npy; } >from-batch.npy
+    applied last alone.npy "${clover[@]}"
+    matches from-batch.npy alone.npy 1e-15
+}
+
 clover=(--operator clover --kappa 0.13 --csw 1.7)
 check "inputs" make_inputs
 check "--json" reports_the_norms
+check "a batch" applies_to_a_batch
 check "the adjoint of twisted clover" has_its_adjoint wilson \
     --operator twisted-clover --kappa 0.13 --csw 1.7 --mu 0.2 --boundary 0.3,0,0.5,1
 check "the adjoint of a Schur form" has_its_adjoint wilson "${clover[@]}" --schur odd

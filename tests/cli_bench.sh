@@ -99,7 +99,7 @@ compares_schedulers() {
     equal '"heteroprio"' "$(result rows 9 scheduler)"
     is 'a + b > 0' "$(result rows 9 per_rank cpu_tasks)" "$(result rows 9 per_rank cuda_tasks)"
     ranks=2 starmg bench apply "${small[@]}" --schedulers Eager,dmdas
-    equal "eager dmdas" "$(awk 'NR > 3 { print $1 }' stdout | xargs)" "rows"
+    equal "eager dmdas" "$(awk '/ 4x4x4x8 / { print $1 }' stdout | xargs)" "rows"
 }
 
 compares_schedulers_on_a_solve() {

@@ -67,10 +67,10 @@ folded_sign_is_reported() {
     needs_data $file
     starmg gauge --gauge "$data/$file" --json
     equal true "$(result sign_folded)"
-    starmg "${job[@]}" --quiet
-    holds stderr "warning: .*--boundary-t periodic"
-    starmg "${job[@]}" --quiet --boundary-t periodic
+    starmg "${job[@]}" --quiet --out by-default
     equal "" "$(<stderr)"
+    starmg "${job[@]}" --boundary-t periodic --out as-stored
+    diff -r by-default as-stored
 }
 
 extents_must_be_given() {

@@ -67,13 +67,15 @@ full_standard_output() {
     holds stderr 'cannot write to standard output'
 }
 
-ranks_with_different_words() {
+# unevenly FIRST SECOND COMMAND...: a test's command on two ranks, which get these words
+unevenly() {
     # shellcheck disable=SC2016 # the script expands these
-    printf '%s\n' '#!/bin/sh' '[ "$OMPI_COMM_WORLD_RANK" = 0 ] || set -- "$@" --odd' \
-        'exec "$real_program" "$@"' >uneven
+    printf '%s\n' '#!/bin/sh' \
+        '[ "${OMPI_COMM_WORLD_RANK-$PMI_RANK}" = 0 ] || first_words=$second_words' \
+        'exec "$real_program" $first_words' >uneven
     chmod +x uneven
-    export real_program=$program
-    program=./uneven ranks=2 refuses "unknown option '--odd'" info
+    export real_program=$program first_words=$1 second_words=$2
+    program=./uneven ranks=2 "${@:3}"
 }
 
 operator_options=(gauge dims generate beta boundary-t operator kappa csw mu mass u0 fat-links
@@ -90,7 +92,16 @@ ranks=2 check "info --json, on 2 ranks" info_follows_the_environment
 check "info" info_prints_a_table
 check "letter case, = and commas" other_spellings
 check "a full standard output" full_standard_output
-check "a bad option on rank 1 only" ranks_with_different_words
+
+tiny="gauge --generate 2x2x2x4"
+check "a bad option on rank 1 only" unevenly info "info --odd" refuses "unknown option '--odd'"
+check "--help on rank 0, and a bad option on rank 1" unevenly --help "info --odd" refuses "'--odd'"
+check "--help on rank 0 only" unevenly "info --help" info refuses "--help, but rank 1 no --help"
+check "another command on each rank" unevenly info "$tiny" refuses "given info, but rank 1 gauge"
+check "--out on rank 1 only" unevenly "$tiny" "$tiny --out unwritten" refuses "rank 1 --out unwritten"
+check "another value on each rank" unevenly "$tiny --sweeps 1" "$tiny --sweeps 2" \
+    refuses "--sweeps 1, but rank 1 --sweeps 2"
+check "another order on each rank" unevenly "info --json --seed 1" "info --seed=1 --quiet --json" starmg
 
 wilson=(--generate 4x4x4x4 --operator wilson --kappa 0.1)
 shape=(--block 2x2x2x2 --nvec 2 --out unwritten)
@@ -115,6 +126,10 @@ check "another operator's option" refuses "--mass does not apply to --operator w
     coarsen "${wilson[@]}" "${shape[@]}" --mass 0.1
 check "two gauge fields" refuses "--gauge and --generate exclude" \
     coarsen "${wilson[@]}" "${shape[@]}" --gauge U.npy
+for operator in asqtad hisq; do
+    check "$operator without its long links" refuses "needs --long-links for its Naik term" \
+        coarsen --operator $operator --mass 0.1 --fat-links F.npy "${shape[@]}"
+done
 check "--asymmetric alone" refuses "without --schur" \
     apply "${wilson[@]}" --in a.npy --out unwritten --asymmetric
 ranks=2 check "a grid for other ranks" refuses "2x2x1x1" info --ranks 2x2x1x1

@@ -1,7 +1,8 @@
-/* starmg apply: one form of an operator, applied to a spinor from a file. */
+/* starmg apply: one form of an operator, applied to the spinors in a file. */
 #include "src/cli/commands.h"
 #include "src/cli/inputs.h"
 #include "src/cli/output.h"
+#include "src/cli/parameters.h"
 #include "src/cli/values.h"
 
 #include <math.h>
@@ -13,10 +14,10 @@ struct apply_report {
 
 static json_t *apply_json(const struct options *options, const struct apply_report *report)
 {
-    return json_pack("{s:s, s:s, s:o, s:f, s:f}", "operator", operator_names[options->type],
-                     "precision", precision_names[options->precision], "dims",
-                     extents_json(report->spec.dims), "in_norm", sqrt(report->in_norm2), "out_norm",
-                     sqrt(report->out_norm2));
+    return with_parameters(json_pack("{s:o, s:f, s:f}", "dims", extents_json(report->spec.dims),
+                                     "in_norm", sqrt(report->in_norm2), "out_norm",
+                                     sqrt(report->out_norm2)),
+                           options);
 }
 
 static bool print_apply(struct job *job, const struct options *options,
@@ -24,6 +25,7 @@ static bool print_apply(struct job *job, const struct options *options,
 {
     print_row(job, "operator", "%s on %s, %s precision", operator_names[options->type],
               extents_text(report->spec.dims).text, precision_names[options->precision]);
+    print_parameters(job, options);
     print_row(job, "|in|", "%.12e", sqrt(report->in_norm2));
     print_row(job, "|out|", "%.12e", sqrt(report->out_norm2));
     return print_row(job, "written to", "%s", options->out);
@@ -40,22 +42,18 @@ static bool measure(struct job *job, const struct options *options, const starmg
         options->in, precision_names[options->precision]);
 }
 
-static bool run_apply(struct job *job, const struct options *options)
+static bool run_apply(struct job *job, struct options *options)
 {
     struct apply_report report;
     starmg_operator *op;
     starmg_field *in, *out;
-    const bool done =
-        check_output_file(job, options->out) &&
-        job_call(job, starmg_field_read(job->context, options->in, STARMG_FIELD_SPINOR,
-                                        options->precision, &in)) &&
-        load_operator(job, options, &op) && check_fits(job, op, in, options->in) &&
-        spinor_spec(job, op, 0, &report.spec) &&
-        job_call(job, starmg_field_create(job->context, &report.spec, &out)) &&
-        job_call(job, starmg_operator_apply(op, chosen_form(options), in, out)) &&
-        measure(job, options, in, &report.in_norm2) &&
-        measure(job, options, out, &report.out_norm2) &&
-        job_call(job, starmg_field_write(out, options->out));
+    const bool done = read_spinors(job, options->in, options->precision, &in) &&
+                      load_operator(job, options, &op) && check_fits(job, op, in, options->in) &&
+                      spinor_spec(job, op, 0, &report.spec) && field_like(job, in, &out) &&
+                      job_call(job, starmg_operator_apply(op, chosen_form(options), in, out)) &&
+                      measure(job, options, in, &report.in_norm2) &&
+                      measure(job, options, out, &report.out_norm2) &&
+                      job_call(job, starmg_field_write_spinors(out, options->out));
     if (!done)
         return false;
     return given(options, OPT(JSON)) ? print_json(job, apply_json(options, &report))
@@ -64,7 +62,7 @@ static bool run_apply(struct job *job, const struct options *options)
 
 const struct command apply_command = {
     .name = "apply",
-    .summary = "apply an operator to a spinor",
+    .summary = "apply an operator to a spinor, or a batch of them",
     .usage = "--operator NAME LINKS PARAMETERS --in A.npy --out B.npy [options]",
     .description =
         "Applies M, its adjoint, a Schur form or K M, in double precision by default. LINKS is\n"

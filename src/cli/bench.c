@@ -25,13 +25,18 @@ static const struct kernel *find_kernel(struct job *job, const struct kernel *ke
     return NULL;
 }
 
-static bool check_kernel_takes(struct job *job, const struct options *options,
-                               const struct kernel *kernels, const struct kernel *chosen)
+static option_set for_other_kernels(const struct kernel *kernels, const struct kernel *chosen)
 {
     option_set specific = 0;
     for (const struct kernel *kernel = kernels; kernel->name; kernel++)
         specific |= kernel->takes;
-    const option_set unused = options->given & specific & ~chosen->takes;
+    return specific & ~chosen->takes;
+}
+
+static bool check_kernel_takes(struct job *job, const struct options *options,
+                               const struct kernel *kernels, const struct kernel *chosen)
+{
+    const option_set unused = options->given & for_other_kernels(kernels, chosen);
     return !unused || job_fail(job, "--%s does not apply to --kernel %s; leave it out",
                                option_name(unused), chosen->name);
 }
@@ -128,14 +133,29 @@ static bool choose_scheduler(struct row *row)
     return true;
 }
 
-static bool time_row(struct row *row)
+/* Leaves the options describing what was timed: on which grid, and without those that it had no use
+ * for. */
+static bool record_problem(struct problem *problem, const struct kernel *kernels)
+{
+    struct options *options = &problem->options;
+    options->accepted &= ~for_other_kernels(kernels, problem->kernel);
+    if (!problem->transfer)
+        options->accepted &= ~(OPT(BLOCK) | (options->type == STARMG_COARSE ? 0 : OPT(NVEC)));
+    starmg_context_info info = {.size = sizeof info};
+    if (!job_call(problem->job, starmg_context_describe(problem->job->context, &info)))
+        return false;
+    memcpy(options->ranks, info.ranks, sizeof options->ranks);
+    return true;
+}
+
+static bool time_row(struct row *row, const struct kernel *kernels)
 {
     const struct kernel *kernel = row->problem.kernel;
     job_forget_phases(row->problem.job);
     const bool timed = choose_scheduler(row) && kernel->prepare(&row->problem) &&
                        time_kernel(kernel, &row->problem, &row->timing) &&
-                       (!kernel->check || kernel->check(&row->problem));
-    row->has_transfer = row->problem.transfer != NULL;
+                       (!kernel->check || kernel->check(&row->problem)) &&
+                       record_problem(&row->problem, kernels);
     problem_destroy(&row->problem);
     return timed;
 }
@@ -147,7 +167,7 @@ bool run_bench(struct job *job, const struct options *options, const struct kern
         (options->schedulers && !add_schedulers(&bench, job, options->schedulers)))
         return false;
     for (int i = 0; i < bench.rows; i++)
-        if (!time_row(&bench.row[i]))
+        if (!time_row(&bench.row[i], kernels))
             return false;
     return print_rows(job, &bench);
 }

@@ -64,7 +64,7 @@ static const struct kernel kernels[] = {
     {0},
 };
 
-static bool run_bench_pack(struct job *job, const struct options *options)
+static bool run_bench_pack(struct job *job, struct options *options)
 {
     return run_bench(job, options, kernels);
 }

@@ -30,16 +30,21 @@ static bool make_sources(struct problem *problem)
            job_call(job, starmg_field_export(problem->in, source->values, STARMG_DOUBLE));
 }
 
-/* The default csw is the non-perturbative one for the default beta. */
 static bool prepare(struct problem *problem)
 {
     struct options *options = &problem->options;
     if (options->type == STARMG_COARSE)
         return job_fail(problem->job, "bench solve needs a fine operator, for it generates links");
-    options->given |= OPT(GENERATE) | OPT(CSW);
+    options->given |= OPT(GENERATE);
     memcpy(options->generate, options->lattice, sizeof options->generate);
     return load_operator_to_solve(problem->job, options, &problem->op) && set_up(problem) &&
            make_sources(problem);
+}
+
+static bool solve_in_place(struct problem *problem)
+{
+    return job_call(problem->job, run_solver(problem->job, &problem->options, problem->solver,
+                                             problem->in, problem->out, &problem->solved));
 }
 
 /* From the host's array to the host's array. */
@@ -48,21 +53,33 @@ static bool solve(struct problem *problem)
     struct job *job = problem->job;
     return job_call(job,
                     starmg_field_import(problem->in, problem->host[0].values, STARMG_DOUBLE)) &&
-           job_call(job, run_solver(job, &problem->options, problem->solver, problem->in,
-                                    problem->out, &problem->solved)) &&
+           solve_in_place(problem) &&
            job_call(job, starmg_field_export(problem->out, problem->host[1].values, STARMG_DOUBLE));
 }
 
+/* Times the whole call of one more solve, on the slowest rank. An earlier solve has left the source
+ * where the workers use it, and the solution is not fetched. */
 static bool describe(struct problem *problem)
 {
+    MPI_Barrier(MPI_COMM_WORLD);
+    const double start = MPI_Wtime();
+    if (!solve_in_place(problem))
+        return false;
+    const double seconds = MPI_Wtime() - start;
+    MPI_Allreduce(&seconds, &problem->solved.seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+
+    starmg_solver_options used = {.size = sizeof used};
     problem->hierarchy.size = sizeof problem->hierarchy;
-    return job_call(problem->job,
-                    starmg_solver_describe(problem->solver, &problem->hierarchy, NULL));
+    if (!job_call(problem->job,
+                  starmg_solver_describe(problem->solver, &problem->hierarchy, &used)))
+        return false;
+    record_solver(&used, &problem->options);
+    return true;
 }
 
 static bool solve_and_describe(struct problem *problem)
 {
-    return solve(problem) && describe(problem);
+    return solve_in_place(problem) && describe(problem);
 }
 
 static bool set_mass(struct problem *problem)
@@ -100,21 +117,23 @@ static const struct kernel kernels[] = {
     {0},
 };
 
-static bool run_bench_solve(struct job *job, const struct options *options)
+static bool run_bench_solve(struct job *job, struct options *options)
 {
     return options->type == OPERATOR_ALL
                ? job_fail(job, "bench solve takes one operator at a time; name it")
                : run_bench(job, options, kernels);
 }
 
+/* The default csw is the non-perturbative one for the default beta. */
 const struct command bench_solve_command = {
     .name = "bench solve",
     .summary = "time a solve, a multigrid setup or an update",
     .usage = "--lattice XxYxZxT [--kernel solve|setup|set-mass|keep-vectors|refresh|all] [options]",
     .description =
         "Times a solve for random sources on a generated field, with the copies from and to the\n"
-        "host. The other kernels are followed by such a solve, for its iterations. The defaults\n"
-        "are clover with kappa = 0.1342 and csw = 1.769, or a staggered mass of 0.01.",
+        "host. Every kernel is followed by a solve without those copies, for its iterations and\n"
+        "its time. The defaults are clover with kappa = 0.1342 and csw = 1.769, or a staggered\n"
+        "mass of 0.01.",
     .takes = TIMING_OPTIONS | OPT(BETA) | OPT(SWEEPS) | OPT(SOURCES) | PARAMETER_OPTIONS |
              SOLVER_OPTIONS,
     .needs = {OPT(LATTICE)},

@@ -1,6 +1,7 @@
 #include "src/cli/bench_table.h"
 
 #include "src/cli/output.h"
+#include "src/cli/parameters.h"
 #include "src/cli/solving.h"
 #include "src/cli/values.h"
 
@@ -14,39 +15,29 @@ static json_t *row_json(const struct row *row)
     const struct kernel *kernel = row->problem.kernel;
     const struct options *options = &row->problem.options;
     const struct timing *timing = &row->timing;
-    json_t *object = json_pack(
-        "{s:s, s:s, s:s, s:o, s:i, s:i, s:f, s:f, s:f, s:f, s:f, s:I}", "kernel", kernel->name,
-        "operator", operator_names[options->type], "precision", precision_names[options->precision],
-        "lattice", extents_json(options->lattice), "samples", options->repeat, "calls_per_sample",
-        timing->calls_per_sample, "median_ms", timing->median_ms, "min_ms", timing->min_ms,
-        "max_ms", timing->max_ms, "gbytes_per_second", timing->gbytes_per_second, "gflops",
-        timing->gflops, "peak_bytes", (json_int_t)timing->peak_bytes);
+    json_t *object =
+        json_pack("{s:s, s:i, s:i, s:f, s:f, s:f, s:f, s:f, s:I}", "kernel", kernel->name,
+                  "samples", options->repeat, "calls_per_sample", timing->calls_per_sample,
+                  "median_ms", timing->median_ms, "min_ms", timing->min_ms, "max_ms",
+                  timing->max_ms, "gbytes_per_second", timing->gbytes_per_second, "gflops",
+                  timing->gflops, "peak_bytes", (json_int_t)timing->peak_bytes);
     json_object_set_new(object, "scheduler", json_string(row->scheduler));
     json_object_set_new(object, "per_rank",
                         json_pack("{s:f, s:f, s:f, s:f, s:f}", "cpu_tasks", timing->cpu_tasks,
                                   "cuda_tasks", timing->cuda_tasks, "handles", timing->handles,
                                   "messages", timing->messages, "message_bytes",
                                   timing->message_bytes));
-    if (row->has_transfer)
-        json_object_set_new(object, "block", extents_json(options->block));
-    if (row->has_transfer || options->type == STARMG_COARSE)
-        json_object_set_new(object, "nvec", json_integer(options->nvec));
-    if (row->problem.spinor_count)
-        json_object_set_new(object, "sites", json_string(site_names[options->sites]));
-    if (kernel->takes & OPT(GRAPH)) {
+    if (kernel->takes & OPT(GRAPH))
         json_object_set_new(object, "coarsening", json_string(coarsening_name(options)));
-        json_object_set_new(object, "graph", json_string(graph_names[options->graph]));
-    }
     if (row->problem.galerkin_checked)
         json_object_set_new(object, "galerkin_error", json_real(row->problem.galerkin_error));
     if (row->problem.solved.sources) {
-        json_object_set_new(object, "solver", json_string(method_names[options->method]));
         json_object_set_new(object, "setup_seconds",
                             json_real(row->problem.hierarchy.setup_seconds));
         json_object_set_new(object, "solve_seconds", json_real(row->problem.solved.seconds));
         add_result_json(object, &row->problem.solved);
     }
-    return object;
+    return with_parameters(object, options);
 }
 
 static json_t *rows_json(const struct bench *bench)
@@ -85,29 +76,29 @@ static void print_timing_row(struct job *job, const struct row *row, bool by_ker
     print_text(job, "\n");
 }
 
+/* Those of all rows together. With a row for each operator, a row names its own coarsening. */
+static json_t *shared_parameters(const struct bench *bench)
+{
+    json_t *parameters = json_object();
+    for (int i = 0; i < bench->rows; i++)
+        with_parameters(parameters, &bench->row[i].problem.options);
+    if (bench->row[0].problem.options.type != bench->row[bench->rows - 1].problem.options.type) {
+        json_object_set_new(parameters, "operator", json_string(operator_names[OPERATOR_ALL]));
+        json_object_del(parameters, "even_odd");
+        json_object_del(parameters, "kd");
+    }
+    return parameters;
+}
+
 static bool print_bench(struct job *job, const struct bench *bench)
 {
     const struct problem *first = &bench->row[0].problem;
     const struct options *options = &first->options;
     const bool by_kernel = has_several_kernels(bench);
-    print_text(job, "%s: %s precision",
-               by_kernel ? operator_names[options->type] : first->kernel->name,
-               precision_names[options->precision]);
-    if (first->spinor_count)
-        print_text(job, ", %s", options->sites ? "one parity" : "both parities");
-    if (first->solved.sources)
-        print_text(job, ", %s, %d source%s", method_names[options->method], options->sources,
-                   options->sources == 1 ? "" : "s");
-    if (first->kernel->takes & OPT(GRAPH))
-        print_text(job, ", %s graph", graph_names[options->graph]);
-    if (bench->row[0].has_transfer)
-        print_text(job, ", %s aggregates, N = %d", extents_text(options->block).text,
-                   options->nvec);
-    if (given(options, OPT(SCHEDULERS)))
-        print_text(job, ", %s", operator_names[options->type]);
-    if (given(options, OPT(SUBMISSION)))
-        print_text(job, ", submission only");
-    print_text(job, ", %d sample%s\n\n", options->repeat, options->repeat == 1 ? "" : "s");
+    print_row(job, by_kernel ? operator_names[options->type] : first->kernel->name, "%d sample%s",
+              options->repeat, options->repeat == 1 ? "" : "s");
+    print_parameter_list(job, shared_parameters(bench));
+    print_text(job, "\n");
     print_text(job, "%-27s %-12s %10s %10s %10s %8s %8s %9s%s\n",
                given(options, OPT(SCHEDULERS)) ? "scheduler  tasks: CPU  CUDA"
                : by_kernel                     ? "kernel"

@@ -13,7 +13,6 @@ struct bench {
     struct row {
         struct problem problem;
         struct timing timing;
-        bool has_transfer;
         char scheduler[32];
     } row[MAX_ROWS];
 };

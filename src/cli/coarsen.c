@@ -3,14 +3,14 @@
 #include "src/cli/commands.h"
 #include "src/cli/inputs.h"
 #include "src/cli/output.h"
+#include "src/cli/parameters.h"
 #include "src/cli/values.h"
 
 #include <inttypes.h>
 
 struct coarsening {
     struct job *job;
-    const struct options *options;
-    int nvec;
+    struct options *options;
     starmg_field *vectors;
     starmg_operator *op, *coarse;
     starmg_transfer *transfer;
@@ -35,14 +35,14 @@ static bool read_vectors(struct coarsening *c)
                                          vector_precision(c->options), &c->vectors)) ||
         !job_call(job, starmg_field_describe(c->vectors, &spec)))
         return false;
-    c->nvec = spec.vectors;
+    c->options->nvec = spec.vectors;
     return true;
 }
 
 static bool check_shapes(struct coarsening *c)
 {
     return (!c->vectors || check_fits(c->job, c->op, c->vectors, c->options->vectors)) &&
-           create_transfer(c->job, c->options, c->op, c->nvec, &c->transfer) &&
+           create_transfer(c->job, c->options, c->op, c->options->nvec, &c->transfer) &&
            check_coarsening(c->job, c->options, c->op, c->transfer);
 }
 
@@ -69,12 +69,12 @@ static bool find_vectors(struct coarsening *c)
 {
     const struct options *options = c->options;
     starmg_field_spec spec;
-    if (!spinor_spec(c->job, c->op, c->nvec, &spec))
+    if (!spinor_spec(c->job, c->op, options->nvec, &spec))
         return false;
     spec.precision = vector_precision(options);
     if (!random_field(c->job, &spec, options->seed + SEED_VECTORS, &c->vectors))
         return false;
-    if (given(options, OPT(RELAX_ITERATIONS)) && options->relax_iterations == 0)
+    if (options->relax_iterations == 0)
         return true;
     const starmg_relax_options relax = {.size = sizeof relax,
                                         .iterations = options->relax_iterations};
@@ -124,9 +124,8 @@ static bool phase(struct coarsening *c, const char *name, bool (*work)(struct co
 
 static bool run_phases(struct coarsening *c)
 {
-    const struct options *options = c->options;
-    return (!options->out || check_output_directory(c->job, options->out)) &&
-           (!options->vectors || phase(c, "read_vectors", read_vectors)) &&
+    struct options *options = c->options;
+    return (!options->vectors || phase(c, "read_vectors", read_vectors)) &&
            (!given(options, OPT(GENERATE)) || rehearse(c)) &&
            load_operator(c->job, options, &c->op) && describe_operator(c) && check_shapes(c) &&
            (options->vectors || phase(c, "null_vectors", find_vectors)) &&
@@ -164,13 +163,12 @@ static json_t *tasks_json(const starmg_statistics *statistics)
 static json_t *coarsening_json(const struct coarsening *c)
 {
     const starmg_coarsen_options how = chosen_coarsening(c->options);
-    return json_pack(
-        "{s:s, s:s, s:s, s:s, s:o, s:o, s:o, s:i, s:f, s:o, s:o}", "operator",
-        operator_names[c->fine.type], "precision", precision_names[c->fine.precision], "coarsening",
-        coarsening_names[how.coarsening], "graph", graph_names[how.graph], "dims",
-        extents_json(c->fine.dims), "block", extents_json(c->shape.block), "coarse_dims",
-        extents_json(c->shape.coarse_dims), "nvec", c->nvec, "galerkin_error", c->galerkin_error,
-        "seconds", seconds_json(c->job), "tasks", tasks_json(&c->statistics));
+    return with_parameters(
+        json_pack("{s:s, s:o, s:o, s:f, s:o, s:o}", "coarsening", coarsening_names[how.coarsening],
+                  "dims", extents_json(c->fine.dims), "coarse_dims",
+                  extents_json(c->shape.coarse_dims), "galerkin_error", c->galerkin_error,
+                  "seconds", seconds_json(c->job), "tasks", tasks_json(&c->statistics)),
+        c->options);
 }
 
 static void print_seconds(struct job *job)
@@ -203,7 +201,8 @@ static bool print_coarsening(const struct coarsening *c)
               extents_text(c->fine.dims).text, precision_names[c->fine.precision]);
     print_row(job, "coarsening", "%s, %s graph, %s aggregates, N = %d",
               coarsening_names[how.coarsening], graph_names[how.graph],
-              extents_text(c->shape.block).text, c->nvec);
+              extents_text(c->shape.block).text, c->options->nvec);
+    print_parameters(job, c->options);
     print_row(job, "coarse lattice", "%s", extents_text(c->shape.coarse_dims).text);
     print_row(job, "Galerkin error", "%.2e (passed)", c->galerkin_error);
     if (c->options->out)
@@ -213,11 +212,10 @@ static bool print_coarsening(const struct coarsening *c)
     return true;
 }
 
-static bool run_coarsen(struct job *job, const struct options *options)
+static bool run_coarsen(struct job *job, struct options *options)
 {
     struct coarsening c = {.job = job,
                            .options = options,
-                           .nvec = options->nvec,
                            .fine = {.size = sizeof c.fine},
                            .shape = {.size = sizeof c.shape},
                            .statistics = {.size = sizeof c.statistics}};
@@ -244,5 +242,6 @@ const struct command coarsen_command = {
              OPT(RELAX_ITERATIONS) | OPT(INVERSE) | OPT(OUT),
     .needs = {OPT(OPERATOR), OPT(BLOCK), OPT(NVEC) | OPT(VECTORS)},
     .defaults = {.precision = STARMG_SINGLE},
+    .saves_operator = true,
     .run = run_coarsen,
 };

@@ -14,7 +14,8 @@ struct command {
     option_set takes;                    /* besides COMMON_OPTIONS */
     option_set needs[COMMAND_MAX_NEEDS]; /* one option from each of these sets */
     struct options defaults;
-    bool (*run)(struct job *job, const struct options *options);
+    bool saves_operator; /* whether --out is a coarse operator's directory, or else a file */
+    bool (*run)(struct job *job, struct options *options);
 };
 
 extern const struct command info_command;

@@ -2,6 +2,7 @@
 #include "src/cli/commands.h"
 #include "src/cli/inputs.h"
 #include "src/cli/output.h"
+#include "src/cli/parameters.h"
 #include "src/cli/values.h"
 
 struct gauge_report {
@@ -23,10 +24,12 @@ static json_t *gauge_json(const struct gauge_report *report)
                      "sign_folded", report->measured.sign_folded);
 }
 
-static bool print_gauge(struct job *job, const struct gauge_report *report)
+static bool print_gauge(struct job *job, const struct options *options,
+                        const struct gauge_report *report)
 {
     print_row(job, "format", "%s", report->file.format);
     print_row(job, "lattice", "%s", extents_text(report->spec.dims).text);
+    print_parameters(job, options);
     print_row(job, "plaquette", "%.12f", report->measured.plaquette);
     print_row(job, "link trace", "%.12f", report->measured.link_trace);
     if (report->measured.sign_folded)
@@ -46,7 +49,7 @@ static bool write_gauge(struct job *job, const struct options *options, const st
            job_call(job, starmg_field_write(rounded, options->out));
 }
 
-static bool run_gauge(struct job *job, const struct options *options)
+static bool run_gauge(struct job *job, struct options *options)
 {
     struct gauge_report report = {.file = {.size = sizeof report.file, .format = "generated"},
                                   .spec = {.size = sizeof report.spec},
@@ -54,15 +57,15 @@ static bool run_gauge(struct job *job, const struct options *options)
     if (given(options, OPT(BOUNDARY_T)))
         job_warn(job, "--boundary-t is for operators; the links are taken as they are stored");
     starmg_field *gauge;
-    const bool done = (!options->out || check_output_file(job, options->out)) &&
-                      load_gauge(job, options, &gauge, &report.file) &&
+    const bool done = load_gauge(job, options, &gauge, &report.file) &&
                       job_call(job, starmg_field_describe(gauge, &report.spec)) &&
                       job_call(job, starmg_gauge_measure(gauge, &report.measured)) &&
                       (!options->out || write_gauge(job, options, gauge, report.spec));
     if (!done)
         return false;
-    return given(options, OPT(JSON)) ? print_json(job, gauge_json(&report))
-                                     : print_gauge(job, &report);
+    return given(options, OPT(JSON))
+               ? print_json(job, with_parameters(gauge_json(&report), options))
+               : print_gauge(job, options, &report);
 }
 
 const struct command gauge_command = {

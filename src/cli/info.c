@@ -23,7 +23,7 @@ static bool print_info(struct job *job, const starmg_context_info *info)
     return print_row(job, "FxT traces", "%s", info->built_with_fxt ? "yes" : "no");
 }
 
-static bool run_info(struct job *job, const struct options *options)
+static bool run_info(struct job *job, struct options *options)
 {
     starmg_context_info info = {.size = sizeof info};
     if (!job_call(job, starmg_context_describe(job->context, &info)))

@@ -8,8 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const double tree_level_csw = 1.0;
-
 bool load_gauge(struct job *job, const struct options *options, starmg_field **gauge,
                 starmg_gauge_file_info *file)
 {
@@ -25,11 +23,12 @@ bool load_gauge(struct job *job, const struct options *options, starmg_field **g
     return job_call(job, starmg_gauge_generate(job->context, &generate, gauge));
 }
 
+/* Links that hold the antiperiodic sign bring pi of the phase in time with them. A phase of zero
+ * asks for the links as they are stored. */
 static double boundary_angle(const struct options *options, int mu)
 {
-    if (given(options, OPT(BOUNDARY)))
-        return M_PI * options->boundary[mu];
-    return mu == 3 && options->boundary_t == TIME_ANTIPERIODIC ? M_PI : 0;
+    const double phase = options->boundary[mu];
+    return M_PI * (mu == 3 && options->sign_folded && phase != 0 ? phase - 1 : phase);
 }
 
 double if_taken(const struct options *options, option_set option, double value)
@@ -39,16 +38,15 @@ double if_taken(const struct options *options, option_set option, double value)
 
 static starmg_operator_options operator_parameters(const struct options *options)
 {
-    const double csw = given(options, OPT(CSW) | OPT(CLOVER)) ? options->csw : tree_level_csw;
     starmg_operator_options parameters = {
         .size = sizeof parameters,
         .type = options->type,
         .precision = options->precision,
         .kappa = if_taken(options, OPT(KAPPA), options->kappa),
         .mu = if_taken(options, OPT(MU), options->mu),
-        .csw = if_taken(options, OPT(CSW), csw),
-        .csw_time = options->csw_time,
-        .anisotropy = options->anisotropy,
+        .csw = if_taken(options, OPT(CSW), options->csw),
+        .csw_time = if_taken(options, OPT(CSW_TIME), options->csw_time),
+        .anisotropy = if_taken(options, OPT(ANISOTROPY), options->anisotropy),
         .inverse_on_the_fly = given(options, OPT(INVERSE_ON_THE_FLY)),
         .mass = if_taken(options, OPT(MASS), options->mass),
         .u0 = options->fat_links ? 0 : if_taken(options, OPT(U0), options->u0),
@@ -97,32 +95,31 @@ static bool build_operator(struct job *job, const struct options *options, struc
     return built;
 }
 
-static bool warn_of_doubled_sign(struct job *job, const struct options *options,
-                                 const starmg_field *gauge)
+/* Finds out what the links of a file hold of the boundary condition in time. */
+static bool inspect_boundary(struct job *job, struct options *options, const starmg_field *gauge)
 {
-    if (!options->gauge || boundary_angle(options, 3) == 0)
-        return true;
     starmg_gauge_info info = {.size = sizeof info};
     if (!job_call(job, starmg_gauge_measure(gauge, &info)))
         return false;
-    if (info.sign_folded)
-        job_warn(job, "the gauge field already holds the antiperiodic sign, and the time boundary "
-                      "is applied on top of it; give --boundary-t periodic to keep it as it is");
+    options->sign_folded = info.sign_folded;
     return true;
 }
 
-static bool load_coarse_operator(struct job *job, const struct options *options,
-                                 starmg_operator **op)
+static bool load_coarse_operator(struct job *job, struct options *options, starmg_operator **op)
 {
     const starmg_operator_load_options load = {
         .size = sizeof load, .precision = options->precision, .kappa = options->kappa};
-    if (!job_call(job, starmg_operator_load(job->context, options->from, &load, op)))
+    starmg_operator_info info = {.size = sizeof info};
+    if (!job_call(job, starmg_operator_load(job->context, options->from, &load, op)) ||
+        !job_call(job, starmg_operator_describe(*op, &info)))
         return false;
+    options->kappa = info.kappa;
+    options->mu = info.mu;
     job_end_phase(job, "read");
     return true;
 }
 
-bool load_operator(struct job *job, const struct options *options, starmg_operator **op)
+bool load_operator(struct job *job, struct options *options, starmg_operator **op)
 {
     if (options->from)
         return load_coarse_operator(job, options, op);
@@ -130,8 +127,8 @@ bool load_operator(struct job *job, const struct options *options, starmg_operat
     struct sources sources = {0};
     if (!read_supplied_fields(job, options, &sources))
         return false;
-    if (!options->fat_links && !(load_gauge(job, options, &sources.gauge, NULL) &&
-                                 warn_of_doubled_sign(job, options, sources.gauge)))
+    if ((!options->fat_links && !load_gauge(job, options, &sources.gauge, NULL)) ||
+        (options->gauge && !inspect_boundary(job, options, sources.gauge)))
         return false;
     job_end_phase(job, given(options, OPT(GENERATE)) ? "generate" : "read");
 
@@ -151,6 +148,19 @@ bool random_operator(struct job *job, const struct options *options, const int d
     return random_field(job, &links, options->seed + SEED_LINKS, &sources.gauge) &&
            read_supplied_fields(job, options, &sources) &&
            build_operator(job, options, sources, op);
+}
+
+bool read_spinors(struct job *job, const char *path, starmg_precision precision,
+                  starmg_field **spinors)
+{
+    return job_call(job, starmg_field_read_spinors(job->context, path, precision, spinors));
+}
+
+bool field_like(struct job *job, const starmg_field *model, starmg_field **field)
+{
+    starmg_field_spec spec = {.size = sizeof spec};
+    return job_call(job, starmg_field_describe(model, &spec)) &&
+           job_call(job, starmg_field_create(job->context, &spec, field));
 }
 
 bool spinor_spec(struct job *job, const starmg_operator *op, int vectors, starmg_field_spec *spec)

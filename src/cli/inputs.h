@@ -5,9 +5,6 @@
 
 #include "src/cli/options.h"
 
-/* Added to --seed, so that no two uses share their random numbers. */
-enum { SEED_LINKS, SEED_VECTORS, SEED_SPINOR };
-
 /* The library wants zero in the members that an operator does not use. */
 double if_taken(const struct options *options, option_set option, double value);
 
@@ -15,12 +12,20 @@ double if_taken(const struct options *options, option_set option, double value);
 bool load_gauge(struct job *job, const struct options *options, starmg_field **gauge,
                 starmg_gauge_file_info *file);
 
-/* The operator on its gauge field, supplied links or coarse directory. */
-bool load_operator(struct job *job, const struct options *options, starmg_operator **op);
+/* The operator on its gauge field, supplied links or coarse directory. What their files
+ * decide is written into the options. */
+bool load_operator(struct job *job, struct options *options, starmg_operator **op);
 
 /* A fine operator on random links, which cost next to nothing. */
 bool random_operator(struct job *job, const struct options *options, const int dims[4],
                      starmg_operator **op);
+
+/* A file that holds one spinor, or a batch on its leading axis. */
+bool read_spinors(struct job *job, const char *path, starmg_precision precision,
+                  starmg_field **spinors);
+
+/* A field of zeros with the shape and precision of `model`. */
+bool field_like(struct job *job, const starmg_field *model, starmg_field **field);
 
 /* The shape of the spinors that `op` acts on; or, if `vectors` is not 0, of a batch of them. */
 bool spinor_spec(struct job *job, const starmg_operator *op, int vectors, starmg_field_spec *spec);

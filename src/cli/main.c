@@ -1,17 +1,21 @@
 /* The starmg program: reads a request on every rank, and runs it. */
+#include "src/cli/destinations.h"
 #include "src/cli/output.h"
 #include "src/cli/request.h"
 
 #include <string.h>
 
-static bool run_request(struct job *job, const struct request *request)
+static bool run_request(struct job *job, struct request *request)
 {
-    const struct options *options = &request->options;
+    if (request->action != RUN_COMMAND)
+        return print_reply(job, request);
+    struct options *options = &request->options;
     starmg_context_options settings = {.memory_cap = options->memory_cap};
     memcpy(settings.ranks, options->ranks, sizeof settings.ranks);
-    return !request->command || (job_open(job, settings, !given(options, OPT(QUIET) | OPT(JSON)),
-                                          given(options, OPT(VERBOSE))) &&
-                                 request->command->run(job, options));
+    return check_destinations(job, request->command, options) &&
+           job_open(job, settings, !given(options, OPT(QUIET) | OPT(JSON)),
+                    given(options, OPT(VERBOSE))) &&
+           request->command->run(job, options);
 }
 
 int main(int argc, char **argv)
@@ -23,9 +27,7 @@ int main(int argc, char **argv)
     struct job job;
     job_start(&job);
     struct request request = {0};
-    read_request(&job, argv + 1, &request);
-    /* A launcher can give each rank words of its own. */
-    if (job_agree(&job) && run_request(&job, &request))
+    if (read_request(&job, argv + 1, &request) && run_request(&job, &request))
         flush_output(&job);
     const int status = job_finish(&job);
     MPI_Finalize();

@@ -1,10 +1,12 @@
 /* starmg memory: what a solver would need, without allocating any of it. */
 #include "src/cli/commands.h"
 #include "src/cli/output.h"
+#include "src/cli/parameters.h"
 #include "src/cli/solving.h"
 #include "src/cli/values.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 static json_int_t json_count(uint64_t count)
@@ -30,8 +32,10 @@ static void print_bound(struct job *job, const char *label, uint64_t bytes)
     print_row(job, label, "at most %.3f GiB on a rank", (double)bytes / (1 << 30));
 }
 
-static bool print_memory(struct job *job, const starmg_memory_info *info)
+static bool print_memory(struct job *job, const struct options *options,
+                         const starmg_memory_info *info)
 {
+    print_parameters(job, options);
     for (int l = 0; l < info->levels; l++)
         print_row(job, l ? "" : "levels", "%-15s %" PRIu64 " link elements",
                   extents_text(info->dims[l]).text, info->link_elements[l]);
@@ -42,7 +46,25 @@ static bool print_memory(struct job *job, const starmg_memory_info *info)
     return true;
 }
 
-static bool run_memory(struct job *job, const struct options *options)
+/* The aggregates and N that the library chose follow from the levels: a coarse site has eight
+ * links of 2N x 2N elements. */
+static void record_levels(const starmg_memory_info *info, struct options *options)
+{
+    starmg_solver_options *hierarchy = &options->hierarchy;
+    hierarchy->levels = info->levels;
+    for (int l = 1; l < info->levels; l++) {
+        double elements = (double)info->link_elements[l];
+        for (int mu = 0; mu < 4; mu++) {
+            hierarchy->block[l - 1][mu] = info->dims[l - 1][mu] / info->dims[l][mu];
+            elements /= info->dims[l][mu];
+        }
+        hierarchy->vectors[l - 1] = (int)lround(sqrt(elements / 8) / 2);
+    }
+    /* Of the rest, only the lengths of the Krylov spaces and smoothers take memory. */
+    options->accepted &= ~(OPT(MU_FACTORS) | OPT(SETUP_ITERATIONS) | OPT(COARSE_TOL) | OPT(SEED));
+}
+
+static bool run_memory(struct job *job, struct options *options)
 {
     if (options->type == OPERATOR_ALL)
         return job_fail(job, "memory takes one operator at a time; name it");
@@ -58,8 +80,9 @@ static bool run_memory(struct job *job, const struct options *options)
     starmg_memory_info info = {.size = sizeof info};
     if (!job_call(job, starmg_solver_memory(job->context, &problem, &solver, &info)))
         return false;
-    return given(options, OPT(JSON)) ? print_json(job, memory_json(&info))
-                                     : print_memory(job, &info);
+    record_levels(&info, options);
+    return given(options, OPT(JSON)) ? print_json(job, with_parameters(memory_json(&info), options))
+                                     : print_memory(job, options, &info);
 }
 
 const struct command memory_command = {

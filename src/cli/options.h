@@ -1,5 +1,5 @@
 /* Every option of every command. To add one, give it a name here, a member of struct options and a
- * row in options.c, and put it in the sets of the commands and operators that take it. */
+ * row in option_table.c, and put it in the sets of the commands and operators that take it. */
 #ifndef SRC_CLI_OPTIONS_H
 #define SRC_CLI_OPTIONS_H
 
@@ -118,9 +118,14 @@ enum { OPERATOR_ALL = STARMG_COARSE + 1 };
 enum { TIME_ANTIPERIODIC, TIME_PERIODIC };
 enum { SCHUR_EVEN, SCHUR_ODD };
 
-/* An option without a value is only a bit in `given`. */
+/* Added to --seed, so that no two uses share their random numbers. */
+enum { SEED_LINKS, SEED_VECTORS, SEED_SPINOR };
+
+/* An option without a value is only a bit in `given`. A command writes back what it learns from its
+ * files and from the library's choices, so that its report states the values that were used. */
 struct options {
-    option_set given;
+    option_set accepted, given;
+    const char *text[OPTION_COUNT]; /* each value as it was given */
     const char *gauge, *clover, *fat_links, *long_links, *from, *in, *vectors, *out, *kernel,
         *schedulers;
     int dims[4], generate[4], lattice[4], block[4], ranks[4], plan_ranks[4];
@@ -128,6 +133,7 @@ struct options {
     int sweeps, repeat, nvec, relax_iterations, slices, nx, ny, colours;
     double beta, kappa, csw, csw_time, mu, anisotropy, mass, u0, mu_factor, boundary[4];
     uint64_t seed, memory_cap;
+    bool sign_folded; /* whether the links of --gauge hold the antiperiodic sign */
 
     const char *source, *guess, *save, *load;
     int method, sources, max_iterations;
@@ -148,6 +154,8 @@ static inline bool given(const struct options *options, option_set set)
 {
     return (options->given & set) != 0;
 }
+
+bool is_point_source(const struct options *options);
 
 /* The name, without dashes, of the first option in a set that is not empty. */
 const char *option_name(option_set set);

@@ -1,14 +1,10 @@
-/* Tables and JSON on standard output, and early checks of --out. */
+/* Tables and JSON on standard output. */
 #include "src/cli/output.h"
 
 #include <errno.h>
-#include <libgen.h>
-#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 static void print_values(struct job *job, const char *format, va_list values)
 {
@@ -28,7 +24,7 @@ bool print_text(struct job *job, const char *format, ...)
 
 bool print_row(struct job *job, const char *label, const char *format, ...)
 {
-    print_text(job, "%-18s", label);
+    print_text(job, "%-*s", LABEL_WIDTH, label);
     va_list values;
     va_start(values, format);
     print_values(job, format, values);
@@ -56,61 +52,4 @@ bool flush_output(struct job *job)
     return (fflush(stdout) == 0 && !ferror(stdout)) ||
            job_fail(job, "cannot write to standard output: %s; redirect it elsewhere",
                     strerror(errno));
-}
-
-/* The obstacles are errno values, or 0 for none. */
-
-static int obstacle_in(const char *directory)
-{
-    struct stat status;
-    if (stat(directory, &status) != 0)
-        return errno;
-    if (!S_ISDIR(status.st_mode))
-        return ENOTDIR;
-    return access(directory, W_OK | X_OK) == 0 ? 0 : errno;
-}
-
-static int obstacle_in_parent(const char *path, int (*obstacle)(const char *directory))
-{
-    char copy[PATH_MAX];
-    if (snprintf(copy, sizeof copy, "%s", path) >= (int)sizeof copy)
-        return ENAMETOOLONG;
-    const char *parent = dirname(copy);
-    return strcmp(parent, path) == 0 ? ENOENT : obstacle(parent);
-}
-
-static int obstacle_to_file(const char *path)
-{
-    struct stat status;
-    const bool exists = stat(path, &status) == 0;
-    if (!exists && errno != ENOENT)
-        return errno;
-    if (exists ? S_ISDIR(status.st_mode) : path[strlen(path) - 1] == '/')
-        return EISDIR;
-    return obstacle_in_parent(path, obstacle_in);
-}
-
-/* A save creates the parents that are missing. */
-static int obstacle_to_directory(const char *path)
-{
-    const int obstacle = obstacle_in(path);
-    return obstacle == ENOENT ? obstacle_in_parent(path, obstacle_to_directory) : obstacle;
-}
-
-static bool agree_on_obstacle(struct job *job, const char *path, int obstacle)
-{
-    if (obstacle)
-        job_fail(job, "cannot write %s: %s; %s", path, strerror(obstacle),
-                 obstacle == ENOENT ? "create its parent directory" : "give another path");
-    return job_agree(job);
-}
-
-bool check_output_file(struct job *job, const char *path)
-{
-    return agree_on_obstacle(job, path, obstacle_to_file(path));
-}
-
-bool check_output_directory(struct job *job, const char *path)
-{
-    return agree_on_obstacle(job, path, obstacle_to_directory(path));
 }

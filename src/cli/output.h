@@ -1,4 +1,4 @@
-/* Standard output, which rank 0 alone writes, and the paths that results go to. A command prints
+/* Standard output, which rank 0 alone writes. A command prints
  * once its work is done, so a failed run prints nothing. */
 #ifndef SRC_CLI_OUTPUT_H
 #define SRC_CLI_OUTPUT_H
@@ -6,6 +6,8 @@
 #include "src/cli/job.h"
 
 #include <jansson.h>
+
+enum { LABEL_WIDTH = 18 };
 
 /* These return true; a failed write is found by flush_output. */
 bool print_text(struct job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -17,9 +19,5 @@ bool print_json(struct job *job, json_t *object);
 json_t *extents_json(const int extents[4]);
 
 bool flush_output(struct job *job);
-
-/* Collective. Whether a result could be written at `path`: asked before the work that makes it. */
-bool check_output_file(struct job *job, const char *path);
-bool check_output_directory(struct job *job, const char *path);
 
 #endif

@@ -4,6 +4,8 @@
 #include "src/cli/rules.h"
 #include "src/cli/values.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
@@ -34,6 +36,13 @@ static bool print_command_help(struct job *job, const struct command *command)
     return true;
 }
 
+bool print_reply(struct job *job, const struct request *request)
+{
+    if (request->action == PRINT_VERSION)
+        return print_text(job, "starmg %s\n", starmg_version());
+    return request->command ? print_command_help(job, request->command) : print_overview(job);
+}
+
 static bool is_help(const char *word)
 {
     return word && (is_name(word, "--help") || is_name(word, "help") || strcmp(word, "-h") == 0);
@@ -55,22 +64,18 @@ static bool read_command(struct job *job, const struct command *command, char **
     *options = command->defaults;
     if (!read_options(job, command->name, command->takes | COMMON_OPTIONS, words, options))
         return false;
-    if (given(options, OPT(HELP)))
-        return print_command_help(job, command);
-    if (!check_options(job, command, options))
-        return false;
     request->command = command;
-    return true;
+    request->action = given(options, OPT(HELP)) ? PRINT_HELP : RUN_COMMAND;
+    return request->action == PRINT_HELP || check_options(job, command, options);
 }
 
-bool read_request(struct job *job, char **words, struct request *request)
+static bool read_words(struct job *job, char **words, struct request *request)
 {
     if (!words[0])
         return job_fail(job, "no command was given; see starmg --help");
-    if (is_help(words[0]))
-        return print_overview(job);
-    if (is_name(words[0], "--version"))
-        return print_text(job, "starmg %s\n", starmg_version());
+    request->action = is_name(words[0], "--version") ? PRINT_VERSION : PRINT_HELP;
+    if (request->action == PRINT_VERSION || is_help(words[0]))
+        return true;
 
     struct short_text second_words = {""};
     for (int i = 0; i < COMMANDS; i++) {
@@ -85,7 +90,49 @@ bool read_request(struct job *job, char **words, struct request *request)
     }
     if (!*second_words.text)
         return job_fail(job, "unknown command '%s'; see starmg --help", words[0]);
-    if (is_help(words[1]))
-        return print_overview(job);
-    return job_fail(job, "%s must be followed by one of: %s", words[0], second_words.text);
+    return is_help(words[1]) ||
+           job_fail(job, "%s must be followed by one of: %s", words[0], second_words.text);
+}
+
+struct phrase {
+    char text[PATH_MAX + 32];
+};
+
+/* Collective. Compares this rank's words for one part of the request with those of rank 0. */
+static void compare_with_rank_0(struct job *job, const struct phrase *own)
+{
+    struct phrase first = *own;
+    MPI_Bcast(first.text, sizeof first.text, MPI_CHAR, 0, MPI_COMM_WORLD);
+    if (strcmp(first.text, own->text) != 0)
+        job_fail(job, "rank 0 was given %s, but rank %d %s; give all ranks the same command line",
+                 first.text, job->rank, own->text);
+}
+
+/* Option by option, so that their order does not matter. */
+static bool check_ranks_agree(struct job *job, const struct request *request)
+{
+    /* These change only what a rank prints on standard error. */
+    const option_set free_to_differ = OPT(QUIET) | OPT(VERBOSE);
+    const struct options *options = &request->options;
+    struct phrase own = {""};
+    snprintf(own.text, sizeof own.text, "%s",
+             request->command                   ? request->command->name
+             : request->action == PRINT_VERSION ? "--version"
+                                                : "--help");
+    compare_with_rank_0(job, &own);
+    for (enum option option = 0; option < OPTION_COUNT; option++) {
+        const option_set bit = OPTION_BIT(option);
+        const char *value = options->text[option];
+        snprintf(own.text, sizeof own.text, "%s--%s%s%s", given(options, bit) ? "" : "no ",
+                 option_name(bit), value ? " " : "", value ? value : "");
+        if (!(bit & free_to_differ))
+            compare_with_rank_0(job, &own);
+    }
+    return job_agree(job);
+}
+
+bool read_request(struct job *job, char **words, struct request *request)
+{
+    read_words(job, words, request);
+    return job_agree(job) && check_ranks_agree(job, request);
 }

@@ -4,13 +4,17 @@
 
 #include "src/cli/commands.h"
 
-/* What the words ask for. There is no command if they needed only text in reply, or were wrong. */
 struct request {
-    const struct command *command;
+    enum { RUN_COMMAND, PRINT_HELP, PRINT_VERSION } action;
+    const struct command *command; /* NULL for the help of the whole program, and the version */
     struct options options;
 };
 
-/* `words` follow the program's name, and end with NULL. */
+/* Collective. `words` follow the program's name, and end with NULL. A launcher can give each rank
+ * words of its own, so this fails on all ranks unless all make the same valid request. */
 bool read_request(struct job *job, char **words, struct request *request);
+
+/* Answers a request that runs no command. */
+bool print_reply(struct job *job, const struct request *request);
 
 #endif

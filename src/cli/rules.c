@@ -11,6 +11,7 @@
 #define TWIST (OPT(MU) | OPT(MU_FACTOR) | OPT(MU_FACTORS))
 #define STAGGERED (THIN_LINKS | OPT(MASS) | OPT(FAT_LINKS) | OPT(KD) | OPT(ALLOW_TRUNCATION))
 #define LINK_SOURCES (OPT(GAUGE) | OPT(GENERATE) | OPT(FAT_LINKS) | OPT(FROM))
+#define MULTIGRID_ONLY (HIERARCHY_OPTIONS | OPT(SAVE) | OPT(LOAD) | OPT(COMPARE))
 
 /* An option that no row takes is open to every operator. */
 static const struct {
@@ -53,7 +54,7 @@ bool operator_takes(int type, option_set option)
 
 /* The given options, less those that say what holds without them too: a Wilson operator does have
  * csw = 0, and supplied links get no sign. */
-static option_set effective_options(const struct options *options)
+static option_set meaningful_options(const struct options *options)
 {
     const option_set neutral =
         (options->csw == 0 && !operator_takes(options->type, OPT(CSW)) ? OPT(CSW) : 0) |
@@ -85,12 +86,17 @@ static bool check_command_needs(struct job *job, const struct command *command, 
     return true;
 }
 
-static bool check_operator_takes(struct job *job, int type, option_set present)
+static option_set for_other_operators(int type)
 {
     option_set specific = 0;
     for (int other = 0; other <= OPERATOR_ALL; other++)
         specific |= operators[other].takes;
-    const option_set unused = present & specific & ~operators[type].takes;
+    return specific & ~operators[type].takes;
+}
+
+static bool check_operator_takes(struct job *job, int type, option_set present)
+{
+    const option_set unused = present & for_other_operators(type);
     return !unused ||
            job_fail(job,
                     "--%s does not apply to --operator %s; leave it out or change the operator",
@@ -106,6 +112,11 @@ static bool check_operator_needs(struct job *job, int type, option_set present)
         if (needs[i] && !(present & needs[i]))
             return job_fail(job, "--operator %s needs %s", operator_names[type],
                             alternatives_text(needs[i]).text);
+    if (present & OPT(FAT_LINKS) && operator_takes(type, OPT(LONG_LINKS) & ~present))
+        return job_fail(job,
+                        "--operator %s with --fat-links needs --long-links for its Naik term; give "
+                        "them, or --operator staggered for the fat links alone",
+                        operator_names[type]);
     return true;
 }
 
@@ -127,7 +138,7 @@ static bool check_pairs(struct job *job, option_set present)
 
 static bool check_method_takes(struct job *job, int method, option_set present)
 {
-    const option_set unused = present & (HIERARCHY_OPTIONS | OPT(SAVE) | OPT(LOAD) | OPT(COMPARE));
+    const option_set unused = present & MULTIGRID_ONLY;
     return method == STARMG_MULTIGRID || !unused ||
            job_fail(job, "--%s is for multigrid, not --solver %s; leave it out",
                     option_name(unused), method_names[method]);
@@ -135,7 +146,7 @@ static bool check_method_takes(struct job *job, int method, option_set present)
 
 bool check_options(struct job *job, const struct command *command, const struct options *options)
 {
-    const option_set present = effective_options(options);
+    const option_set present = meaningful_options(options);
     const bool has_operator = command->takes & OPT(OPERATOR);
     /* Benchmarks make their own links, and have a default for every parameter. */
     const bool reads_operator = has_operator && (command->takes & LINK_SOURCES);
@@ -143,4 +154,32 @@ bool check_options(struct job *job, const struct command *command, const struct 
            (!reads_operator || check_operator_needs(job, options->type, present)) &&
            (!has_operator || check_operator_takes(job, options->type, present)) &&
            check_method_takes(job, options->method, present) && check_pairs(job, present);
+}
+
+option_set options_in_effect(const struct options *options)
+{
+    /* These say where a result goes and how it is shown, or which rows a benchmark has. */
+    option_set idle = OPT(OUT) | OPT(SAVE) | OPT(COMPARE) | OPT(JSON) | OPT(QUIET) | OPT(VERBOSE) |
+                      OPT(HELP) | OPT(KERNEL) | OPT(REPEAT) | OPT(SCHEDULERS);
+    const option_set present = meaningful_options(options);
+    if (!given(options, OPT(SCHUR)))
+        idle |= OPT(SCHUR);
+    if (options->method != STARMG_MULTIGRID)
+        idle |= MULTIGRID_ONLY;
+    if (!(options->accepted & OPT(OPERATOR)))
+        idle |= BOUNDARY_OPTIONS;
+    else if (options->type != STARMG_COARSE)
+        idle |= for_other_operators(options->type) | OPT(COLOURS);
+    else if (options->from)
+        idle |= for_other_operators(STARMG_COARSE) & ~OPT(MU); /* the manifest has mu */
+    else /* a benchmark's coarse operator is made from a clover operator */
+        idle |= for_other_operators(STARMG_COARSE) & for_other_operators(STARMG_CLOVER);
+    for (size_t i = 0; i < sizeof pairs / sizeof *pairs; i++) {
+        if (pairs[i].needs && !(present & pairs[i].needs))
+            idle |= pairs[i].option;
+        /* A loaded setup and a file of vectors bring their own values of what they exclude. */
+        if (present & pairs[i].option)
+            idle |= pairs[i].excludes & ~(HIERARCHY_OPTIONS | OPT(NVEC));
+    }
+    return options->accepted & ~idle;
 }

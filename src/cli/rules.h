@@ -1,5 +1,5 @@
-/* Which options go together. An option that would have no effect is refused, because whoever gave
- * it expects one. */
+/* Which options go together, and which have an effect. An option that would have no effect is
+ * refused, because whoever gave it expects one. */
 #ifndef SRC_CLI_RULES_H
 #define SRC_CLI_RULES_H
 
@@ -9,5 +9,8 @@
 bool operator_takes(int type, option_set option);
 
 bool check_options(struct job *job, const struct command *command, const struct options *options);
+
+/* The options, given or not, that have a say in the result. */
+option_set options_in_effect(const struct options *options);
 
 #endif

@@ -3,6 +3,7 @@
 #include "src/cli/commands.h"
 #include "src/cli/inputs.h"
 #include "src/cli/output.h"
+#include "src/cli/parameters.h"
 #include "src/cli/point.h"
 #include "src/cli/rules.h"
 #include "src/cli/solving.h"
@@ -19,7 +20,7 @@ struct attempt {
 
 struct solving {
     struct job *job;
-    const struct options *options;
+    struct options *options;
     starmg_operator *op;
     starmg_field *b, *guess, *x;
     struct attempt main, baseline;
@@ -28,16 +29,6 @@ struct solving {
 };
 
 /* ---- The work ---- */
-
-static bool is_point_source(const struct options *options)
-{
-    return is_name(options->source, "point");
-}
-
-static bool read_spinors(struct job *job, const char *path, starmg_field **field)
-{
-    return job_call(job, starmg_field_read_spinors(job->context, path, STARMG_DOUBLE, field));
-}
 
 static int width_of(const starmg_field *spinors)
 {
@@ -57,18 +48,14 @@ static bool check_guess(struct solving *s)
 static bool read_inputs(struct solving *s)
 {
     struct job *job = s->job;
-    const struct options *options = s->options;
+    struct options *options = s->options;
     const bool point = is_point_source(options);
-    starmg_field_spec spec = {.size = sizeof spec};
-    return (!options->out || check_output_file(job, options->out)) &&
-           (!options->save || check_output_directory(job, options->save)) &&
-           (point || read_spinors(job, options->source, &s->b)) &&
-           (!options->guess || read_spinors(job, options->guess, &s->guess)) &&
+    return (point || read_spinors(job, options->source, STARMG_DOUBLE, &s->b)) &&
+           (!options->guess || read_spinors(job, options->guess, STARMG_DOUBLE, &s->guess)) &&
            load_operator_to_solve(job, options, &s->op) &&
            (point ? point_sources(job, s->op, &s->b)
                   : check_fits(job, s->op, s->b, options->source)) &&
-           (!s->guess || check_guess(s)) && job_call(job, starmg_field_describe(s->b, &spec)) &&
-           job_call(job, starmg_field_create(job->context, &spec, &s->x));
+           (!s->guess || check_guess(s)) && field_like(job, s->b, &s->x);
 }
 
 static bool has_odd_extent(const int dims[4])
@@ -176,7 +163,6 @@ static json_t *attempt_json(const struct attempt *a)
 static json_t *solving_json(const struct solving *s)
 {
     json_t *object = attempt_json(&s->main);
-    json_object_set_new(object, "operator", json_string(operator_names[s->options->type]));
     if (s->has_pion) {
         json_t *pion = json_array();
         for (int t = 0; t < s->main.info.dims[0][3]; t++)
@@ -185,7 +171,7 @@ static json_t *solving_json(const struct solving *s)
     }
     if (s->baseline.info.levels)
         json_object_set_new(object, "compared", attempt_json(&s->baseline));
-    return object;
+    return with_parameters(object, s->options);
 }
 
 static void print_levels(struct job *job, const struct attempt *a)
@@ -216,6 +202,7 @@ static bool print_solving(const struct solving *s)
     struct job *job = s->job;
     print_row(job, "operator", "%s on %s", operator_names[s->options->type],
               extents_text(s->main.info.dims[0]).text);
+    print_parameters(job, s->options);
     print_row(job, "sources", "%d", s->main.result.sources);
     if (s->options->out && s->main.converged)
         print_row(job, "written to", "%s", s->options->out);
@@ -232,12 +219,13 @@ static bool print_solving(const struct solving *s)
     return true;
 }
 
-static bool run_solve(struct job *job, const struct options *options)
+static bool run_solve(struct job *job, struct options *options)
 {
     struct solving s = {.job = job, .options = options};
     if (!read_inputs(&s) || !check_solve_options(&s) || !attempt(&s, options, true, &s.main))
         return false;
     warn_of_levels(&s);
+    record_solver(&s.main.used, options);
     if (s.main.converged && !use_solution(&s))
         return false;
     if (s.main.converged && given(options, OPT(COMPARE)))

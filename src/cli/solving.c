@@ -22,18 +22,36 @@ starmg_solver_options chosen_solver(const struct options *options)
     return chosen;
 }
 
-bool load_operator_to_solve(struct job *job, const struct options *options, starmg_operator **op)
+void record_solver(const starmg_solver_options *used, struct options *options)
 {
-    struct options exact = *options;
-    exact.precision = STARMG_DOUBLE;
-    if (given(options, OPT(GENERATE))) {
-        const starmg_solver_options chosen = chosen_solver(options);
-        if (!random_operator(job, &exact, options->generate, op) ||
-            (!options->load && !job_call(job, starmg_solver_validate(*op, &chosen))))
-            return false;
-        starmg_operator_destroy(*op);
-    }
-    return load_operator(job, &exact, op);
+    options->hierarchy = *used;
+    for (int precision = STARMG_DOUBLE; precision <= STARMG_QUARTER; precision++)
+        if (inner_precisions[precision] == used->inner_precision)
+            options->precision = precision;
+    if (used->allow_truncation)
+        options->given |= OPT(ALLOW_TRUNCATION);
+}
+
+static bool rehearse(struct job *job, const struct options *options,
+                     const starmg_solver_options *chosen)
+{
+    starmg_operator *op;
+    if (!random_operator(job, options, options->generate, &op) ||
+        (!options->load && !job_call(job, starmg_solver_validate(op, chosen))))
+        return false;
+    starmg_operator_destroy(op);
+    return true;
+}
+
+bool load_operator_to_solve(struct job *job, struct options *options, starmg_operator **op)
+{
+    const starmg_solver_options chosen = chosen_solver(options);
+    const int inner_precision = options->precision;
+    options->precision = STARMG_DOUBLE;
+    const bool loaded = (!given(options, OPT(GENERATE)) || rehearse(job, options, &chosen)) &&
+                        load_operator(job, options, op);
+    options->precision = inner_precision;
+    return loaded;
 }
 
 /* What the command line says of the cycle replaces what was saved. */

@@ -10,11 +10,15 @@ starmg_solver_options chosen_solver(const struct options *options);
 
 /* The operator in double precision, for --precision is the solver's. A field that is to be
  * generated is preceded by a trial of the options on random links. */
-bool load_operator_to_solve(struct job *job, const struct options *options, starmg_operator **op);
+bool load_operator_to_solve(struct job *job, struct options *options, starmg_operator **op);
 
 /* Sets one up, or loads it. */
 bool make_solver(struct job *job, const struct options *options, const starmg_operator *op,
                  starmg_solver **solver);
+
+/* Writes what a solver uses, with the library's defaults or a saved setup's values, into the
+ * options. */
+void record_solver(const starmg_solver_options *used, struct options *options);
 
 /* Reports progress, and leaves the status to the caller. */
 starmg_status run_solver(struct job *job, const struct options *options, starmg_solver *solver,

@@ -65,13 +65,23 @@ bool read_int(const char *text, int least, int most, int *value)
     return scan_int(&text, least, most, value) && !*text;
 }
 
-static bool scan_extents(const char **text, int extents[4])
+static bool scan_four(const char **text, const char *separators, int least, int values[4])
 {
     for (int mu = 0; mu < 4; mu++)
-        if ((mu > 0 && !scan_separator(text, "xX,")) ||
-            !scan_int(text, 1, STARMG_MAX_EXTENT, &extents[mu]))
+        if ((mu > 0 && !scan_separator(text, separators)) ||
+            !scan_int(text, least, STARMG_MAX_EXTENT, &values[mu]))
             return false;
     return true;
+}
+
+static bool scan_extents(const char **text, int extents[4])
+{
+    return scan_four(text, "xX,", 1, extents);
+}
+
+bool read_site(const char *text, int site[4])
+{
+    return scan_four(&text, ",", 0, site) && !*text;
 }
 
 bool read_bytes(const char *text, uint64_t *bytes)

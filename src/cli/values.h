@@ -17,6 +17,9 @@ bool read_bytes(const char *text, uint64_t *bytes);
 /* Four extents, joined by x or by commas. */
 bool read_extents(const char *text, int extents[4]);
 
+/* Four coordinates, joined by commas. */
+bool read_site(const char *text, int site[4]);
+
 /* From one to `room` values, joined by commas. The last returns how many, or zero. */
 bool read_extents_list(const char *text, int room, int (*extents)[4]);
 bool read_int_list(const char *text, int room, int least, int most, int *values);

@@ -3,6 +3,8 @@
  *     npy random FILE SEED SCALE SHAPE   writes complex128 parts uniform in (-SCALE, SCALE)
  *     npy error ACTUAL EXPECTED          prints |ACTUAL - EXPECTED| / |EXPECTED|
  *     npy dot A B                        prints the real and imaginary part of A^+ B
+ *     npy boundary LINKS FILE FACTOR     writes the links, with those along t on the last time
+ *                                        slice multiplied by FACTOR
  *
  * SHAPE is written as NumPy does: "4, 4, 4, 4, 1, 3". */
 #include <complex.h>
@@ -37,20 +39,31 @@ static size_t count_elements(const char *shape)
     return count;
 }
 
-static void write_random(const char *path, long seed, double scale, const char *shape)
+static FILE *create_array(const char *path, const char *shape)
 {
     char header[HEADER_BYTES];
-    snprintf(header, sizeof header, "{'descr': '%cc16', 'fortran_order': False, 'shape': (%s), }",
-             __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<', shape);
+    snprintf(header, sizeof header, "{'descr': '%cc16', 'fortran_order': False, 'shape': (%.*s), }",
+             __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? '>' : '<', (int)strcspn(shape, ")"), shape);
     FILE *file = fopen(path, "wb");
     if (!file)
         fail(path, "cannot be created");
     fprintf(file, "\x93NUMPY\1%c%c%c%-*s\n", 0, HEADER_BYTES, 0, HEADER_BYTES - 1, header);
+    return file;
+}
+
+static void close_array(FILE *file, const char *path)
+{
+    if (ferror(file) || fclose(file) != 0)
+        fail(path, "cannot be written");
+}
+
+static void write_random(const char *path, long seed, double scale, const char *shape)
+{
+    FILE *file = create_array(path, shape);
     srand48(seed);
     for (size_t parts = 2 * count_elements(shape); parts > 0; parts--)
         fwrite(&(double){scale * (2 * drand48() - 1)}, sizeof(double), 1, file);
-    if (ferror(file) || fclose(file) != 0)
-        fail(path, "cannot be written");
+    close_array(file, path);
 }
 
 static void open_array(const char *path, struct array *array)
@@ -76,6 +89,22 @@ static double complex next_element(struct array *array)
     if (strstr(array->header, "c16'") && fread(&wide, sizeof wide, 1, array->file) == 1)
         return wide;
     fail(array->header, "too few complex numbers follow");
+}
+
+static void write_with_boundary(const char *from, const char *path, double factor)
+{
+    struct array links;
+    open_array(from, &links);
+    FILE *file = create_array(path, links.shape);
+    const size_t count = count_elements(links.shape);
+    const size_t last_slice = count - count / strtoul(links.shape, NULL, 10);
+    for (size_t k = 0; k < count; k++) {
+        const double complex value =
+            next_element(&links) * (k >= last_slice && k / 9 % 4 == 3 ? factor : 1);
+        fwrite(&value, sizeof value, 1, file);
+    }
+    fclose(links.file);
+    close_array(file, path);
 }
 
 struct sums {
@@ -112,8 +141,11 @@ int main(int argc, char **argv)
     } else if (argc == 4 && strcmp(argv[1], "dot") == 0) {
         const struct sums sums = compare(argv[2], argv[3]);
         printf("%.17g %.17g\n", creal(sums.dot), cimag(sums.dot));
+    } else if (argc == 5 && strcmp(argv[1], "boundary") == 0) {
+        write_with_boundary(argv[2], argv[3], strtod(argv[4], NULL));
     } else {
-        fail("usage", "random FILE SEED SCALE SHAPE | error ACTUAL EXPECTED | dot A B");
+        fail("usage", "random FILE SEED SCALE SHAPE | error ACTUAL EXPECTED | dot A B | "
+                      "boundary LINKS FILE FACTOR");
     }
     return EXIT_SUCCESS;
 }

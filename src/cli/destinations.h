@@ -1,0 +1,12 @@
+/* Checks of --out and --save, made before any work: a result must not replace an input or another
+ * result, must not take the name of another format, and must be writable. */
+#ifndef SRC_CLI_DESTINATIONS_H
+#define SRC_CLI_DESTINATIONS_H
+
+#include "src/cli/commands.h"
+
+/* Collective. */
+bool check_destinations(struct job *job, const struct command *command,
+                        const struct options *options);
+
+#endif
