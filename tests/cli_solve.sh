@@ -83,7 +83,8 @@ refuses_bad_options() {
     refuses "aggregates of 3 along x" "${base[@]}" --block 2x2x2x2,3x1x1x1
     refuses "--nvec is for multigrid" "${base[@]}" --solver cg --nvec 4
     refuses "--load and --block exclude" "${base[@]}" --load setup --block 2x2x2x2
-    refuses "origin is even" "${base[@]}" --schur odd
+    refuses "0,0,0,0 is even" "${base[@]}" --schur odd
+    refuses "t = 8, which is outside" "${base[@]}" --source-at 0,0,0,8
     refuses "--tol must be below 1" "${base[@]}" --tol 2
     refuses "cannot write" "${base[@]}" --save U.npy/setup
     refuses "U.npy" solve "${clover[@]}" --source U.npy
@@ -98,6 +99,19 @@ compares_with_a_baseline() {
     divided=$(result pion 5)
     starmg solve "${clover[@]}" --solver bicgstab --source point --json
     near "$(result pion 5)" "$divided" 1e-9
+}
+
+# The two bytes turn a zero into 1.0.
+moves_the_point_source() {
+    local solve=(solve --gauge U.npy --operator staggered --mass 0.5 --solver cg) header=128
+    local site=$((((6 * 4 + 3) * 4 + 2) * 4 + 1))
+    npy random points.npy 1 0 "3, 8, 4, 4, 4, 1, 3"
+    for colour in 0 1 2; do
+        overwrite points.npy $((header + ((colour * 512 + site) * 3 + colour) * 16 + 6)) '\xf0\x3f'
+    done
+    starmg "${solve[@]}" --source points.npy --out expected.npy
+    ranks=2 starmg "${solve[@]}" --source point --source-at 1,2,3,6 --ranks 1x1x1x2 --out moved.npy
+    matches moved.npy expected.npy 1e-9
 }
 
 survives_a_baseline_that_cannot_run() {
@@ -164,6 +178,7 @@ check "a setup of format version 1" loads_a_stored_setup hierarchy-1
 check "too few iterations" reports_a_solve_that_fails
 check "bad options" refuses_bad_options
 check "--compare, and the pion on two ranks" compares_with_a_baseline
+check "--source-at" moves_the_point_source
 check "--compare without a mass" survives_a_baseline_that_cannot_run
 check "bench solve" times_every_kernel
 check "MILC's HISQ pion" gives_pion 5e-6 "$hisq_pion" $milc --operator hisq --mass 0.01

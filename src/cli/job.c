@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* In seconds. A terminal's line is redrawn; a log gets a new line each time. */
@@ -25,14 +26,12 @@ static void relay_progress(void *job, const char *what, int done, int total)
     job_progress(job, what, done, total);
 }
 
-/* A failure is the job's to report, and so is the first warning unless all lines are asked for. */
+/* A failure is the job's to report, and so are warnings unless all lines are asked for. */
 static void relay_log(void *user, starmg_log_level level, const char *line)
 {
     struct job *job = user;
-    if (level == STARMG_LOG_WARNING && !job->verbose && !*job->logged) {
-        snprintf(job->logged, sizeof job->logged, "%s", line);
-        job_warn(job, job->logged);
-    }
+    if (level == STARMG_LOG_WARNING && !job->verbose)
+        job_warn(job, "%s", line);
     if (level == STARMG_LOG_ERROR || !job->verbose)
         return;
     job_clear_progress(job);
@@ -68,6 +67,15 @@ bool job_open(struct job *job, starmg_context_options settings, bool show_progre
     return true;
 }
 
+/* Messages quote arguments, which may hold line breaks. */
+static void format_line(char line[JOB_MESSAGE_BYTES], const char *format, va_list values)
+{
+    vsnprintf(line, JOB_MESSAGE_BYTES, format, values);
+    for (char *c = line; *c; c++)
+        if (iscntrl((unsigned char)*c))
+            *c = ' ';
+}
+
 bool job_fail(struct job *job, const char *format, ...)
 {
     if (job->failure.exit_status)
@@ -75,12 +83,8 @@ bool job_fail(struct job *job, const char *format, ...)
     job->failure.exit_status = EXIT_BAD_INPUT;
     va_list values;
     va_start(values, format);
-    vsnprintf(job->failure.message, sizeof job->failure.message, format, values);
+    format_line(job->failure.message, format, values);
     va_end(values);
-    /* Messages quote arguments, which may hold line breaks. */
-    for (char *c = job->failure.message; *c; c++)
-        if (iscntrl((unsigned char)*c))
-            *c = ' ';
     return false;
 }
 
@@ -95,34 +99,71 @@ bool job_call(struct job *job, starmg_status status)
     return false;
 }
 
+/* Collective. The number of ranks, if the condition holds on none. */
+static int lowest_rank_with(const struct job *job, bool condition)
+{
+    int lowest = condition ? job->rank : job->ranks;
+    MPI_Allreduce(MPI_IN_PLACE, &lowest, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    return lowest;
+}
+
 bool job_agree(struct job *job)
 {
-    int first = job->failure.exit_status ? job->rank : job->ranks;
-    MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, MPI_COMM_WORLD);
+    const int first = lowest_rank_with(job, job->failure.exit_status != 0);
     if (first == job->ranks)
         return true;
     MPI_Bcast(&job->failure, sizeof job->failure, MPI_BYTE, first, MPI_COMM_WORLD);
     return false;
 }
 
-void job_warn(struct job *job, const char *warning)
+static bool has_warning(const struct warnings *warnings, const char *text)
 {
-    assert(job->warnings < JOB_MAX_WARNINGS);
-    job->warning[job->warnings++] = warning;
+    for (int i = 0; i < warnings->count; i++)
+        if (strcmp(warnings->text[i], text) == 0)
+            return true;
+    return false;
+}
+
+void job_warn(struct job *job, const char *format, ...)
+{
+    struct warnings *warnings = &job->warnings;
+    if (warnings->count == JOB_MAX_WARNINGS)
+        return;
+    char *text = warnings->text[warnings->count];
+    va_list values;
+    va_start(values, format);
+    format_line(text, format, values);
+    va_end(values);
+    warnings->count += !has_warning(warnings, text);
 }
 
 void job_forgive(struct job *job, const char *outcome)
 {
-    snprintf(job->forgiven, sizeof job->forgiven, "%s: %s", outcome, job->failure.message);
     job->failure.exit_status = 0;
-    job_warn(job, job->forgiven);
+    job_warn(job, "%s: %s", outcome, job->failure.message);
 }
 
 static void print_warnings(struct job *job)
 {
-    for (int i = 0; i < job->warnings && job->rank == 0; i++)
-        fprintf(stderr, "starmg: warning: %s\n", job->warning[i]);
-    job->warnings = 0;
+    while (job->rank == 0 && job->warnings_printed < job->warnings.count)
+        fprintf(stderr, "starmg: warning: %s\n", job->warnings.text[job->warnings_printed++]);
+}
+
+/* Collective. Another node may have a warning of its own, such as a GPU that cannot be used. Rank 0
+ * takes over those of the lowest rank that has one. */
+static void collect_warnings(struct job *job)
+{
+    struct warnings known = job->warnings, news = {0};
+    MPI_Bcast(&known, sizeof known, MPI_BYTE, 0, MPI_COMM_WORLD);
+    for (int i = 0; i < job->warnings.count; i++)
+        if (!has_warning(&known, job->warnings.text[i]))
+            memcpy(news.text[news.count++], job->warnings.text[i], JOB_MESSAGE_BYTES);
+    const int rank = lowest_rank_with(job, news.count > 0);
+    if (rank == job->ranks)
+        return;
+    MPI_Bcast(&news, sizeof news, MPI_BYTE, rank, MPI_COMM_WORLD);
+    for (int i = 0; i < news.count; i++)
+        job_warn(job, "rank %d: %s", rank, news.text[i]);
 }
 
 void job_clear_progress(struct job *job)
@@ -167,6 +208,7 @@ void job_forget_phases(struct job *job)
 int job_finish(struct job *job)
 {
     job_clear_progress(job);
+    collect_warnings(job);
     if (job_agree(job))
         print_warnings(job);
     else if (job->rank == 0)

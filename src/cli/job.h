@@ -10,7 +10,7 @@
 #include <stdbool.h>
 
 enum { EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
-enum { JOB_MESSAGE_BYTES = 2048, JOB_MAX_PHASES = 16, JOB_MAX_WARNINGS = 8 };
+enum { JOB_MESSAGE_BYTES = 2048, JOB_MAX_PHASES = 16, JOB_MAX_WARNINGS = 16 };
 
 struct job {
     int rank;
@@ -23,9 +23,11 @@ struct job {
         int exit_status;
         char message[JOB_MESSAGE_BYTES];
     } failure;
-    int warnings;
-    const char *warning[JOB_MAX_WARNINGS];
-    char forgiven[2 * JOB_MESSAGE_BYTES], logged[JOB_MESSAGE_BYTES];
+    struct warnings {
+        int count;
+        char text[JOB_MAX_WARNINGS][JOB_MESSAGE_BYTES];
+    } warnings;
+    int warnings_printed;
 
     bool show_progress;
     bool progress_line_open;
@@ -60,10 +62,10 @@ bool job_call(struct job *job, starmg_status status);
 bool job_agree(struct job *job);
 
 /* A warning waits for the first progress report or for success, so that an error found while
- * checking the input is the only line on standard error. */
-void job_warn(struct job *job, const char *warning);
+ * checking the input is the only line on standard error. One that is repeated is printed once. */
+void job_warn(struct job *job, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-/* Turns the failure into a warning that starts with `outcome`. Once in a run. */
+/* Turns the failure into a warning that starts with `outcome`. */
 void job_forgive(struct job *job, const char *outcome);
 
 /* Reports progress now and then, once the run has proved to be a long one. `total` is zero for

@@ -11,8 +11,8 @@ cli_sources = \
 	src/cli/options.h src/cli/output.c src/cli/output.h src/cli/parameters.c \
 	src/cli/parameters.h src/cli/paths.c src/cli/paths.h src/cli/point.c src/cli/point.h \
 	src/cli/problem.c src/cli/problem.h src/cli/request.c src/cli/request.h src/cli/rules.c \
-	src/cli/rules.h src/cli/solve.c src/cli/solving.c src/cli/solving.h src/cli/timing.c \
-	src/cli/timing.h src/cli/values.c src/cli/values.h
+	src/cli/rules.h src/cli/solve.c src/cli/solving.c src/cli/solving.h src/cli/sources.c \
+	src/cli/sources.h src/cli/timing.c src/cli/timing.h src/cli/values.c src/cli/values.h
 cli_libs = libstarmg.la $(MPI_LIBS) $(JANSSON_LIBS) -lm
 cli_rpath = $(MPI_RPATH) $(JANSSON_RPATH)
 

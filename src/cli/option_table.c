@@ -105,6 +105,8 @@ const struct option_row option_table[OPTION_COUNT] = {
     [OPTION_INVERSE] = {"inverse", "", "also compute Xinv and Yhat", .kind = FLAG},
     [OPTION_SOURCE] = {"source", "B.npy", "a spinor or a batch of them; or the word point",
                        VALUE(TEXT, source)},
+    [OPTION_SOURCE_AT] = {"source-at", "X,Y,Z,T", "the site of --source point (the origin)",
+                          VALUE(SITE, source_at)},
     [OPTION_SOURCES] = {"sources", "N", "random sources that are solved together (1)",
                         VALUE(INTEGER, sources), .least = 1, .most = STARMG_MAX_SOURCES},
     [OPTION_NORMAL] = {"normal", "", "use F^+ F, for the form F that the other options give",

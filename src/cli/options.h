@@ -53,6 +53,7 @@ enum option {
     OPTION_GRAPH,
     OPTION_INVERSE,
     OPTION_SOURCE,
+    OPTION_SOURCE_AT,
     OPTION_SOURCES,
     OPTION_NORMAL,
     OPTION_GUESS,
@@ -136,7 +137,7 @@ struct options {
     bool sign_folded; /* whether the links of --gauge hold the antiperiodic sign */
 
     const char *source, *guess, *save, *load;
-    int method, sources, max_iterations;
+    int method, sources, max_iterations, source_at[4];
     double tol;
     starmg_solver_options hierarchy; /* the members that options give directly */
 };

@@ -164,6 +164,8 @@ option_set options_in_effect(const struct options *options)
     const option_set present = meaningful_options(options);
     if (!given(options, OPT(SCHUR)))
         idle |= OPT(SCHUR);
+    if (!is_point_source(options))
+        idle |= OPT(SOURCE_AT);
     if (options->method != STARMG_MULTIGRID)
         idle |= MULTIGRID_ONLY;
     if (!(options->accepted & OPT(OPERATOR)))

@@ -7,6 +7,7 @@
 #include "src/cli/point.h"
 #include "src/cli/rules.h"
 #include "src/cli/solving.h"
+#include "src/cli/sources.h"
 #include "src/cli/values.h"
 
 #include <inttypes.h>
@@ -53,7 +54,7 @@ static bool read_inputs(struct solving *s)
     return (point || read_spinors(job, options->source, STARMG_DOUBLE, &s->b)) &&
            (!options->guess || read_spinors(job, options->guess, STARMG_DOUBLE, &s->guess)) &&
            load_operator_to_solve(job, options, &s->op) &&
-           (point ? point_sources(job, s->op, &s->b)
+           (point ? make_point_sources(job, options, s->op, &s->b)
                   : check_fits(job, s->op, s->b, options->source)) &&
            (!s->guess || check_guess(s)) && field_like(job, s->b, &s->x);
 }
@@ -63,15 +64,22 @@ static bool has_odd_extent(const int dims[4])
     return (dims[0] | dims[1] | dims[2] | dims[3]) & 1;
 }
 
-/* The library would refuse these only after the setup. */
-static bool check_solve_options(struct solving *s)
+/* What can be refused before a field is read or generated. */
+static bool check_solve_options(struct job *job, const struct options *options)
+{
+    if (options->tol >= 1)
+        return job_fail(job, "--tol must be below 1, not %g", options->tol);
+    if (!is_point_source(options))
+        return !given(options, OPT(SOURCE_AT)) ||
+               job_fail(job, "--source-at is for --source point; leave it out");
+    return !given(options, OPT(GENERATE)) || check_source_site(job, options, options->generate);
+}
+
+/* The library would refuse this only after the setup. */
+static bool check_schur_fits(struct solving *s)
 {
     starmg_operator_info op = {.size = sizeof op};
     starmg_operator_describe(s->op, &op);
-    if (is_point_source(s->options) && chosen_form(s->options) & STARMG_FORM_SCHUR_ODD)
-        return job_fail(s->job, "the origin is even, so --source point is empty for --schur odd");
-    if (s->options->tol >= 1)
-        return job_fail(s->job, "--tol must be below 1, not %g", s->options->tol);
     return !given(s->options, OPT(SCHUR)) || !has_odd_extent(op.dims) ||
            job_fail(s->job, "--schur needs even extents, not %s", extents_text(op.dims).text);
 }
@@ -222,7 +230,8 @@ static bool print_solving(const struct solving *s)
 static bool run_solve(struct job *job, struct options *options)
 {
     struct solving s = {.job = job, .options = options};
-    if (!read_inputs(&s) || !check_solve_options(&s) || !attempt(&s, options, true, &s.main))
+    if (!check_solve_options(job, options) || !read_inputs(&s) || !check_schur_fits(&s) ||
+        !attempt(&s, options, true, &s.main))
         return false;
     warn_of_levels(&s);
     record_solver(&s.main.used, options);
@@ -240,12 +249,12 @@ const struct command solve_command = {
     .description =
         "Solves M x = b in double precision, around a multigrid cycle in --precision (single).\n"
         "LINKS is --gauge, --generate, --fat-links or --from. --source point solves for every\n"
-        "spin and colour at the origin, and reports the pion correlator.\n"
+        "spin and colour at one site, and reports the pion correlator.\n"
         "\n"
         "  starmg solve --generate 8x8x8x8 --operator clover --kappa 0.133 --csw 1.769 \\\n"
         "               --source point --compare",
-    .takes = OPERATOR_OPTIONS | SOLVER_OPTIONS | OPT(SOURCE) | OPT(GUESS) | OPT(COMPARE) |
-             OPT(SAVE) | OPT(LOAD) | OPT(ALLOW_OTHER_OPERATOR) | OPT(OUT),
+    .takes = OPERATOR_OPTIONS | SOLVER_OPTIONS | OPT(SOURCE) | OPT(SOURCE_AT) | OPT(GUESS) |
+             OPT(COMPARE) | OPT(SAVE) | OPT(LOAD) | OPT(ALLOW_OTHER_OPERATOR) | OPT(OUT),
     .needs = {OPT(OPERATOR), OPT(SOURCE)},
     .defaults = {.precision = STARMG_SINGLE},
     .run = run_solve,
