@@ -44,6 +44,8 @@ static void assert_reads(struct blob file, const int *given, ref_field links, st
         starmg_gauge_read(test_context(), scratch_put("nfs: a b", file), given, &gauge, &info));
     ck_assert_str_eq(info.format, wanted.format);
     ck_assert_int_eq(info.checksum_verified, wanted.checksum);
+    ck_assert_str_eq(info.checksum, wanted.checksum ? "verified" : "none");
+    ck_assert(!info.averages_differ);
     assert_within("links", download(gauge), links, wanted.width == 4 ? 1e-7 : 1e-15);
     starmg_field_destroy(gauge);
 }
@@ -162,6 +164,7 @@ START_TEST(nersc_headers_as_people_write_them)
         {"END_HEADER\n", "End_Header \r\n"},
         {"DIMENSION_2 = 2\n", "\tdimension_2=\t2  \r\n"},
         {"DIMENSION_3 = 6\n", "DIMENSION_3 = 6\nDIMENSION_3 = 6\nDIMENSION_3 =\nnz = 5\nremark\n"},
+        {"PLAQUETTE = ", "PLAQUETTE = 0.5\nPLAQUETTE = "},
         {"CHECKSUM = ", "Checksum   =   0X00"},
         {"4D_SU3_GAUGE", "4d_su3_gauge"},
         {"DATATYPE = 4D_SU3_GAUGE\n", ""},
@@ -196,12 +199,10 @@ START_TEST(nersc_headers_that_are_wrong)
         {"DIMENSION_4 = 8", "DIMENSION_4 = 8\nDIMENSION_4 = 6", "both 8 and 6"},
         {"4\nDIMENSION_2 = 2\nDIMENSION_3 = 6\nDIMENSION_4 = 8",
          "4096\nDIMENSION_2 = 4096\nDIMENSION_3 = 4096\nDIMENSION_4 = 32", "beyond the limit"},
-        {"4\nDIMENSION_2 = 2", "2\nDIMENSION_2 = 4", "plaquette"},
         {"SU3", "SU2", "DATATYPE = 4D_SU2"},
         {"IEEE64BIG", "TIDSP32", "FLOATING_POINT = TIDSP32"},
         {"IEEE64BIG", "IEEE64LITTLE", "checksum"},
         {"CHECKSUM = ", "CHECKSUM = xyz", "hexadecimal"},
-        {"PLAQUETTE = ", "PLAQUETTE = nan", "PLAQUETTE = nan"},
         {"END_HEADER", "END", "END_HEADER"},
     };
     struct blob file = nersc_file(su3_links(), 3, big_doubles);
@@ -215,14 +216,20 @@ static struct blob with_value(struct blob file, const char *key, int decimals, d
     return blob_replace(file, key, test_format("%s = %.*f\nREMARK", key, decimals, value));
 }
 
+static struct blob without_checksum(struct blob nersc)
+{
+    return blob_replace(nersc, "CHECKSUM", "REMARK");
+}
+
 START_TEST(nersc_averages_count_to_the_digits_given)
 {
     ref_field links = su3_links();
-    struct blob file = nersc_file(links, 3, big_doubles);
+    struct blob file = without_checksum(nersc_file(links, 3, big_doubles));
+    const struct outcome unchecked = {"nersc", false, 8};
     const char *key = _i ? "LINK_TRACE" : "PLAQUETTE", *name = _i ? "link trace" : "plaquette";
     double value = _i ? link_trace(links) : ref_plaquette(links);
-    assert_reads(with_value(file, key, 10, value + 9e-7), NULL, links, usual[NERSC]);
-    assert_reads(with_value(file, key, 4, value), NULL, links, usual[NERSC]);
+    assert_reads(with_value(file, key, 10, value + 9e-7), NULL, links, unchecked);
+    assert_reads(with_value(file, key, 4, value), NULL, links, unchecked);
     ASSERT_REFUSED(with_value(file, key, 10, value + 11e-7), name);
     ASSERT_REFUSED(with_value(file, key, 4, value + 2e-4), name);
     ck_assert_double_gt(fabs(value), 6e-4);
@@ -260,6 +267,11 @@ START_TEST(lime_without_extents)
 }
 END_TEST
 
+static struct blob stale_xlf_info(ref_field links)
+{
+    return lime_records(ref_scaled(1.1, links), 8).xlf_info;
+}
+
 START_TEST(lime_records_that_are_wrong)
 {
     static const char *const edits[][3] = {
@@ -268,6 +280,7 @@ START_TEST(lime_records_that_are_wrong)
         {"<precision>64", "<precision>32", "32-bit links"},
         {"<precision>64", "<precision>16", "32 or 64"},
         {"su3gauge", "su2gauge", "su2gauge"},
+        {"<ildgFormat>", "<rows>1<abc>", "2 or 3"},
         {"<colors>3", "<colors>4", "<colors>"},
         {"<volfmt>0", "<volfmt>1", "partitioned"},
         {"<suma>", "<sumz>", "<suma>"},
@@ -281,7 +294,7 @@ START_TEST(lime_records_that_are_wrong)
     for (int i = 0; i < COUNT(edits); i++)
         ASSERT_REFUSED(blob_replace(file, edits[i][0], edits[i][1]), edits[i][2]);
     ASSERT_REFUSED(JOIN(file, r.scidac_links), "more than one field");
-    ASSERT_REFUSED(JOIN(lime_records(ref_scaled(1.1, links), 8).xlf_info, file), "plaquette");
+    ASSERT_REFUSED(JOIN(stale_xlf_info(links), r.ildg_format, r.ildg_links), "plaquette");
     ASSERT_REFUSED(blob_overwrite(file, 8, blob_integer(UINT64_MAX, 8, true)), "truncated");
     struct blob huge = {ref_allocate(2 << 20), 2 << 20};
     ASSERT_REFUSED(JOIN(lime_record("ildg-format", huge), file), "beyond the limit");
@@ -316,6 +329,145 @@ START_TEST(a_free_field_needs_its_extents)
     ASSERT_FAILS(read_path(scratch_put("conf", openqcd_file(links)), NULL), STARMG_ERROR_ARGUMENT,
                  "6x2x4x8", "4x2x6x8", "--dims");
     assert_reads(openqcd_file(links), dims.at, links, usual[OPENQCD]);
+}
+END_TEST
+
+START_TEST(other_writers_forms_are_read)
+{
+    ref_field links = su3_links();
+    for (int width = 4; width <= 8; width += 4)
+        assert_reads(two_row_ildg_file(links, width), NULL, links,
+                     (struct outcome){"ildg", true, width});
+    assert_reads(blob_replace(usual_file(SCIDAC, links), "<colors>3", "<colors>9"), NULL, links,
+                 usual[SCIDAC]);
+    for (int choice = 0; choice < 4; choice++) {
+        const bool big = choice & 1;
+        struct blob file = nersc_file(links, choice & 2 ? 2 : 3, (struct reals){8, big});
+        file = blob_replace(file, big ? "IEEE64BIG" : "IEEE64LITTLE", "IEEE64");
+        assert_reads(file, NULL, links, usual[NERSC]);
+        assert_reads(without_checksum(file), NULL, links, (struct outcome){"nersc", false, 8});
+    }
+}
+END_TEST
+
+static char warnings[4096];
+
+static void keep_warning(void *user, starmg_log_level level, const char *line)
+{
+    (void)user;
+    const size_t used = strlen(warnings);
+    if (level == STARMG_LOG_WARNING)
+        snprintf(warnings + used, sizeof warnings - used, "%s\n", line);
+}
+
+static ref_field su3_links_with_a_log(void)
+{
+    test_context();
+    ASSERT_OK(test_try_context(MPI_COMM_WORLD, (starmg_context_options){.log = keep_warning}));
+    return su3_links();
+}
+
+static starmg_gauge_file_info assert_warns(struct blob file, bool no_verify, ref_field links,
+                                           const char *warning)
+{
+    const starmg_gauge_read_options options = {.size = sizeof options, .no_verify = no_verify};
+    starmg_gauge_file_info info = {.size = sizeof info};
+    starmg_field *gauge = NULL;
+    *warnings = '\0';
+    ASSERT_OK(
+        starmg_gauge_read_with(test_context(), scratch_put("conf", file), &options, &gauge, &info));
+    assert_within("links", download(gauge), links, 1e-7);
+    ck_assert_msg(strstr(warnings, "/conf: ") && strstr(warnings, warning), "logged: %s", warnings);
+    return info;
+}
+
+START_TEST(a_checksum_overrules_a_stale_average)
+{
+    ref_field links = su3_links_with_a_log();
+    const struct lime_records r = lime_records(links, 8);
+    const struct blob nersc = usual_file(NERSC, links);
+    const struct blob files[] = {
+        JOIN(stale_xlf_info(links), r.ildg_format, r.ildg_links, r.checksum),
+        with_value(nersc, "PLAQUETTE", 10, 0.5),
+        blob_replace(nersc, "PLAQUETTE = ", "PLAQUETTE = nan"),
+        with_value(nersc, "LINK_TRACE", 10, 0.5)};
+    for (int i = 0; i < COUNT(files); i++) {
+        const starmg_gauge_file_info info =
+            assert_warns(files[i], false, links, i < 3 ? "plaquette" : "link trace");
+        ck_assert(info.checksum_verified && info.averages_differ);
+    }
+    ASSERT_REFUSED(without_checksum(files[2]), "not a number");
+
+    /* The checksum says nothing about extents that the caller gives. */
+    const char *path = scratch_put("conf", JOIN(r.xlf_info, r.ildg_links, r.checksum));
+    ASSERT_OK(read_path(path, dims.at));
+    ASSERT_FAILS(read_path(path, XYZT(2, 4, 6, 8).at), STARMG_ERROR_FILE, "plaquette", "--dims");
+}
+END_TEST
+
+START_TEST(a_wrong_checksum_is_read_only_on_request)
+{
+    ref_field links = su3_links_with_a_log();
+    const struct blob nersc = usual_file(NERSC, links);
+    const struct blob files[] = {blob_flip_bit(usual_file(MILC, links), 93),
+                                 blob_replace(nersc, "CHECKSUM", "CHECKSUM = 1\nREMARK"),
+                                 blob_replace(nersc, "CHECKSUM", "CHECKSUM = none\nREMARK"),
+                                 blob_replace(usual_file(ILDG, links), "<suma>", "<sumz>")};
+    for (int i = 0; i < COUNT(files); i++) {
+        ASSERT_REFUSED(files[i], "--no-verify");
+        const starmg_gauge_file_info info = assert_warns(files[i], true, links, "unverified");
+        ck_assert_str_eq(info.checksum, "mismatch");
+        ck_assert(!info.checksum_verified && !info.averages_differ);
+    }
+}
+END_TEST
+
+static struct blob with_plain_plaquette(struct blob file, double value)
+{
+    return blob_overwrite(file, 16, blob_reals(&value, 1, (struct reals){8, false}));
+}
+
+START_TEST(no_verify_still_tells_ddalphaamg_from_openqcd)
+{
+    ref_field rough = su3_links_with_a_log();
+    const int format = DDALPHAAMG + _i;
+    const starmg_generate_options generate = {sizeof generate, {4, 2, 6, 8}, .sweeps = 1};
+    starmg_field *gauge = NULL;
+    ASSERT_OK(starmg_gauge_generate(test_context(), &generate, &gauge));
+    ref_field links = download(gauge);
+
+    struct blob file = with_plain_plaquette(usual_file(format, links), 0);
+    ASSERT_REFUSED(file, "plaquette", "--no-verify");
+    const starmg_gauge_file_info info = assert_warns(file, true, links, "plaquette");
+    ck_assert_str_eq(info.format, usual[format].format);
+    ck_assert_str_eq(info.checksum, "none");
+    ck_assert(info.averages_differ);
+
+    const starmg_gauge_read_options options = {.size = sizeof options, .no_verify = 1};
+    starmg_gauge_file_info intact = {.size = sizeof intact};
+    ASSERT_OK(starmg_gauge_read_with(test_context(), scratch_put("conf", usual_file(format, rough)),
+                                     &options, &gauge, &intact));
+    ck_assert_str_eq(intact.format, usual[format].format);
+    const char *path = scratch_put("conf", with_plain_plaquette(usual_file(format, rough), 1));
+    ASSERT_FAILS(starmg_gauge_read_with(test_context(), path, &options, &gauge, NULL),
+                 STARMG_ERROR_FILE, "cannot be told");
+}
+END_TEST
+
+START_TEST(real_variants_hold_the_links_of_their_originals)
+{
+    static const char *const names[][2] = {{"stale_plaquette.ildg", "tmlqcd_4x4x4x4.ildg"},
+                                           {"two_rows.ildg", "tmlqcd_4x4x4x4.ildg"},
+                                           {"bare_ieee64_little.nersc", "tmlqcd_4x4x4x4.ildg"},
+                                           {"nine_colours.scidac", "quda_8x8x8x4.scidac"}};
+    starmg_field *variant = NULL, *original = NULL;
+    starmg_gauge_file_info info = {.size = sizeof info};
+    const char *path = test_data(test_format("gauge-variants/%s", names[_i][0]));
+    ASSERT_OK(starmg_gauge_read(test_context(), path, NULL, &variant, &info));
+    path = test_data(test_format("gauge/%s", names[_i][1]));
+    ASSERT_OK(starmg_gauge_read(test_context(), path, NULL, &original, NULL));
+    assert_within("links", download(variant), download(original), 1e-14);
+    ck_assert_int_eq(info.averages_differ, _i == 0);
 }
 END_TEST
 
@@ -409,6 +561,11 @@ int main(int argc, char **argv)
         TEST_CASES(milc_in_either_byte_order, 2),
         TEST(ddalphaamg_with_odd_extents),
         TEST(a_free_field_needs_its_extents),
+        TEST(other_writers_forms_are_read),
+        TEST(a_checksum_overrules_a_stale_average),
+        TEST(a_wrong_checksum_is_read_only_on_request),
+        TEST_CASES(no_verify_still_tells_ddalphaamg_from_openqcd, 2),
+        TEST_ONE_RANK(real_variants_hold_the_links_of_their_originals, 4),
         TEST(names_what_is_not_a_gauge_file),
         TEST(ranks_must_agree),
         TEST(real_files_give_their_plaquettes),

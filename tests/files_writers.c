@@ -168,3 +168,15 @@ struct lime_records lime_records(ref_field links, int width)
                                                         ref_plaquette(links))),
     };
 }
+
+struct blob two_row_ildg_file(ref_field links, int width)
+{
+    const int *d = links.dims.at;
+    struct blob data = stored_links(links, 2, (struct reals){width, true});
+    struct blob format = text_record(
+        "ildg-format", test_format("<field>su3gauge</field><rows>2</rows><precision>%d</precision>"
+                                   "<lx>%d</lx><ly>%d</ly><lz>%d</lz><lt>%d</lt>",
+                                   8 * width, d[0], d[1], d[2], d[3]));
+    return blob_join(blob_join(format, lime_record("ildg-binary-data", data)),
+                     checksum_record(data, ref_volume(links.dims)));
+}

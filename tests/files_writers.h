@@ -27,4 +27,7 @@ struct lime_records {
 
 struct lime_records lime_records(ref_field links, int width);
 
+/* An ILDG 1.2 file with a checksum, which stores two rows of each link. */
+struct blob two_row_ildg_file(ref_field links, int width);
+
 #endif

@@ -17,8 +17,16 @@ typedef struct {
 typedef struct {
     size_t size;
     const char *format;    /* "nersc", "ildg", "scidac", "milc", "ddalphaamg", "openqcd" or "npy" */
-    int checksum_verified; /* zero if the file carries none */
+    int checksum_verified; /* zero if the file carries none, or a wrong one */
+    const char *checksum;  /* "verified", "none", or with no_verify "mismatch" */
+    int averages_differ;   /* the file states another plaquette or link trace than its links have */
 } starmg_gauge_file_info;
+
+typedef struct {
+    size_t size;
+    int dims[4];   /* zeros, unless the file states no extents */
+    int no_verify; /* a wrong checksum, plaquette or link trace is a warning, not an error */
+} starmg_gauge_read_options;
 
 typedef struct {
     size_t size;
@@ -29,7 +37,13 @@ typedef struct {
 } starmg_generate_options;
 
 /* Reads links in double precision. The content tells the format, and every checksum and header
- * value is verified. `dims` may be NULL unless the file states no extents; `info` may be NULL. */
+ * value is verified. Where a checksum vouches for the links and the file states its extents, a
+ * wrong plaquette or link trace is only a warning in the log. `options` and `info` may be NULL. */
+starmg_status starmg_gauge_read_with(starmg_context *context, const char *path,
+                                     const starmg_gauge_read_options *options, starmg_field **gauge,
+                                     starmg_gauge_file_info *info);
+
+/* The same with no option but `dims`, which may be NULL unless the file states no extents. */
 starmg_status starmg_gauge_read(starmg_context *context, const char *path, const int dims[4],
                                 starmg_field **gauge, starmg_gauge_file_info *info);
 

@@ -33,12 +33,13 @@ bool gauge_verify_checksum(const struct gauge_format *format, const struct gauge
     uint32_t found[2];
     MPI_Allreduce(reader->checksum, found, 2, MPI_UINT32_T,
                   format->checksum_adds ? MPI_SUM : MPI_BXOR, comm);
+    if (reader->header->checksum_fault.status != STARMG_SUCCESS)
+        return REFUSE(error, "%s", reader->header->checksum_fault.message);
     const uint32_t *stated = reader->header->checksum;
     for (int i = 0; i < 2 && reader->header->has_checksum; i++)
         if (found[i] != stated[i])
             return REFUSE(error,
-                          "the checksum of its links is %08" PRIx32 " but it states %08" PRIx32
-                          ": the file is damaged; copy it again",
+                          "the checksum of its links is %08" PRIx32 " but it states %08" PRIx32,
                           found[i], stated[i]);
     return true;
 }
@@ -54,11 +55,12 @@ static double tolerance(struct gauge_claim claim)
 static bool verify_claim(struct gauge_claim claim, double measured, const char *quantity,
                          struct error *error)
 {
+    if (claim.stated && isnan(claim.value))
+        return REFUSE(error, "the %s of its links is %.10g but what it states is not a number",
+                      quantity, measured);
     return !claim.stated || fabs(claim.value - measured) <= tolerance(claim) ||
-           REFUSE(error,
-                  "the %s of its links is %.10g but it states %.10g: the links or the header are "
-                  "damaged; copy it again",
-                  quantity, measured, claim.value);
+           REFUSE(error, "the %s of its links is %.10g but it states %.10g", quantity, measured,
+                  claim.value);
 }
 
 bool gauge_verify_claims(const struct gauge_header *header, const starmg_gauge_info *measured,

@@ -12,18 +12,20 @@ enum { GAUGE_LINK_REALS = 18, GAUGE_SITE_REALS = 4 * GAUGE_LINK_REALS };
 /* An average that a header states. */
 struct gauge_claim {
     bool stated;
-    double value;
+    double value;      /* NaN if the header's text is not a number */
     double last_place; /* the worth of its final decimal digit; zero if it is binary */
 };
 
 struct gauge_header {
     const char *name; /* as starmg_gauge_file_info reports it */
     int dims[4];
-    uint64_t offset; /* of the links */
+    bool states_dims; /* all four; otherwise they are the caller's */
+    uint64_t offset;  /* of the links */
     struct encoding encoding;
     int rows; /* stored of each link: 2 or 3 */
     bool has_checksum;
     uint32_t checksum[2];
+    struct error checksum_fault; /* set if the stated checksum is not a number */
     struct gauge_claim plaquette, link_trace;
     struct npy_header npy; /* for that format alone */
 };
@@ -60,9 +62,9 @@ int gauge_candidates(struct source *source,
                      const struct gauge_format *candidates[GAUGE_MAX_CANDIDATES],
                      struct error *error);
 
+/* These two record what is wrong, and leave the advice to the caller. */
 bool gauge_verify_checksum(const struct gauge_format *format, const struct gauge_reader *reader,
                            MPI_Comm comm, struct error *error);
-
 bool gauge_verify_claims(const struct gauge_header *header, const starmg_gauge_info *measured,
                          struct error *error);
 

@@ -24,11 +24,11 @@ static bool refuse_tag(struct survey *survey, const char *name, struct text cont
                   TEXT_EXCERPT(content), wanted);
 }
 
-/* A tag that may be absent, and otherwise has one usable value. */
+/* A tag that may be absent or empty, and otherwise has a usable value. */
 static bool check_tag(struct survey *survey, struct text xml, const char *name, const char *wanted)
 {
     struct text content;
-    return !lime_find_tag(xml, name, &content) || text_is(content, wanted) ||
+    return !lime_find_tag(xml, name, &content) || content.length == 0 || text_is(content, wanted) ||
            refuse_tag(survey, name, content, wanted);
 }
 
@@ -63,8 +63,12 @@ static bool note_ildg_format(struct survey *survey, struct text xml)
             return refuse_tag(survey, "precision", content, "32 or 64");
         survey->ildg_width = text_is(content, "32") ? sizeof(float) : sizeof(double);
     }
-    return check_tag(survey, xml, "field", "su3gauge") && check_tag(survey, xml, "rows", "3") &&
-           note_ildg_dims(survey, xml);
+    if (lime_find_tag(xml, "rows", &content)) {
+        if (!text_is(content, "2") && !text_is(content, "3"))
+            return refuse_tag(survey, "rows", content, "2 or 3");
+        survey->header->rows = text_is(content, "2") ? 2 : 3;
+    }
+    return check_tag(survey, xml, "field", "su3gauge") && note_ildg_dims(survey, xml);
 }
 
 static bool note_scidac_file(struct survey *survey, struct text xml)
@@ -93,7 +97,9 @@ static bool note_scidac_record(struct survey *survey, struct text xml)
             return refuse_tag(survey, "precision", content, "F or D");
         survey->scidac_width = text_is(content, "F") ? sizeof(float) : sizeof(double);
     }
-    return check_tag(survey, xml, "colors", "3");
+    /* QUDA 1.0 counts the elements of a link as its colours. */
+    return (lime_find_tag(xml, "colors", &content) && text_is(content, "9")) ||
+           check_tag(survey, xml, "colors", "3");
 }
 
 static bool note_checksum(struct survey *survey, struct text xml)
@@ -103,7 +109,9 @@ static bool note_checksum(struct survey *survey, struct text xml)
         struct text content = {"", 0};
         lime_find_tag(xml, names[i], &content);
         if (!text_to_hexadecimal(content, &survey->header->checksum[i]))
-            return refuse_tag(survey, names[i], content, "a 32-bit hexadecimal checksum");
+            error_set(&survey->header->checksum_fault, STARMG_ERROR_FILE,
+                      "states <%s> as '%.*s', which is not a 32-bit hexadecimal checksum", names[i],
+                      TEXT_EXCERPT(content));
     }
     survey->header->has_checksum = true;
     return true;
@@ -160,7 +168,7 @@ static bool note_record(struct survey *survey, struct source *source,
 static bool settle_width(const struct survey *survey)
 {
     struct gauge_header *header = survey->header;
-    uint64_t reals = portion_count(header->dims) * GAUGE_SITE_REALS;
+    uint64_t reals = portion_count(header->dims) * 4 * 6 * (uint64_t)header->rows;
     size_t width = survey->ildg_width ? survey->ildg_width : survey->scidac_width;
     if (width == 0)
         width = survey->link_bytes == reals * sizeof(float) ? sizeof(float) : sizeof(double);
@@ -173,18 +181,14 @@ static bool settle_width(const struct survey *survey)
 }
 
 /* With neither extents nor precision stated, extents of twice or half the volume fit the length
- * too. Reals read at the wrong width are nowhere near a link's size. */
+ * too. */
 static bool check_guessed_width(struct source *source, const struct gauge_header *header,
                                 struct error *error)
 {
     const char *bytes = source_view(source, header->offset, gauge_link_bytes(header), error);
     if (!bytes)
         return false;
-    double link[GAUGE_LINK_REALS], norm2 = 0;
-    gauge_decode_link(header, bytes, link);
-    for (int i = 0; i < GAUGE_LINK_REALS; i++)
-        norm2 += link[i] * link[i];
-    return (norm2 > 0.3 && norm2 < 30) ||
+    return gauge_looks_like_link(header, bytes) ||
            error_set(error, STARMG_ERROR_ARGUMENT,
                      "does not hold %zu-bit links, as a %s lattice would need; check the extents "
                      "(--dims)",

@@ -3,6 +3,8 @@
 #include "src/io/gauge_parts.h"
 #include "src/io/message.h"
 
+#include <math.h>
+
 enum key {
     DIMENSION_1, /* and three more */
     DATATYPE = DIMENSION_1 + 4,
@@ -23,7 +25,8 @@ static bool recognise(struct text start)
     return text_take(&start, "BEGIN_HEADER");
 }
 
-/* Keeps the line's value, if it is for a key that matters. */
+/* Keeps the line's value, if it is for a key that matters. Of an average that is stated twice the
+ * later value counts, since it will be compared with the links. */
 static bool note_line(struct text line, struct text values[KEYS], struct error *error)
 {
     struct text name;
@@ -33,7 +36,8 @@ static bool note_line(struct text line, struct text values[KEYS], struct error *
     for (int key = 0; key < KEYS; key++) {
         if (value.length == 0 || !text_is(text_trim(name), key_names[key]))
             continue;
-        if (values[key].length > 0 && !text_equal(values[key], value))
+        const bool is_average = key == PLAQUETTE || key == LINK_TRACE;
+        if (!is_average && values[key].length > 0 && !text_equal(values[key], value))
             return REFUSE(error, "its header gives %s as both %.*s and %.*s; remove the wrong line",
                           key_names[key], TEXT_EXCERPT(values[key]), TEXT_EXCERPT(value));
         values[key] = value;
@@ -72,18 +76,22 @@ static bool parse_dims(const struct text values[KEYS], const int *dims, struct g
                        struct error *error)
 {
     int64_t stated[4];
+    bool states_all = true;
     for (int axis = 0; axis < 4; axis++) {
         int key = DIMENSION_1 + axis;
         if (values[key].length == 0 && !dims)
             return error_set(error, STARMG_ERROR_ARGUMENT,
                              "its header has no %s; give the extents (--dims XxYxZxT)",
                              key_names[key]);
+        states_all = states_all && values[key].length > 0;
         if (values[key].length == 0)
             stated[axis] = dims[axis];
         else if (!text_to_integer(values[key], &stated[axis]))
             return refuse_value(values, key, "a whole number", error);
     }
-    return gauge_settle_dims(stated, dims, header, error);
+    const bool settled = gauge_settle_dims(stated, dims, header, error);
+    header->states_dims = states_all;
+    return settled;
 }
 
 static bool parse_encoding(const struct text values[KEYS], struct encoding *encoding,
@@ -120,20 +128,33 @@ static bool parse_rows(const struct text values[KEYS], uint64_t file_bytes,
     return true;
 }
 
-static bool parse_checksum(const struct text values[KEYS], struct gauge_header *header,
-                           struct error *error)
+/* A bare IEEE64 is big-endian to some writers, and little-endian to Grid and PyQUDA. The first link
+ * tells which, and the checksum will confirm it. */
+static bool settle_byte_order(struct source *source, struct gauge_header *header,
+                              struct error *error)
 {
-    header->has_checksum = values[CHECKSUM].length > 0;
-    return !header->has_checksum || text_to_hexadecimal(values[CHECKSUM], &header->checksum[0]) ||
-           refuse_value(values, CHECKSUM, "a 32-bit hexadecimal number", error);
+    const char *bytes = source_view(source, header->offset, gauge_link_bytes(header), error);
+    if (!bytes)
+        return false;
+    header->encoding.order = BYTES_LITTLE;
+    if (!gauge_looks_like_link(header, bytes))
+        header->encoding.order = BYTES_BIG;
+    return true;
 }
 
-static bool parse_claim(const struct text values[KEYS], int key, struct gauge_claim *claim,
-                        struct error *error)
+static void note_checksum(struct text value, struct gauge_header *header)
 {
-    struct text value = values[key];
-    return value.length == 0 || (gauge_take_claim(&value, claim) && value.length == 0) ||
-           refuse_value(values, key, "a number with a decimal point", error);
+    header->has_checksum = value.length > 0;
+    if (header->has_checksum && !text_to_hexadecimal(value, &header->checksum[0]))
+        error_set(&header->checksum_fault, STARMG_ERROR_FILE,
+                  "its header has CHECKSUM = %.*s, which is not a 32-bit hexadecimal number",
+                  TEXT_EXCERPT(value));
+}
+
+static void note_claim(struct text value, struct gauge_claim *claim)
+{
+    if (value.length > 0 && (!gauge_take_claim(&value, claim) || value.length > 0))
+        *claim = (struct gauge_claim){.stated = true, .value = NAN};
 }
 
 static bool parse(struct source *source, const int *dims, struct gauge_header *header,
@@ -141,14 +162,17 @@ static bool parse(struct source *source, const int *dims, struct gauge_header *h
 {
     struct text values[KEYS] = {0};
     *header = (struct gauge_header){.name = "nersc"};
-    return scan_header(source, values, &header->offset, error) &&
-           parse_dims(values, dims, header, error) &&
+    if (!scan_header(source, values, &header->offset, error))
+        return false;
+    note_checksum(values[CHECKSUM], header);
+    note_claim(values[PLAQUETTE], &header->plaquette);
+    note_claim(values[LINK_TRACE], &header->link_trace);
+    const bool order_is_open = text_is(values[FLOATING_POINT], "IEEE64");
+    return parse_dims(values, dims, header, error) &&
            parse_encoding(values, &header->encoding, error) &&
            parse_rows(values, source->size, header, error) &&
-           parse_checksum(values, header, error) &&
-           parse_claim(values, PLAQUETTE, &header->plaquette, error) &&
-           parse_claim(values, LINK_TRACE, &header->link_trace, error) &&
-           gauge_check_size(source, header, error);
+           gauge_check_size(source, header, error) &&
+           (!order_is_open || settle_byte_order(source, header, error));
 }
 
 static void add_words(struct gauge_reader *reader, uint64_t position, const char *bytes)

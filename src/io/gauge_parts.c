@@ -11,6 +11,7 @@ bool gauge_settle_dims(const int64_t *stated, const int *dims, struct gauge_head
     if (!stated && !dims)
         return error_set(error, STARMG_ERROR_ARGUMENT,
                          "does not state its extents; give them (--dims XxYxZxT)");
+    header->states_dims = stated != NULL;
     if (!stated) {
         memcpy(header->dims, dims, sizeof header->dims);
         return true;
@@ -59,6 +60,15 @@ void gauge_decode_link(const struct gauge_header *header, const char *bytes, dou
         link[i] = bytes_real(bytes, header->encoding);
     if (header->rows == 2)
         complete_link(link);
+}
+
+bool gauge_looks_like_link(const struct gauge_header *header, const char *bytes)
+{
+    double link[GAUGE_LINK_REALS], norm2 = 0;
+    gauge_decode_link(header, bytes, link);
+    for (int i = 0; i < GAUGE_LINK_REALS; i++)
+        norm2 += link[i] * link[i];
+    return norm2 > 0.3 && norm2 < 30;
 }
 
 bool gauge_read_natural(struct gauge_reader *reader, enum gauge_link_order order,

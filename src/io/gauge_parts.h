@@ -21,6 +21,10 @@ bool gauge_check_size(const struct source *source, const struct gauge_header *he
 /* Decodes one stored link, and completes it if only two rows are stored. */
 void gauge_decode_link(const struct gauge_header *header, const char *bytes, double *link);
 
+/* Whether a stored link has about the norm of a unitary matrix. Reals that are read at the wrong
+ * width or in the wrong byte order are nowhere near it. */
+bool gauge_looks_like_link(const struct gauge_header *header, const char *bytes);
+
 /* Adds to the reader's checksum the stored bytes of the site at a natural `position`. */
 typedef void gauge_site_checksum(struct gauge_reader *reader, uint64_t position, const char *bytes);
 
