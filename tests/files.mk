@@ -2,7 +2,7 @@
 
 if HAVE_CHECK
 files_tests = tests/files_gauge tests/files_npy tests/files_operator tests/files_solver \
-	tests/faults
+	tests/files_sharing tests/faults
 check_PROGRAMS += $(files_tests)
 TESTS += $(files_tests)
 
@@ -15,6 +15,7 @@ files_ldadd = tests/libfiles.la $(LDADD) $(ZLIB_LIBS)
 tests_files_gauge_LDADD = $(files_ldadd)
 tests_files_npy_LDADD = $(files_ldadd)
 tests_files_operator_LDADD = $(files_ldadd)
+tests_files_sharing_LDADD = $(files_ldadd)
 tests_files_solver_LDADD = $(files_ldadd)
 
 # Only a link with the library's objects can tell its allocations from those of MPI and StarPU.

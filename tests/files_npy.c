@@ -1,5 +1,5 @@
 /* starmg_field_read and starmg_field_write. */
-#include "files_scratch.h"
+#include "files_writers.h"
 
 #include <math.h>
 #include <string.h>
@@ -137,6 +137,38 @@ START_TEST(other_writers_headers_are_understood)
 }
 END_TEST
 
+START_TEST(reals_and_integers_are_read_as_complex)
+{
+    static const char *const types[] = {"<f8", ">f4", "<i8", ">i4", "<i2",
+                                        "|i1", ">u2", "|u1", "|b1"};
+    const char *type = types[_i];
+    const struct reals reals = {type[2] - '0', type[0] == '>'};
+    const bool fortran = _i % 2;
+    ref_field values = sample(spinor);
+    for (size_t i = 0; i < ref_length(values); i++) {
+        const double count = (double)(i % 251);
+        values.values[i] = type[1] == 'f'   ? creal(values.values[i])
+                           : type[1] == 'i' ? count - 128
+                           : type[1] == 'u' ? count
+                                            : count > 100;
+    }
+    ref_field stored = fortran ? in_fortran_order(values, spinor) : values;
+    struct blob data = {ref_allocate(ref_length(values) * 8), ref_length(values) * reals.width};
+    for (size_t i = 0; i < ref_length(values); i++) {
+        const double value = creal(stored.values[i]);
+        const struct blob number =
+            type[1] == 'f' ? blob_reals(&value, 1, reals)
+                           : blob_integer((int64_t)value, reals.width, reals.big_endian);
+        memcpy(data.bytes + i * number.size, number.bytes, number.size);
+    }
+    const char *header =
+        test_format("{'descr': '%s', 'fortran_order': %s, 'shape': (5, 4, 2, 3, 4, 3)}", type,
+                    fortran ? "True" : "False");
+    const char *path = scratch_put("a.npy", npy_file(1, header, data));
+    assert_same_bits("values", download(read_field(path, spinor->kind, STARMG_DOUBLE)), values);
+}
+END_TEST
+
 START_TEST(wrong_types_and_shapes_are_named)
 {
     static const struct {
@@ -147,8 +179,8 @@ START_TEST(wrong_types_and_shapes_are_named)
     } cases[] = {
 #define UNUSABLE STARMG_ERROR_FILE
 #define MISFIT STARMG_ERROR_ARGUMENT
-        {"'<f8'", "(1, 1, 1, 1, 4, 3)", STARMG_FIELD_SPINOR, UNUSABLE, "real numbers"},
-        {"'<i4'", "(1, 1, 1, 1, 4, 3)", STARMG_FIELD_SPINOR, UNUSABLE, "'<i4'; save it as complex"},
+        {"'<f2'", "(1, 1, 1, 1, 4, 3)", STARMG_FIELD_SPINOR, UNUSABLE, "'<f2'; save it as complex"},
+        {"'<U4'", "(1, 1, 1, 1, 4, 3)", STARMG_FIELD_SPINOR, UNUSABLE, "'<U4'"},
         {"'<c32'", "(1, 1, 1, 1, 4, 3)", STARMG_FIELD_SPINOR, UNUSABLE, "'<c32'"},
         {"[('a', '<f8')]", "(1, 1, 1, 1, 4, 3)", STARMG_FIELD_SPINOR, UNUSABLE, "structured"},
         {"'<c8'", "(1, 1, 1, 1, 4, 3", STARMG_FIELD_SPINOR, UNUSABLE, "damaged .npy header"},
@@ -271,6 +303,35 @@ START_TEST(only_regular_files_are_replaced)
 }
 END_TEST
 
+static void assert_write_refused(const starmg_field *field, const char *name, starmg_status status,
+                                 const char *cause)
+{
+    ASSERT_FAILS(starmg_field_check_write(test_context(), scratch_path(name)), status, name, cause);
+    ASSERT_FAILS(starmg_field_write(field, scratch_path(name)), status, name, cause);
+    ASSERT_FAILS(starmg_field_write_spinors(field, scratch_path(name)), status, name, cause);
+}
+
+START_TEST(numpy_never_passes_for_another_format)
+{
+    starmg_field *field = upload_as(sample(spinor), spinor, STARMG_DOUBLE);
+    scratch_put("conf.1000", milc_file(ref_random(dims, 12, 3, 1), false));
+    scratch_put("old.ildg", blob_text("old"));
+    ON_FIRST_RANK(symlink("old.ildg", scratch_path("link.npy")));
+    const struct blob before = scratch_snapshot("");
+    const char *names[] = {"prop.lime", "U.NERSC", "x.npy.gz", "x.npz", "link.npy"};
+    for (int i = 0; i < COUNT(names); i++)
+        assert_write_refused(field, names[i], STARMG_ERROR_ARGUMENT, "end the name in .npy");
+    assert_write_refused(field, "conf.1000", STARMG_ERROR_FILE, "another format");
+    assert_write_refused(field, "absent/a.npy", STARMG_ERROR_FILE, "No such");
+    ASSERT_OK(starmg_field_check_write(test_context(), scratch_path("prop.1000")));
+    ck_assert(blob_equal(scratch_snapshot(""), before));
+
+    scratch_mkdir("set.lime");
+    ASSERT_OK(starmg_field_write(field, scratch_path("set.lime/prop")));
+    ASSERT_OK(starmg_field_write(field, scratch_path("U.nersc.npy")));
+}
+END_TEST
+
 START_TEST(lack_of_room_leaves_the_earlier_file)
 {
     starmg_field *field = upload_as(sample(spinor), spinor, STARMG_DOUBLE);
@@ -293,6 +354,7 @@ int main(int argc, char **argv)
         TEST_CASES(every_storage_reads_the_same, COUNT(layouts)),
         TEST(a_large_field_makes_the_round_trip),
         TEST_ONE_RANK(other_writers_headers_are_understood, 1),
+        TEST_SAMPLED(reals_and_integers_are_read_as_complex, 9, 3),
         TEST(wrong_types_and_shapes_are_named),
         TEST(damaged_files_are_named),
         TEST_SAMPLED(output_is_numpys_on_every_grid, COUNT(layouts), 3),
@@ -300,6 +362,7 @@ int main(int argc, char **argv)
         TEST(any_name_works),
         TEST(replacing_keeps_links_and_permissions),
         TEST(only_regular_files_are_replaced),
+        TEST(numpy_never_passes_for_another_format),
         TEST(lack_of_room_leaves_the_earlier_file),
     };
     return test_main(argc, argv, tests, COUNT(tests));

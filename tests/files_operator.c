@@ -2,6 +2,7 @@
 #include "files_scratch.h"
 
 #include <string.h>
+#include <unistd.h>
 #include <zlib.h>
 
 static const ref_coords dims = {{2, 1, 3, 2}}, block = {{2, 1, 1, 2}};
@@ -102,6 +103,35 @@ START_TEST(vectors_and_inverses_are_saved_on_request)
 }
 END_TEST
 
+START_TEST(a_loaded_operator_passes_the_galerkin_check)
+{
+    static const struct {
+        starmg_operator_type type;
+        starmg_coarsening coarsening;
+        double mu_factor;
+        const char *record;
+    } cases[] = {
+        {STARMG_CLOVER, STARMG_COARSEN_EVEN_ODD, 0, "\"coarsening\": \"even-odd\""},
+        {STARMG_TWISTED_MASS, STARMG_COARSEN_PLAIN, 2.5, "\"mu_factor\": 2.5"},
+        {STARMG_STAGGERED, STARMG_COARSEN_KD, 0, "\"coarsening\": \"kd\""},
+        {STARMG_HISQ, STARMG_COARSEN_PLAIN, 0, "\"truncated_axes\": \"yt\""},
+    };
+    scratch_begin();
+    struct model model = random_model(cases[_i].type, STARMG_DOUBLE, XYZT(4, 4, 4, 4), 1);
+    starmg_operator *op = create_operator(&model);
+    starmg_transfer *transfer = random_transfer(op, XYZT(4, 2, 4, 2), 2);
+    starmg_coarsen_options how = coarsen_options(cases[_i].coarsening, STARMG_GRAPH_FUSED);
+    how.mu_factor = cases[_i].mu_factor;
+    how.allow_truncation = 1;
+    ASSERT_OK(starmg_operator_save(coarsen(op, transfer, how), scratch_path("c"), NULL));
+    ck_assert_ptr_nonnull(strstr(scratch_get("c/manifest.json").bytes, cases[_i].record));
+    starmg_operator *loaded = load("c", STARMG_DOUBLE, 0);
+    assert_galerkin(op, transfer, loaded);
+    ASSERT_OK(starmg_operator_save(loaded, scratch_path("again"), NULL));
+    ck_assert(blob_equal(scratch_snapshot("again"), scratch_snapshot("c")));
+}
+END_TEST
+
 START_TEST(checksums_are_plain_crcs_on_every_grid)
 {
     scratch_begin();
@@ -117,12 +147,14 @@ START_TEST(checksums_are_plain_crcs_on_every_grid)
 }
 END_TEST
 
-START_TEST(kappa_overrides_or_replaces_the_manifest)
+START_TEST(kappa_must_be_the_manifests_or_replace_it)
 {
     scratch_begin();
     save_sample("c");
-    starmg_operator_info info = operator_info(load("c", STARMG_SINGLE, 0.25));
-    ck_assert(info.kappa == 0.25 && info.symmetric && info.precision == STARMG_SINGLE);
+    ASSERT_FAILS(try_loading("c", STARMG_DOUBLE, 0.137, &(starmg_operator *){NULL}),
+                 STARMG_ERROR_ARGUMENT, "kappa = 0.1369863", "not 0.137");
+    starmg_operator_info info = operator_info(load("c", STARMG_SINGLE, 0.1369863014));
+    ck_assert(info.kappa == 1 / 7.3 && info.symmetric && info.precision == STARMG_SINGLE);
     scratch_remove("c/manifest.json");
     ASSERT_LOAD_FAILS("c", 0, "no manifest.json", "--kappa");
     info = operator_info(load("c", STARMG_DOUBLE, 0.25));
@@ -136,7 +168,7 @@ START_TEST(changed_and_missing_files_are_named)
     save_sample("c");
     struct blob y = scratch_get("c/Y.npy");
     scratch_put("c/Y.npy", blob_flip_bit(y, y.size - 8));
-    ASSERT_LOAD_FAILS("c", 0.25, "c/Y.npy: ", "checksum", "remove manifest.json and give kappa");
+    ASSERT_LOAD_FAILS("c", 1 / 7.3, "c/Y.npy: ", "checksum", "remove manifest.json and give kappa");
     scratch_put("c/Y.npy", blob_bytes(y.bytes, y.size / 2));
     ASSERT_LOAD_FAILS("c", 0, "c/Y.npy: ", "truncated");
     scratch_remove("c/Y.npy");
@@ -163,6 +195,7 @@ START_TEST(faults_in_the_manifest_are_named)
         {"double", "long double", "\"precision\""},
         {"\"N\": 3", "\"N\": 4294967299", "\"N\""},
         {"\"N\": 3", "\"N\": 4", "N = 4"},
+        {"\"twist\"", "\"coarsening\": \"schur\", \"twist\"", "\"coarsening\""},
         {"[", "[1,", "\"dims\""},
         {"X.npy", "Z.npy", "checksum for X.npy"},
         {"{", "", "not valid JSON"},
@@ -195,6 +228,59 @@ START_TEST(a_save_removes_only_its_own_stale_files)
 }
 END_TEST
 
+static void assert_save_refused(const char *file, const char *cause)
+{
+    const char *path = scratch_path("c");
+    const struct blob before = scratch_snapshot("c");
+    const starmg_operator_save_options options = everything(COLOURS);
+    ASSERT_FAILS(starmg_operator_check_save(test_context(), path), STARMG_ERROR_FILE, file, cause);
+    ASSERT_FAILS(starmg_operator_save(sample(STARMG_DOUBLE, 2), path, &options), STARMG_ERROR_FILE,
+                 file, cause);
+    ck_assert(blob_equal(scratch_snapshot("c"), before));
+}
+
+START_TEST(only_an_earlier_save_is_replaced)
+{
+    scratch_begin();
+    ASSERT_OK(starmg_operator_check_save(test_context(), scratch_path("new/c")));
+    ck_assert_str_eq(scratch_list(""), "");
+    save_sample("c");
+    const struct blob manifest = scratch_get("c/manifest.json"), x = scratch_get("c/X.npy");
+    scratch_put("c/manifest.json", blob_text("{\"name\": \"my web app\"}"));
+    assert_save_refused("c/manifest.json: ", "does not replace");
+    scratch_put("c/manifest.json", blob_text("not JSON"));
+    assert_save_refused("c/manifest.json: ", "does not replace");
+    scratch_put("c/manifest.json", blob_replace(manifest, "\"version\": 1", "\"version\": 2"));
+    assert_save_refused("c/manifest.json: ", "version 2");
+    scratch_remove("c/manifest.json");
+    assert_save_refused("c/X.npy: ", "not part of an earlier save");
+
+    scratch_put("c/manifest.json", manifest);
+    scratch_put("c/X.npy", blob_flip_bit(x, x.size - 1));
+    assert_save_refused("c/X.npy: ", "has changed");
+    scratch_remove("c/X.npy");
+    scratch_put("c/V.npy", blob_text("mine"));
+    assert_save_refused("c/V.npy: ", "not part of an earlier save");
+    scratch_remove("c/V.npy");
+    ASSERT_OK(starmg_operator_check_save(test_context(), scratch_path("c")));
+    save_sample("c");
+}
+END_TEST
+
+START_TEST(links_are_replaced_and_their_targets_kept)
+{
+    scratch_begin();
+    const starmg_operator_save_options options = everything(COLOURS);
+    ASSERT_OK(starmg_operator_save(sample(STARMG_DOUBLE, 2), scratch_path("original"), &options));
+    const struct blob original = scratch_snapshot("original");
+    scratch_copy("original", "copy", _i ? link : symlink);
+    save_sample("copy");
+    save_sample("fresh");
+    ck_assert(blob_equal(scratch_snapshot("original"), original));
+    ck_assert(blob_equal(scratch_snapshot("copy"), scratch_snapshot("fresh")));
+}
+END_TEST
+
 START_TEST(a_refused_save_changes_nothing)
 {
     scratch_begin();
@@ -218,7 +304,7 @@ START_TEST(a_refused_save_changes_nothing)
                  STARMG_ERROR_FILE, "not a directory");
     scratch_mkdir("Y.npy");
     ASSERT_FAILS(starmg_operator_save(op, scratch_path(""), NULL), STARMG_ERROR_FILE,
-                 "Y.npy: is a directory");
+                 "Y.npy: is not part of an earlier save");
     ck_assert_str_eq(scratch_list(""), "Y.npy file ");
 }
 END_TEST
@@ -228,11 +314,14 @@ int main(int argc, char **argv)
     const struct test tests[] = {
         TEST_CASES(an_operator_makes_the_round_trip, PRECISIONS),
         TEST(vectors_and_inverses_are_saved_on_request),
+        TEST_CASES(a_loaded_operator_passes_the_galerkin_check, 4),
         TEST(checksums_are_plain_crcs_on_every_grid),
-        TEST(kappa_overrides_or_replaces_the_manifest),
+        TEST(kappa_must_be_the_manifests_or_replace_it),
         TEST(changed_and_missing_files_are_named),
         TEST(faults_in_the_manifest_are_named),
         TEST(a_save_removes_only_its_own_stale_files),
+        TEST(only_an_earlier_save_is_replaced),
+        TEST_CASES(links_are_replaced_and_their_targets_kept, 2),
         TEST(a_refused_save_changes_nothing),
     };
     return test_main(argc, argv, tests, COUNT(tests));

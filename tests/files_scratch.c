@@ -202,3 +202,19 @@ struct blob scratch_snapshot(const char *directory)
     }
     return all;
 }
+
+void scratch_copy(const char *from, const char *to, int (*make_link)(const char *, const char *))
+{
+    scratch_mkdir(to);
+    for (char *rest = blob_text(scratch_list(from)).bytes; *rest;) {
+        const char *entry = strsep(&rest, " ");
+        const char *source = test_format("%s/%s", from, entry);
+        const char *target = test_format("%s/%s", to, entry);
+        struct stat status;
+        ck_assert_int_eq(stat(scratch_path(source), &status), 0);
+        if (S_ISDIR(status.st_mode))
+            scratch_copy(source, target, make_link);
+        else
+            ON_FIRST_RANK(make_link(scratch_path(source), scratch_path(target)));
+    }
+}

@@ -47,6 +47,9 @@ const char *scratch_list(const char *name);
 /* The names and the contents of all that is in a directory, at any depth. */
 struct blob scratch_snapshot(const char *directory);
 
+/* Copies a directory as cp -rl and cp -rs do, given link or symlink. */
+void scratch_copy(const char *from, const char *to, int (*make_link)(const char *, const char *));
+
 /* Makes a system call on rank 0 alone, while the others wait. It must return zero. */
 #define ON_FIRST_RANK(call)                                                                        \
     do {                                                                                           \

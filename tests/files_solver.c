@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 static const ref_coords dims = {{4, 4, 4, 4}};
 
@@ -173,16 +174,45 @@ START_TEST(a_full_disk_leaves_the_earlier_copy)
 }
 END_TEST
 
-START_TEST(what_a_killed_save_left_is_ignored_and_removed)
+START_TEST(only_an_earlier_save_is_replaced)
 {
     struct saved s = save_one(STARMG_INNER_SINGLE);
-    scratch_put("setup/V0.gen2.npy", blob_text("half a file"));
-    scratch_put("setup/notes.txt", blob_text("the user's own"));
-    ASSERT_OK(try_load(s.path, &s.model, 0));
+    const struct blob manifest = scratch_get("setup/hierarchy.json");
+    const struct blob others[] = {blob_text("{\"teams\": []}"),
+                                  blob_replace(manifest, "\"version\": 1", "\"version\": 99")};
+    for (int i = 0; i < COUNT(others); i++) {
+        const char *path = scratch_put("setup/hierarchy.json", others[i]);
+        const char *cause = i ? "version 99" : "does not replace";
+        const struct blob before = scratch_snapshot("setup");
+        ASSERT_FAILS(starmg_solver_check_save(test_context(), s.path), STARMG_ERROR_FILE, path,
+                     cause);
+        ASSERT_FAILS(starmg_solver_save(s.solver, s.path), STARMG_ERROR_FILE, path, cause);
+        ck_assert(blob_equal(scratch_snapshot("setup"), before));
+    }
+    scratch_put("setup/hierarchy.json", manifest);
+    scratch_put("setup/V0.gen2.npy", blob_text("the user's own"));
+    scratch_put("setup/V1.gen1.npy", blob_text("and another"));
+    ASSERT_OK(starmg_solver_check_save(test_context(), s.path));
     ASSERT_OK(starmg_solver_save(s.solver, s.path));
-    ck_assert_str_eq(scratch_list("setup"), "V0.gen2.npy V1.gen2.npy coordinates0.gen2.npy "
-                                            "coordinates1.gen2.npy hierarchy.json notes.txt ");
+    ck_assert_str_eq(scratch_list("setup"),
+                     "V0.gen2.npy V0.gen3.npy V1.gen1.npy V1.gen3.npy coordinates0.gen3.npy "
+                     "coordinates1.gen3.npy hierarchy.json ");
     ASSERT_OK(try_load(s.path, &s.model, 0));
+}
+END_TEST
+
+START_TEST(a_save_into_a_linked_copy_keeps_the_original)
+{
+    struct saved s = save_one(STARMG_INNER_SINGLE);
+    const struct blob original = scratch_snapshot("setup");
+    for (int hard = 0; hard < 2; hard++) {
+        const char *copy = hard ? "hard" : "symbolic";
+        scratch_copy("setup", copy, hard ? link : symlink);
+        ASSERT_OK(starmg_solver_save(s.solver, scratch_path(copy)));
+        ck_assert(blob_equal(scratch_snapshot("setup"), original));
+        ck_assert_ptr_null(strstr(scratch_list(copy), "gen1"));
+        ASSERT_OK(try_load(scratch_path(copy), &s.model, 0));
+    }
 }
 END_TEST
 
@@ -232,7 +262,8 @@ int main(int argc, char **argv)
         TEST_ONE_RANK(a_twist_that_is_taken_back_leaves_no_trace, 1),
         TEST(damage_is_named),
         TEST(a_full_disk_leaves_the_earlier_copy),
-        TEST_ONE_RANK(what_a_killed_save_left_is_ignored_and_removed, 1),
+        TEST(only_an_earlier_save_is_replaced),
+        TEST_ONE_RANK(a_save_into_a_linked_copy_keeps_the_original, 1),
         TEST_ONE_RANK(a_baseline_has_nothing_to_save, 1),
         TEST(a_batch_lies_on_the_leading_axis),
     };

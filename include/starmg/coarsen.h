@@ -33,7 +33,8 @@ starmg_status starmg_operator_validate_coarsening(starmg_operator *op, starmg_tr
 
 /* *error = |M_c v - W^+ M P v| / |M_c v| for a random v, without the mu_factor term and dropped
  * long links. Above 1e-12 (double), 2e-5, 5e-3 or 0.5 (quarter) the status is STARMG_ERROR_CHECK.
- * A coarse operator that was loaded or created counts as a plain coarsening with neither. */
+ * A coarse operator that was created, or loaded without a record of its coarsening, counts as a
+ * plain coarsening with neither. */
 starmg_status starmg_operator_check_galerkin(starmg_operator *op, starmg_transfer *transfer,
                                              starmg_operator *coarse, uint64_t seed, double *error);
 
@@ -43,15 +44,22 @@ typedef struct {
     int inverse;               /* also write Xinv.npy and Yhat.npy */
 } starmg_operator_save_options;
 
-/* Writes a coarse operator into a directory as X.npy, Y.npy and manifest.json. A failure leaves the
- * directory as it was. `options` may be NULL. */
+/* Writes a coarse operator into a directory as X.npy, Y.npy and manifest.json. Whatever happens,
+ * the directory holds either the earlier operator or the new one, whole. Only what an earlier save
+ * wrote is replaced: anything else under those names is an error. `options` may be NULL. */
 starmg_status starmg_operator_save(starmg_operator *coarse, const char *directory,
                                    const starmg_operator_save_options *options);
+
+/* These three ask, before the work that makes a result, whether writing it would be refused. They
+ * change nothing. The first answers for a save with V.npy, Xinv.npy and Yhat.npy. */
+starmg_status starmg_operator_check_save(starmg_context *context, const char *directory);
+starmg_status starmg_solver_check_save(starmg_context *context, const char *directory);
+starmg_status starmg_field_check_write(starmg_context *context, const char *path);
 
 typedef struct {
     size_t size;
     starmg_precision precision;
-    double kappa; /* the manifest's by default; with it, the directory needs no manifest */
+    double kappa; /* for a directory without a manifest; otherwise zero, or the manifest's */
 } starmg_operator_load_options;
 
 /* `options` may be NULL. */

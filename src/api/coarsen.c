@@ -90,6 +90,16 @@ starmg_status starmg_operator_validate_coarsening(starmg_operator *op, starmg_tr
     return call_leave(op->object.context);
 }
 
+static void note_origin(starmg_operator *coarse, const starmg_operator *op,
+                        const starmg_coarsen_options *options, struct coarsening how)
+{
+    starmg_coarsen_options o;
+    struct_read(&op->object.context->runtime.error, &o, sizeof o, options);
+    coarse->origin = how;
+    coarse->mu_factor = o.mu_factor;
+    coarse->truncated_axes = (op->dirac.hops & ~how.hops) >> AXES;
+}
+
 starmg_status starmg_operator_coarsen(starmg_operator *op, starmg_transfer *transfer,
                                       const starmg_coarsen_options *options,
                                       starmg_operator **coarse)
@@ -106,7 +116,7 @@ starmg_status starmg_operator_coarsen(starmg_operator *op, starmg_transfer *tran
         struct dirac dirac = dirac_coarsened(&op->dirac, &transfer->p, how);
         *coarse = operator_adopt(context, STARMG_COARSE, op->mu, &dirac);
         if (*coarse)
-            (*coarse)->origin = how;
+            note_origin(*coarse, op, options, how);
     }
     return call_leave(context);
 }

@@ -1,16 +1,18 @@
 /* Fields as .npy files: starmg_field_read*, starmg_field_write*, and the steps of field_file.h. */
 #include "src/api/field_file.h"
 
-#include "src/api/call.h"
+#include "src/api/objects.h"
 #include "src/io/crc.h"
 #include "src/io/message.h"
 #include "src/io/npy_data.h"
+#include "src/io/output.h"
 
 #include <stdlib.h>
 
 struct folder file_enter_folder(starmg_context *context, const char *path)
 {
-    return (struct folder){context, call_comm(context), call_enter(context), path};
+    return (struct folder){context, call_comm(context), call_enter(context), &context->runtime.log,
+                           path};
 }
 
 bool file_check_folder(const struct folder *folder)
@@ -19,13 +21,29 @@ bool file_check_folder(const struct folder *folder)
     return message_name_file(folder->error, folder->path);
 }
 
-bool file_verify_checksum(const struct folder *folder, const char *path, uint32_t stated,
-                          const char *complaint)
+struct save file_plan_save(const struct folder *folder, const struct saved_format *format,
+                           void *earlier_manifest, unsigned fixed_names)
 {
-    uint32_t crc;
-    if (crc_of_file(path, folder->comm, &crc, folder->error) && crc != stated)
-        error_set(folder->error, STARMG_ERROR_FILE, "%s", complaint);
-    return message_name_file(folder->error, path);
+    return (struct save){.directory = folder->path,
+                         .comm = folder->comm,
+                         .error = folder->error,
+                         .log = folder->log,
+                         .format = format,
+                         .earlier_manifest = earlier_manifest,
+                         .fixed_names = fixed_names};
+}
+
+starmg_status file_check_save(starmg_context *context, const char *directory,
+                              const struct saved_format *format, void *earlier_manifest,
+                              unsigned fixed_names)
+{
+    if (!call_is_possible(context))
+        return STARMG_ERROR_ARGUMENT;
+    const struct folder folder = file_enter_folder(context, directory);
+    struct save save = file_plan_save(&folder, format, earlier_manifest, fixed_names);
+    if (file_agree_on_path(context, directory, folder.error))
+        save_check(&save);
+    return call_leave(context);
 }
 
 bool file_agree_on_path(starmg_context *context, const char *path, struct error *error)
@@ -39,16 +57,22 @@ bool file_agree_on_path(starmg_context *context, const char *path, struct error 
     return call_agree_on(context, &digest, sizeof digest, "the path");
 }
 
-bool file_open_input(starmg_context *context, const char *path, struct source *source,
-                     struct error *error)
+static bool agree_on_input(starmg_context *context, struct source *source, struct error *error)
 {
     uint64_t fingerprint[2] = {0};
     struct text start;
-    if (source_open(source, path, error) && source_view_start(source, &start, error)) {
+    if (error->status == STARMG_SUCCESS && source_view_start(source, &start, error)) {
         fingerprint[0] = source->size;
         fingerprint[1] = crc_term(start.start, start.length, 0);
     }
     return call_agree_on(context, fingerprint, sizeof fingerprint, "the content of this file");
+}
+
+bool file_open_input(starmg_context *context, const char *path, struct source *source,
+                     struct error *error)
+{
+    source_open(source, path, error);
+    return agree_on_input(context, source, error);
 }
 
 static starmg_field_spec spec_of(const starmg_field *field)
@@ -87,7 +111,7 @@ static bool fill_field(starmg_field *field, struct source *source, const struct 
                        struct error *error)
 {
     struct portion portion;
-    size_t real_bytes = header->encoding.width;
+    size_t real_bytes = npy_real_bytes(header);
     void *data = file_allocate_portion(field, real_bytes, &portion, error);
     if (!data)
         return false;
@@ -101,20 +125,30 @@ static bool fill_field(starmg_field *field, struct source *source, const struct 
 typedef bool field_parser(struct source *, struct npy_header *, starmg_field_spec *,
                           struct error *);
 
-/* The field that it returns may be incomplete, if there is an error. */
-static starmg_field *read_field(starmg_context *context, const char *path, field_parser *parse,
-                                starmg_field_spec spec, struct error *error)
+/* NULL on all ranks after any failure, also one in opening the source. */
+static starmg_field *read_field(starmg_context *context, struct source *source, field_parser *parse,
+                                starmg_field_kind kind, starmg_precision precision)
 {
+    struct error *error = &context->runtime.error;
+    starmg_field_spec spec = {.size = sizeof spec, .kind = kind, .precision = precision};
     starmg_field *field = NULL;
-    struct source source;
     struct npy_header header = {0};
-    bool parsed =
-        file_open_input(context, path, &source, error) && parse(&source, &header, &spec, error);
+    bool parsed = agree_on_input(context, source, error) && parse(source, &header, &spec, error);
     if (call_agree(context) && parsed &&
         starmg_field_create(context, &spec, &field) == STARMG_SUCCESS)
-        fill_field(field, &source, &header, error);
-    source_close(&source);
-    message_name_file(error, path);
+        fill_field(field, source, &header, error);
+    if (call_agree(context))
+        return field;
+    starmg_field_destroy(field);
+    return NULL;
+}
+
+starmg_field *file_load_field(const struct folder *folder, struct snapshot *snapshot, int file,
+                              starmg_field_kind kind, starmg_precision precision)
+{
+    starmg_field *field =
+        read_field(folder->context, &snapshot->source[file], npy_parse_field, kind, precision);
+    message_name_file(folder->error, snapshot_path(snapshot, file).text);
     return field;
 }
 
@@ -131,12 +165,11 @@ static starmg_status read_call(starmg_context *context, const char *path, field_
     if ((unsigned)kind > STARMG_FIELD_COARSE_LINKS)
         error_set(error, STARMG_ERROR_ARGUMENT, "%d is not a starmg_field_kind", (int)kind);
     if (file_agree_on_path(context, path, error) && field) {
-        starmg_field_spec spec = {.size = sizeof spec, .kind = kind, .precision = precision};
-        starmg_field *made = read_field(context, path, parse, spec, error);
-        if (call_agree(context))
-            *field = made;
-        else
-            starmg_field_destroy(made);
+        struct source source;
+        source_open(&source, path, error);
+        *field = read_field(context, &source, parse, kind, precision);
+        source_close(&source);
+        message_name_file(error, path);
     }
     return call_leave(context);
 }
@@ -179,30 +212,27 @@ static bool write_field(const starmg_field *field, const char *path, const struc
     return call_agree(context);
 }
 
-static bool stage_field(struct staging *staging, const starmg_field *field, struct npy_shape shape,
-                        const char *path, uint32_t *crc, struct error *error)
+bool file_save_field(struct save *save, const starmg_field *field, const char *name, uint32_t *crc)
 {
-    struct path temporary;
-    if (staging_add(staging, path, npy_file_bytes(&shape, real_bytes_in_file(field)), &temporary,
-                    error))
-        write_field(field, temporary.text, &shape, crc, error);
-    return message_name_file(error, path);
+    const struct npy_shape shape = file_shape_of(field);
+    struct path path;
+    if (save_add(save, name, npy_file_bytes(&shape, real_bytes_in_file(field)), &path))
+        write_field(field, path.text, &shape, crc, save->error);
+    return message_name_file(save->error, directory_join(save->directory, name).text);
 }
 
-bool file_stage_field(struct staging *staging, const starmg_field *field, const char *path,
-                      uint32_t *crc, struct error *error)
+static void replace_file(const starmg_field *field, const char *path, struct npy_shape shape,
+                         struct error *error)
 {
-    return stage_field(staging, field, file_shape_of(field), path, crc, error);
-}
-
-bool file_create_field(const starmg_field *field, const char *path, uint32_t *crc,
-                       struct error *error)
-{
-    struct npy_shape shape = file_shape_of(field);
     MPI_Comm comm = call_comm(call_context_of_field(field));
-    if (staging_create(path, npy_file_bytes(&shape, real_bytes_in_file(field)), comm, error))
-        write_field(field, path, &shape, crc, error);
-    return message_name_file(error, path);
+    struct output output;
+    uint32_t crc;
+    if (output_plan(&output, path, comm, error)) {
+        if (output_begin(&output, npy_file_bytes(&shape, real_bytes_in_file(field)), comm, error))
+            write_field(field, output.temporary.text, &shape, &crc, error);
+        output_finish(&output, comm, error);
+    }
+    message_name_file(error, path);
 }
 
 static starmg_status write_call(const starmg_field *field, const char *path, bool as_spinors)
@@ -215,14 +245,9 @@ static starmg_status write_call(const starmg_field *field, const char *path, boo
     refuse_if(error, spec.sites, "a file holds both parities; copy the field into one that does");
     refuse_if(error, as_spinors && spec.kind > STARMG_FIELD_VECTORS,
               "the field holds no spinors; write it with starmg_field_write");
-    if (file_agree_on_path(context, path, error)) {
-        struct staging staging = {.comm = call_comm(context)};
-        struct npy_shape shape =
-            as_spinors ? npy_shape_of_spinors(&spec) : npy_shape_of_field(&spec);
-        uint32_t crc;
-        stage_field(&staging, field, shape, path, &crc, error);
-        staging_finish(&staging, error);
-    }
+    if (file_agree_on_path(context, path, error))
+        replace_file(field, path,
+                     as_spinors ? npy_shape_of_spinors(&spec) : npy_shape_of_field(&spec), error);
     return call_leave(context);
 }
 
@@ -234,4 +259,17 @@ starmg_status starmg_field_write(const starmg_field *field, const char *path)
 starmg_status starmg_field_write_spinors(const starmg_field *field, const char *path)
 {
     return write_call(field, path, true);
+}
+
+starmg_status starmg_field_check_write(starmg_context *context, const char *path)
+{
+    if (!call_is_possible(context))
+        return STARMG_ERROR_ARGUMENT;
+    struct error *error = call_enter(context);
+    struct output output;
+    if (file_agree_on_path(context, path, error)) {
+        output_plan(&output, path, call_comm(context), error);
+        message_name_file(error, path);
+    }
+    return call_leave(context);
 }

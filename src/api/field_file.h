@@ -5,13 +5,14 @@
 
 #include "src/io/npy_header.h"
 #include "src/io/portion.h"
-#include "src/io/staging.h"
+#include "src/io/save.h"
 
 /* A directory, in the course of one call. */
 struct folder {
     starmg_context *context;
     MPI_Comm comm;
     struct error *error;
+    const struct log *log;
     const char *path;
 };
 
@@ -21,9 +22,14 @@ struct folder file_enter_folder(starmg_context *context, const char *path);
 /* Fails unless the directory exists. A failure names the path. */
 bool file_check_folder(const struct folder *folder);
 
-/* Fails with `complaint`, after the path, unless a file of the directory has this CRC-32. */
-bool file_verify_checksum(const struct folder *folder, const char *path, uint32_t stated,
-                          const char *complaint);
+/* Local. A save into the directory, yet to be checked or begun. */
+struct save file_plan_save(const struct folder *folder, const struct saved_format *format,
+                           void *earlier_manifest, unsigned fixed_names);
+
+/* A whole public call: whether such a save would be refused. */
+starmg_status file_check_save(starmg_context *context, const char *directory,
+                              const struct saved_format *format, void *earlier_manifest,
+                              unsigned fixed_names);
 
 /* Fails unless all ranks have passed their checks so far and give the same, non-empty path. */
 bool file_agree_on_path(starmg_context *context, const char *path, struct error *error);
@@ -38,15 +44,14 @@ bool file_open_input(starmg_context *context, const char *path, struct source *s
 void *file_allocate_portion(const starmg_field *field, size_t real_bytes, struct portion *portion,
                             struct error *error);
 
-/* Local. The shape that the next two give a field's file. */
+/* A new field from a file of a snapshot, which has been verified. A failure names the path. */
+starmg_field *file_load_field(const struct folder *folder, struct snapshot *snapshot, int file,
+                              starmg_field_kind kind, starmg_precision precision);
+
+/* Local. The shape that file_save_field gives a field's file. */
 struct npy_shape file_shape_of(const starmg_field *field);
 
-/* Writes the .npy file that `staging` is to put at `path`. A failure names the path. */
-bool file_stage_field(struct staging *staging, const starmg_field *field, const char *path,
-                      uint32_t *crc, struct error *error);
-
-/* The same straight into a new file, which a failure may leave incomplete. */
-bool file_create_field(const starmg_field *field, const char *path, uint32_t *crc,
-                       struct error *error);
+/* Adds a .npy file to a save. A failure names the path. */
+bool file_save_field(struct save *save, const starmg_field *field, const char *name, uint32_t *crc);
 
 #endif

@@ -36,7 +36,10 @@ struct starmg_operator {
     starmg_operator_type type;
     double mu;
     struct dirac dirac;
-    struct coarsening origin; /* of a coarse operator */
+    /* How a coarse operator was made from a finer one. `origin` has no hops if that is unknown. */
+    struct coarsening origin;
+    double mu_factor;
+    unsigned truncated_axes; /* bit mu: the long links along mu were dropped */
     starmg_field lent[OPERATOR_PARTS];
 };
 

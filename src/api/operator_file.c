@@ -1,18 +1,13 @@
-/* Coarse operators as directories of .npy files with a manifest: starmg_operator_save and
- * starmg_operator_load. */
-#include "src/api/call.h"
+/* Coarse operators as directories of .npy files with a manifest: starmg_operator_save,
+ * starmg_operator_check_save and starmg_operator_load. */
 #include "src/api/field_file.h"
-#include "src/io/crc.h"
+#include "src/api/objects.h"
 #include "src/io/manifest.h"
 #include "src/io/message.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static struct path path_of(const struct folder *folder, enum saved_file file)
-{
-    return directory_join(folder->path, manifest_file_names[file]);
-}
 
 /* ---- Saving ---------------------------------------------------------------------------------- */
 
@@ -27,6 +22,10 @@ static bool describe_operator(const starmg_operator *coarse, struct manifest *ma
                                   .mu = info.mu,
                                   .twist = info.twist,
                                   .symmetric = info.symmetric};
+    manifest->coarsening = (struct manifest_coarsening){.is_known = coarse->origin.hops != 0,
+                                                        .kind = coarse->origin.kind,
+                                                        .mu_factor = coarse->mu_factor,
+                                                        .truncated_axes = coarse->truncated_axes};
     memcpy(manifest->dims, info.dims, sizeof info.dims);
     return info.type == STARMG_COARSE ||
            error_set(error, STARMG_ERROR_ARGUMENT,
@@ -70,69 +69,30 @@ static bool gather_fields(const struct folder *folder, starmg_operator *coarse,
     return call_agree(folder->context);
 }
 
-static bool stage_fields(const struct folder *folder, struct staging *staging,
-                         const starmg_field *const fields[SAVED_FILES], struct manifest *manifest)
-{
-    for (enum saved_file file = 0; file < SAVED_FILES; file++) {
-        manifest->file[file].listed = fields[file] != NULL;
-        if (fields[file] && !file_stage_field(staging, fields[file], path_of(folder, file).text,
-                                              &manifest->file[file].crc, folder->error))
-            return false;
-    }
-    return true;
-}
-
-/* A name alone does not make a file ours: a V.npy may be the user's own null vectors. It is ours if
- * it still has the checksum that the earlier manifest gives it. */
-static bool is_from_earlier_save(const struct folder *folder, const struct manifest *earlier,
-                                 enum saved_file file)
-{
-    struct error ignored = {0};
-    uint32_t crc;
-    return earlier->file[file].listed &&
-           crc_of_file(path_of(folder, file).text, folder->comm, &crc, &ignored) &&
-           crc == earlier->file[file].crc;
-}
-
-static bool stage_stale_files(const struct folder *folder, struct staging *staging,
-                              const struct manifest *manifest)
-{
-    struct manifest earlier;
-    struct error ignored = {0};
-    if (!document_read(directory_join(folder->path, MANIFEST_NAME).text, folder->comm,
-                       &manifest_kind, &earlier, &ignored))
-        return true;
-    for (enum saved_file file = 0; file < SAVED_FILES; file++) {
-        struct path path = path_of(folder, file);
-        if (!manifest->file[file].listed && is_from_earlier_save(folder, &earlier, file) &&
-            !staging_add_removal(staging, path.text, folder->error))
-            return message_name_file(folder->error, path.text);
-    }
-    return true;
-}
-
-static void stage_manifest(const struct folder *folder, struct staging *staging,
-                           const struct manifest *manifest)
-{
-    char *text = manifest_format(manifest);
-    staging_add_text(staging, directory_join(folder->path, MANIFEST_NAME).text, text,
-                     folder->error);
-    free(text);
-}
-
-/* The manifest goes last, so that it never vouches for files that are not yet in place. */
 static void write_folder(const struct folder *folder, const starmg_field *const fields[SAVED_FILES],
                          struct manifest *manifest)
 {
-    struct made_directories made;
-    struct staging staging = {.comm = folder->comm};
-    directory_make(folder->path, folder->comm, &made, folder->error);
-    if (message_name_file(folder->error, folder->path) &&
-        stage_fields(folder, &staging, fields, manifest) &&
-        stage_stale_files(folder, &staging, manifest))
-        stage_manifest(folder, &staging, manifest);
-    if (!staging_finish(&staging, folder->error))
-        directory_unmake(&made);
+    unsigned wanted = 0;
+    for (enum saved_file file = 0; file < SAVED_FILES; file++) {
+        manifest->file[file].listed = fields[file] != NULL;
+        wanted |= fields[file] ? 1U << file : 0;
+    }
+    struct manifest earlier;
+    struct save save = file_plan_save(folder, &manifest_directory, &earlier, wanted);
+    bool going = save_begin(&save);
+    for (enum saved_file file = 0; going && file < SAVED_FILES; file++)
+        going = !fields[file] || file_save_field(&save, fields[file], manifest_file_names[file],
+                                                 &manifest->file[file].crc);
+    char *text = going ? manifest_format(manifest) : NULL;
+    save_finish(&save, text);
+    free(text);
+}
+
+starmg_status starmg_operator_check_save(starmg_context *context, const char *directory)
+{
+    struct manifest earlier;
+    return file_check_save(context, directory, &manifest_directory, &earlier,
+                           (1U << SAVED_FILES) - 1);
 }
 
 starmg_status starmg_operator_save(starmg_operator *coarse, const char *directory,
@@ -157,36 +117,47 @@ starmg_status starmg_operator_save(starmg_operator *coarse, const char *director
 /* ---- Loading --------------------------------------------------------------------------------- */
 
 /* Files that loading does not need may have been deleted, to save space. */
-static bool verify_checksums(const struct folder *folder, const struct manifest *manifest)
+static bool verify_checksums(struct snapshot *snapshot, struct error *error)
 {
     for (enum saved_file file = 0; file < SAVED_FILES; file++) {
-        if (!manifest->file[file].listed ||
-            !directory_has(folder->path, manifest_file_names[file], folder->comm))
-            continue;
-        if (!file_verify_checksum(
-                folder, path_of(folder, file).text, manifest->file[file].crc,
-                "does not match its checksum in the manifest, so it is truncated, damaged or "
-                "edited; restore it, or to load edited files " MANIFEST_BYPASS))
+        const bool is_needed = file == SAVED_X || file == SAVED_Y;
+        if (snapshot->listing.file[file].listed && (is_needed || snapshot->present[file]) &&
+            !snapshot_verify(snapshot, (int)file,
+                             "does not match its checksum in the manifest, so it is truncated, "
+                             "damaged or edited; restore it, or to load edited "
+                             "files " MANIFEST_BYPASS,
+                             error))
             return false;
     }
     return true;
 }
 
-/* Leaves the manifest zero if there is none and the caller has given kappa. */
-static bool read_manifest(const struct folder *folder, bool kappa_given, struct manifest *manifest)
+/* X holds the hops inside an aggregate, times kappa. Another kappa would rescale only Y. */
+static bool check_kappa(const struct folder *folder, bool has_manifest, double saved, double given)
 {
-    *manifest = (struct manifest){0};
-    if (!file_check_folder(folder))
-        return false;
-    if (!directory_has(folder->path, MANIFEST_NAME, folder->comm)) {
-        if (!kappa_given)
-            error_set(folder->error, STARMG_ERROR_FILE,
-                      "has no " MANIFEST_NAME "; give kappa (--kappa) to load X.npy and Y.npy");
-        return message_name_file(folder->error, folder->path);
-    }
-    struct path path = directory_join(folder->path, MANIFEST_NAME);
-    document_read(path.text, folder->comm, &manifest_kind, manifest, folder->error);
-    return message_name_file(folder->error, path.text) && verify_checksums(folder, manifest);
+    const double typing_error = 1e-9;
+    if (!has_manifest && given == 0)
+        error_set(folder->error, STARMG_ERROR_FILE,
+                  "has no " MANIFEST_NAME "; give kappa (--kappa) to load X.npy and Y.npy");
+    if (has_manifest && given != 0 && !(fabs(given - saved) <= typing_error * fabs(saved)))
+        error_set(folder->error, STARMG_ERROR_ARGUMENT,
+                  "its " MANIFEST_NAME " has kappa = %.13g, not %.13g, and X depends on it; leave "
+                  "out kappa (--kappa), or coarsen again with the new one",
+                  saved, given);
+    return message_name_file(folder->error, folder->path);
+}
+
+static starmg_field *read_part(const struct folder *folder, struct snapshot *snapshot,
+                               enum saved_file file, starmg_precision precision)
+{
+    const starmg_field_kind kind =
+        file == SAVED_X ? STARMG_FIELD_COARSE_SITE : STARMG_FIELD_COARSE_LINKS;
+    if (snapshot->has_manifest)
+        return file_load_field(folder, snapshot, (int)file, kind, precision);
+    starmg_field *field = NULL;
+    starmg_field_read(folder->context, snapshot_path(snapshot, (int)file).text, kind, precision,
+                      &field);
+    return field;
 }
 
 static bool check_shape(const struct folder *folder, const starmg_field *x, const char *other,
@@ -213,31 +184,58 @@ static bool check_shapes(const struct folder *folder, const starmg_field *x, con
             check_shape(folder, x, MANIFEST_NAME, manifest->dims, manifest->vectors));
 }
 
-static void read_operator(const struct folder *folder, const starmg_operator_load_options *options,
+static void restore_origin(starmg_operator *coarse, const struct manifest *manifest)
+{
+    const struct manifest_coarsening *how = &manifest->coarsening;
+    coarse->mu_factor = how->mu_factor;
+    coarse->truncated_axes = how->truncated_axes;
+    coarse->origin =
+        (struct coarsening){.kind = how->kind,
+                            .hops = ALL_AXES | (ALL_AXES & ~how->truncated_axes) << AXES,
+                            .shift = 2 * manifest->kappa * manifest->mu * how->mu_factor};
+}
+
+static void read_operator(const struct folder *folder, struct snapshot *snapshot,
+                          const starmg_operator_load_options *options,
                           const struct manifest *manifest, starmg_operator **coarse)
 {
-    starmg_field *x = NULL, *y = NULL;
-    if (starmg_field_read(folder->context, path_of(folder, SAVED_X).text, STARMG_FIELD_COARSE_SITE,
-                          options->precision, &x) == STARMG_SUCCESS &&
-        starmg_field_read(folder->context, path_of(folder, SAVED_Y).text, STARMG_FIELD_COARSE_LINKS,
-                          options->precision, &y) == STARMG_SUCCESS) {
+    starmg_field *x = read_part(folder, snapshot, SAVED_X, options->precision);
+    starmg_field *y = x ? read_part(folder, snapshot, SAVED_Y, options->precision) : NULL;
+    if (y) {
         const starmg_operator_options parts = {
             .size = sizeof parts,
             .type = STARMG_COARSE,
             .precision = options->precision,
-            .kappa = options->kappa != 0 ? options->kappa : manifest->kappa,
+            .kappa = snapshot->has_manifest ? manifest->kappa : options->kappa,
             .mu = manifest->mu,
             .x = x,
             .y = y,
             .symmetric = manifest->symmetric,
             .twist = manifest->twist,
         };
-        if (check_shapes(folder, x, y, manifest))
-            starmg_operator_create(folder->context, &parts, coarse);
+        if (check_shapes(folder, x, y, manifest) &&
+            starmg_operator_create(folder->context, &parts, coarse) == STARMG_SUCCESS &&
+            manifest->coarsening.is_known)
+            restore_origin(*coarse, manifest);
         message_name_file(folder->error, folder->path);
     }
     starmg_field_destroy(y);
     starmg_field_destroy(x);
+}
+
+static void read_folder(const struct folder *folder, const starmg_operator_load_options *options,
+                        starmg_operator **coarse)
+{
+    struct snapshot snapshot;
+    struct manifest manifest;
+    const int lock = directory_lock(folder->path, DIRECTORY_READ, folder->comm, folder->log);
+    if (snapshot_take(&snapshot, folder->path, &manifest_directory, &manifest, folder->comm,
+                      folder->error) &&
+        check_kappa(folder, snapshot.has_manifest, manifest.kappa, options->kappa) &&
+        verify_checksums(&snapshot, folder->error))
+        read_operator(folder, &snapshot, options, &manifest, coarse);
+    snapshot_release(&snapshot);
+    directory_unlock(lock);
 }
 
 starmg_status starmg_operator_load(starmg_context *context, const char *directory,
@@ -250,12 +248,11 @@ starmg_status starmg_operator_load(starmg_context *context, const char *director
         return STARMG_ERROR_ARGUMENT;
     struct folder folder = file_enter_folder(context, directory);
     starmg_operator_load_options chosen = {0};
-    struct manifest manifest;
     require(folder.error, coarse, "coarse");
     struct_read(folder.error, &chosen, sizeof chosen, options);
     if (file_agree_on_path(context, directory, folder.error) &&
         call_agree_on(context, &chosen.kappa, sizeof chosen.kappa, "kappa") &&
-        read_manifest(&folder, chosen.kappa != 0, &manifest))
-        read_operator(&folder, &chosen, &manifest, coarse);
+        file_check_folder(&folder) && coarse)
+        read_folder(&folder, &chosen, coarse);
     return call_leave(context);
 }

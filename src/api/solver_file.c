@@ -1,9 +1,5 @@
-/* Hierarchies as directories: starmg_solver_save and starmg_solver_load.
- *
- * A save writes and flushes a new generation of files, and then renames a manifest that names it
- * over the earlier one. That one step replaces the hierarchy; only after it do the earlier files
- * go.
- */
+/* Hierarchies as directories: starmg_solver_save, starmg_solver_check_save and
+ * starmg_solver_load. */
 #include "src/api/field_file.h"
 #include "src/api/solver.h"
 #include "src/api/solver_manifest.h"
@@ -16,17 +12,10 @@
 
 /* ---- Saving ---------------------------------------------------------------------------------- */
 
-/* What a killed save left behind may be taking up the room that this one needs. */
-static void remove_leftovers(const struct folder *folder)
-{
-    struct hierarchy_manifest earlier;
-    struct error ignored = {0};
-    if (document_read(directory_join(folder->path, HIERARCHY_NAME).text, folder->comm,
-                      &hierarchy_manifest_kind, &earlier, &ignored))
-        generation_remove_others(folder->path, earlier.generation, folder->comm);
-}
+/* A save takes names that no file has, so other people's files are never in its way. */
+enum { NO_FIXED_NAMES = 0 };
 
-static bool write_part(const struct folder *folder, starmg_solver *solver, int level, int part,
+static bool write_part(struct save *save, starmg_solver *solver, int level, int part,
                        struct hierarchy_manifest *manifest)
 {
     const starmg_field *field;
@@ -35,55 +24,37 @@ static bool write_part(const struct folder *folder, starmg_solver *solver, int l
     struct hierarchy_file *file = &manifest->file[level][part];
     file->shape = file_shape_of(field);
     file->is_double = field->spec.precision == STARMG_DOUBLE;
-    struct path path = generation_path(folder->path, manifest->generation, level, part);
-    return file_create_field(field, path.text, &file->crc, folder->error);
+    return file_save_field(save, field, generation_name(manifest->generation, level, part).text,
+                           &file->crc);
 }
 
-static bool write_generation(const struct folder *folder, starmg_solver *solver,
+static bool write_generation(struct save *save, starmg_solver *solver,
                              struct hierarchy_manifest *manifest)
 {
+    manifest->generation = generation_unused(save->directory, save->comm);
     for (int level = 0; level < manifest->options.levels - 1; level++)
         for (int part = 0; part < GENERATION_PARTS; part++)
-            if (!write_part(folder, solver, level, part, manifest))
+            if (!write_part(save, solver, level, part, manifest))
                 return false;
-    if (directory_is_leader(folder->comm))
-        directory_flush(folder->path);
     return true;
-}
-
-static bool commit(const struct folder *folder, const struct hierarchy_manifest *manifest)
-{
-    struct staging staging = {.comm = folder->comm};
-    char *text = hierarchy_manifest_format(manifest);
-    staging_add_text(&staging, directory_join(folder->path, HIERARCHY_NAME).text, text,
-                     folder->error);
-    free(text);
-    return staging_finish(&staging, folder->error);
-}
-
-static bool replace_hierarchy(const struct folder *folder, starmg_solver *solver,
-                              struct hierarchy_manifest *manifest)
-{
-    const int lock = directory_lock(folder->path, DIRECTORY_WRITE, folder->comm);
-    remove_leftovers(folder);
-    manifest->generation = generation_unused(folder->path, folder->comm);
-    const bool replaced = write_generation(folder, solver, manifest) && commit(folder, manifest);
-    if (replaced)
-        generation_remove_others(folder->path, manifest->generation, folder->comm);
-    else
-        generation_remove(folder->path, manifest->generation, folder->comm);
-    directory_unlock(lock);
-    return replaced;
 }
 
 static void write_folder(const struct folder *folder, starmg_solver *solver,
                          struct hierarchy_manifest *manifest)
 {
-    struct made_directories made;
-    directory_make(folder->path, folder->comm, &made, folder->error);
-    if (!message_name_file(folder->error, folder->path) ||
-        !replace_hierarchy(folder, solver, manifest))
-        directory_unmake(&made);
+    struct hierarchy_manifest earlier;
+    struct save save = file_plan_save(folder, &hierarchy_directory, &earlier, NO_FIXED_NAMES);
+    char *text = save_begin(&save) && write_generation(&save, solver, manifest)
+                     ? hierarchy_manifest_format(manifest)
+                     : NULL;
+    save_finish(&save, text);
+    free(text);
+}
+
+starmg_status starmg_solver_check_save(starmg_context *context, const char *directory)
+{
+    struct hierarchy_manifest earlier;
+    return file_check_save(context, directory, &hierarchy_directory, &earlier, NO_FIXED_NAMES);
 }
 
 starmg_status starmg_solver_save(starmg_solver *solver, const char *directory)
@@ -179,15 +150,12 @@ static bool check_operator(const struct folder *folder, const starmg_operator *o
 
 /* ---- Loading --------------------------------------------------------------------------------- */
 
-static bool read_manifest(const struct folder *folder, struct hierarchy_manifest *manifest)
+static bool check_has_manifest(const struct folder *folder, const struct snapshot *snapshot)
 {
-    if (!directory_has(folder->path, HIERARCHY_NAME, folder->comm))
-        return REFUSE(folder->error,
-                      "%s: has no " HIERARCHY_NAME "; name a directory that a solver was saved in",
-                      folder->path);
-    struct path path = directory_join(folder->path, HIERARCHY_NAME);
-    document_read(path.text, folder->comm, &hierarchy_manifest_kind, manifest, folder->error);
-    return message_name_file(folder->error, path.text);
+    return snapshot->has_manifest ||
+           REFUSE(folder->error,
+                  "%s: has no " HIERARCHY_NAME "; name a directory that a solver was saved in",
+                  folder->path);
 }
 
 static bool verify_shape(const struct folder *folder, const char *path, const starmg_field *field,
@@ -201,26 +169,30 @@ static bool verify_shape(const struct folder *folder, const char *path, const st
     return message_name_file(folder->error, path);
 }
 
-static bool read_part(const struct folder *folder, const struct hierarchy_manifest *manifest,
-                      int level, int part, starmg_field **field)
+static bool read_part(const struct folder *folder, struct snapshot *snapshot,
+                      const struct hierarchy_manifest *manifest, int level, int part,
+                      starmg_field **field)
 {
     const struct hierarchy_file *file = &manifest->file[level][part];
-    struct path path = generation_path(folder->path, manifest->generation, level, part);
-    return file_verify_checksum(folder, path.text, file->crc,
-                                "does not match its checksum in " HIERARCHY_NAME
-                                ", so it is truncated or damaged; " HIERARCHY_FIX) &&
-           starmg_field_read(folder->context, path.text, STARMG_FIELD_VECTORS,
-                             file->is_double ? STARMG_DOUBLE : STARMG_SINGLE,
-                             field) == STARMG_SUCCESS &&
-           verify_shape(folder, path.text, *field, &file->shape);
+    const int index = level * GENERATION_PARTS + part;
+    if (!snapshot_verify(snapshot, index,
+                         "does not match its checksum in " HIERARCHY_NAME
+                         ", so it is truncated or damaged; " HIERARCHY_FIX,
+                         folder->error))
+        return false;
+    *field = file_load_field(folder, snapshot, index, STARMG_FIELD_VECTORS,
+                             file->is_double ? STARMG_DOUBLE : STARMG_SINGLE);
+    return *field &&
+           verify_shape(folder, snapshot_path(snapshot, index).text, *field, &file->shape);
 }
 
-static bool read_generation(const struct folder *folder, const struct hierarchy_manifest *manifest,
-                            struct saved_level *saved)
+static bool read_generation(const struct folder *folder, struct snapshot *snapshot,
+                            const struct hierarchy_manifest *manifest, struct saved_level *saved)
 {
     for (int level = 0; level < manifest->options.levels - 1; level++)
-        if (!read_part(folder, manifest, level, STARMG_LEVEL_VECTORS, &saved[level].vectors) ||
-            !read_part(folder, manifest, level, STARMG_LEVEL_COORDINATES,
+        if (!read_part(folder, snapshot, manifest, level, STARMG_LEVEL_VECTORS,
+                       &saved[level].vectors) ||
+            !read_part(folder, snapshot, manifest, level, STARMG_LEVEL_COORDINATES,
                        &saved[level].coordinates))
             return false;
     return true;
@@ -229,12 +201,16 @@ static bool read_generation(const struct folder *folder, const struct hierarchy_
 static void read_folder(const struct folder *folder, const starmg_operator *op, bool allow_other,
                         starmg_solver **solver)
 {
+    struct snapshot snapshot;
     struct hierarchy_manifest manifest;
     struct saved_level saved[STARMG_MAX_LEVELS] = {0};
-    const int lock = directory_lock(folder->path, DIRECTORY_READ, folder->comm);
-    const bool complete = read_manifest(folder, &manifest) &&
+    const int lock = directory_lock(folder->path, DIRECTORY_READ, folder->comm, folder->log);
+    const bool complete = snapshot_take(&snapshot, folder->path, &hierarchy_directory, &manifest,
+                                        folder->comm, folder->error) &&
+                          check_has_manifest(folder, &snapshot) &&
                           check_operator(folder, op, &manifest.identity, allow_other) &&
-                          read_generation(folder, &manifest, saved);
+                          read_generation(folder, &snapshot, &manifest, saved);
+    snapshot_release(&snapshot);
     directory_unlock(lock);
     if (complete) {
         solver_restore(op, &manifest.options, saved, solver);

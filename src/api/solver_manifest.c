@@ -144,6 +144,20 @@ const struct document_kind hierarchy_manifest_kind = {.format = "starmg-hierarch
                                                       .parse = get_members,
                                                       .size = sizeof(struct hierarchy_manifest)};
 
+static void list_files(const void *content, struct listing *listing)
+{
+    const struct hierarchy_manifest *manifest = content;
+    listing->count = 0;
+    for (int level = 0; level < manifest->options.levels - 1; level++)
+        for (int part = 0; part < GENERATION_PARTS; part++)
+            listing->file[listing->count++] =
+                (struct listed_file){generation_name(manifest->generation, level, part), true,
+                                     manifest->file[level][part].crc};
+}
+
+const struct saved_format hierarchy_directory = {HIERARCHY_NAME, &hierarchy_manifest_kind,
+                                                 list_files};
+
 /* ---- Writing --------------------------------------------------------------------------------- */
 
 static json_t *pack_mark(starmg_complex_d mark)

@@ -28,6 +28,9 @@ extern const char *const hierarchy_type_names[];
 
 extern const struct document_kind hierarchy_manifest_kind;
 
+/* Its listing has GENERATION_PARTS files for each level in turn. */
+extern const struct saved_format hierarchy_directory;
+
 /* The text of the file, to be freed; NULL if memory runs out. */
 char *hierarchy_manifest_format(const struct hierarchy_manifest *manifest);
 

@@ -1,8 +1,6 @@
 /* A file's CRC-32, in parallel: see crc.h. */
 #include "src/io/crc.h"
 
-#include "src/io/source.h"
-
 #include <zlib.h>
 
 uint32_t crc_term(const void *bytes, size_t count, uint64_t bytes_after)
@@ -36,11 +34,8 @@ static uint32_t terms_of_share(struct source *source, MPI_Comm comm, struct erro
     return terms;
 }
 
-bool crc_of_file(const char *path, MPI_Comm comm, uint32_t *crc, struct error *error)
+bool crc_of_source(struct source *source, MPI_Comm comm, uint32_t *crc, struct error *error)
 {
-    struct source source;
-    uint32_t terms = source_open(&source, path, error) ? terms_of_share(&source, comm, error) : 0;
-    source_close(&source);
-    *crc = crc_join(terms, comm);
+    *crc = crc_join(terms_of_share(source, comm, error), comm);
     return error_agree(error, comm);
 }

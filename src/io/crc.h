@@ -3,7 +3,7 @@
 #ifndef IO_CRC_H
 #define IO_CRC_H
 
-#include "runtime/error.h"
+#include "src/io/source.h"
 
 /* The term of `count` bytes that are followed in the file by `bytes_after` more. */
 uint32_t crc_term(const void *bytes, size_t count, uint64_t bytes_after);
@@ -12,6 +12,6 @@ uint32_t crc_term(const void *bytes, size_t count, uint64_t bytes_after);
 uint32_t crc_join(uint32_t terms, MPI_Comm comm);
 
 /* Collective. Each rank reads an equal share. */
-bool crc_of_file(const char *path, MPI_Comm comm, uint32_t *crc, struct error *error);
+bool crc_of_source(struct source *source, MPI_Comm comm, uint32_t *crc, struct error *error);
 
 #endif

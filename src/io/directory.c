@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <libgen.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -31,6 +32,34 @@ bool directory_check(const char *directory, MPI_Comm comm, struct error *error)
         else if (!S_ISDIR(status.st_mode))
             error_set(error, STARMG_ERROR_FILE, "is not a directory; name one");
     }
+    return error_agree(error, comm);
+}
+
+bool directory_check_writable(const char *directory, const char *action, struct error *error)
+{
+    struct stat status;
+    if (strlen(directory) > LONGEST_DIRECTORY)
+        return message_from_system(error, action, ENAMETOOLONG);
+    if (stat(directory, &status) == 0 && !S_ISDIR(status.st_mode))
+        return REFUSE(error, "is not a directory; name one");
+    return access(directory, W_OK | X_OK) == 0 || message_from_system(error, action, errno);
+}
+
+static bool check_makeable(const char *directory, struct error *error)
+{
+    struct stat status;
+    if (lstat(directory, &status) == 0 || errno != ENOENT || strlen(directory) > LONGEST_DIRECTORY)
+        return directory_check_writable(directory, "write in the directory", error);
+    struct path ancestor = directory_parent(directory);
+    while (lstat(ancestor.text, &status) != 0 && strlen(ancestor.text) > 1)
+        ancestor = directory_parent(ancestor.text);
+    return directory_check_writable(ancestor.text, "create the directory", error);
+}
+
+bool directory_check_makeable(const char *directory, MPI_Comm comm, struct error *error)
+{
+    if (directory_is_leader(comm))
+        check_makeable(directory, error);
     return error_agree(error, comm);
 }
 
@@ -78,13 +107,12 @@ struct path directory_join(const char *directory, const char *name)
     return path;
 }
 
-bool directory_has(const char *directory, const char *name, MPI_Comm comm)
+struct path directory_parent(const char *path)
 {
-    struct stat status;
-    int found = directory_is_leader(comm) &&
-                (lstat(directory_join(directory, name).text, &status) == 0 || errno != ENOENT);
-    MPI_Bcast(&found, 1, MPI_INT, 0, comm);
-    return found;
+    struct path copy, parent;
+    snprintf(copy.text, sizeof copy.text, "%s", path);
+    snprintf(parent.text, sizeof parent.text, "%s", dirname(copy.text));
+    return parent;
 }
 
 void directory_flush(const char *directory)
@@ -96,17 +124,25 @@ void directory_flush(const char *directory)
     close(descriptor);
 }
 
-int directory_lock(const char *directory, enum directory_use use, MPI_Comm comm)
+int directory_lock(const char *directory, enum directory_use use, MPI_Comm comm,
+                   const struct log *log)
 {
-    int lock = directory_is_leader(comm) ? open(directory, O_RDONLY | O_CLOEXEC) : -1;
-    bool waiting = lock >= 0;
+    const int operation = use == DIRECTORY_WRITE ? LOCK_EX : LOCK_SH;
+    const int lock = directory_is_leader(comm) ? open(directory, O_RDONLY | O_CLOEXEC) : -1;
+    bool waiting = lock >= 0 && flock(lock, operation | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    if (waiting)
+        log_line(log, STARMG_LOG_WARNING, "%s: waiting for another process to release its lock",
+                 directory);
     while (waiting)
-        waiting = flock(lock, use == DIRECTORY_WRITE ? LOCK_EX : LOCK_SH) != 0 && errno == EINTR;
+        waiting = flock(lock, operation) != 0 && errno == EINTR;
     return lock;
 }
 
+/* Closing alone would leave the lock with any child that the host has forked meanwhile. */
 void directory_unlock(int lock)
 {
-    if (lock >= 0)
-        close(lock);
+    if (lock < 0)
+        return;
+    flock(lock, LOCK_UN);
+    close(lock);
 }

@@ -1,11 +1,10 @@
 /* Versioned JSON files: see document.h. */
 #include "src/io/document.h"
 
-#include "src/io/directory.h"
 #include "src/io/message.h"
-#include "src/io/source.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -169,23 +168,6 @@ bool document_parse(struct text text, const struct document_kind *kind, void *co
     bool parsed = check_format(root) && check_checksum(root, json) && kind->parse(root, content);
     json_decref(json);
     return parsed;
-}
-
-bool document_read(const char *path, MPI_Comm comm, const struct document_kind *kind, void *content,
-                   struct error *error)
-{
-    struct source source = {0};
-    memset(content, 0, kind->size);
-    if (directory_is_leader(comm) && source_open(&source, path, error)) {
-        const struct text text = {source_view(&source, 0, source.size, error), source.size};
-        if (text.start)
-            document_parse(text, kind, content, error);
-    }
-    source_close(&source);
-    if (!error_agree(error, comm))
-        return false;
-    MPI_Bcast(content, (int)kind->size, MPI_BYTE, 0, comm);
-    return true;
 }
 
 json_t *document_extents(const int extents[4])

@@ -32,10 +32,6 @@ struct node {
 bool document_parse(struct text text, const struct document_kind *kind, void *content,
                     struct error *error);
 
-/* Collective. Rank 0 reads and parses for all. */
-bool document_read(const char *path, MPI_Comm comm, const struct document_kind *kind, void *content,
-                   struct error *error);
-
 struct node document_member(struct node object, const char *key);
 struct node document_element(struct node array, size_t index);
 

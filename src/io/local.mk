@@ -17,13 +17,17 @@ libstarmg_la_SOURCES += \
 	src/io/gauge_plain.c src/io/gauge_plain.h \
 	src/io/generation.c src/io/generation.h \
 	src/io/handle.c src/io/handle.h \
+	src/io/incoming.c src/io/incoming.h \
 	src/io/lime.c src/io/lime.h \
 	src/io/manifest.c src/io/manifest.h \
 	src/io/message.c src/io/message.h \
 	src/io/npy_data.c src/io/npy_data.h \
 	src/io/npy_field.c src/io/npy_field.h \
 	src/io/npy_header.c src/io/npy_header.h \
+	src/io/output.c src/io/output.h \
 	src/io/portion.c src/io/portion.h \
+	src/io/save.c src/io/save.h \
+	src/io/snapshot.c src/io/snapshot.h \
 	src/io/source.c src/io/source.h \
-	src/io/staging.c src/io/staging.h \
+	src/io/temporary.c src/io/temporary.h \
 	src/io/text.c src/io/text.h

@@ -3,10 +3,38 @@
 
 #include "src/io/message.h"
 
+#include <stdio.h>
+#include <string.h>
+
 const char *const manifest_file_names[SAVED_FILES] = {"X.npy", "Y.npy", "V.npy", "Xinv.npy",
                                                       "Yhat.npy"};
 
 static const char *const precision_names[] = {"double", "single", "half", "quarter", NULL};
+
+static const char *const coarsening_names[] = {"plain", "even-odd", "kd", NULL};
+static const char axis_names[] = "xyzt";
+
+static bool get_axes(struct node object, const char *key, unsigned *axes)
+{
+    const char *names = json_string_value(json_object_get(object.json, key));
+    if (!names || names[strspn(names, axis_names)])
+        return document_refuse(object, key, "a string of the letters x, y, z and t");
+    for (int axis = 0; axis < 4; axis++)
+        *axes |= strchr(names, axis_names[axis]) ? 1U << axis : 0;
+    return true;
+}
+
+static bool get_coarsening(struct node root, struct manifest_coarsening *coarsening)
+{
+    int kind = 0;
+    coarsening->is_known = json_object_get(root.json, "coarsening");
+    const bool got = !coarsening->is_known ||
+                     (document_get_choice(root, "coarsening", coarsening_names, &kind) &&
+                      document_get_real(root, "mu_factor", &coarsening->mu_factor) &&
+                      get_axes(root, "truncated_axes", &coarsening->truncated_axes));
+    coarsening->kind = kind;
+    return got;
+}
 
 static bool get_checksums(struct node root, struct manifest *manifest)
 {
@@ -36,7 +64,7 @@ static bool get_members(struct node root, void *content)
                document_get_real(root, "twist", &manifest->twist) &&
                (!json_object_get(root.json, "block") ||
                 document_get_extents(root, "block", manifest->block)) &&
-               get_checksums(root, manifest);
+               get_coarsening(root, &manifest->coarsening) && get_checksums(root, manifest);
     manifest->precision = precision;
     return got;
 }
@@ -46,6 +74,29 @@ const struct document_kind manifest_kind = {.format = "starmg-coarse-operator",
                                             .fix = "restore it, or " MANIFEST_BYPASS,
                                             .parse = get_members,
                                             .size = sizeof(struct manifest)};
+
+static void list_files(const void *content, struct listing *listing)
+{
+    const struct manifest *manifest = content;
+    listing->count = SAVED_FILES;
+    for (int i = 0; i < SAVED_FILES; i++) {
+        struct listed_file *file = &listing->file[i];
+        snprintf(file->name.text, sizeof file->name.text, "%s", manifest_file_names[i]);
+        file->listed = manifest->file[i].listed;
+        file->crc = manifest->file[i].crc;
+    }
+}
+
+const struct saved_format manifest_directory = {MANIFEST_NAME, &manifest_kind, list_files};
+
+static json_t *pack_axes(unsigned axes)
+{
+    char names[sizeof axis_names] = "";
+    for (int axis = 0, used = 0; axis < 4; axis++)
+        if (axes >> axis & 1)
+            names[used++] = axis_names[axis];
+    return json_string(names);
+}
 
 static json_t *pack_checksums(const struct manifest *manifest)
 {
@@ -62,13 +113,20 @@ static json_t *pack_checksums(const struct manifest *manifest)
 
 char *manifest_format(const struct manifest *manifest)
 {
-    json_t *members =
-        json_pack("{so si ss sf sf sb sf so so}", "dims", document_extents(manifest->dims), "N",
-                  manifest->vectors, "precision", precision_names[manifest->precision], "kappa",
-                  manifest->kappa, "mu", manifest->mu, "symmetric", manifest->symmetric, "twist",
-                  manifest->twist, "block", document_extents(manifest->block), "crc32",
-                  pack_checksums(manifest));
+    const struct manifest_coarsening *coarsening = &manifest->coarsening;
+    json_t *members = json_pack(
+        "{so si ss sf sf sb sf ss sf so so so}", "dims", document_extents(manifest->dims), "N",
+        manifest->vectors, "precision", precision_names[manifest->precision], "kappa",
+        manifest->kappa, "mu", manifest->mu, "symmetric", manifest->symmetric, "twist",
+        manifest->twist, "coarsening", coarsening_names[coarsening->kind], "mu_factor",
+        coarsening->mu_factor, "truncated_axes", pack_axes(coarsening->truncated_axes), "block",
+        document_extents(manifest->block), "crc32", pack_checksums(manifest));
     if (!manifest->file[SAVED_V].listed)
         json_object_del(members, "block");
+    if (!coarsening->is_known) {
+        json_object_del(members, "coarsening");
+        json_object_del(members, "mu_factor");
+        json_object_del(members, "truncated_axes");
+    }
     return document_format(&manifest_kind, members);
 }

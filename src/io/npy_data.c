@@ -27,13 +27,30 @@ static void store_real(const struct reader *reader, uint64_t index, double value
         ((double *)reader->data)[index] = value;
 }
 
-/* Reads `count` consecutive complex numbers from the file's element `from`, and stores them
+static double real_part(const struct npy_header *header, const char *bytes)
+{
+    const struct encoding encoding = header->encoding;
+    if (header->number == NPY_COMPLEX || header->number == NPY_REAL)
+        return bytes_real(bytes, encoding);
+    const unsigned char *digits = (const unsigned char *)bytes;
+    const bool is_big = encoding.order == BYTES_BIG;
+    const size_t last = encoding.width - 1;
+    const bool is_negative = header->number == NPY_SIGNED && digits[is_big ? 0 : last] >= 0x80;
+    uint64_t word = is_negative ? UINT64_MAX : 0;
+    for (size_t i = 0; i <= last; i++)
+        word = word << 8 | digits[is_big ? i : last - i];
+    return is_negative ? (double)(int64_t)word : (double)word;
+}
+
+/* Reads `count` consecutive numbers from the file's element `from`, and stores them
  * `stride` apart from element `to`. */
 static bool read_elements(const struct reader *reader, uint64_t from, uint64_t count, uint64_t to,
                           uint64_t stride)
 {
     struct encoding encoding = reader->header->encoding;
-    size_t element_bytes = 2 * encoding.width, most = SOURCE_VIEW_BYTES / element_bytes;
+    const bool is_complex = reader->header->number == NPY_COMPLEX;
+    size_t element_bytes = npy_element_bytes(reader->header),
+           most = SOURCE_VIEW_BYTES / element_bytes;
     for (uint64_t done = 0; done < count; done += most) {
         size_t piece = count - done < most ? count - done : most;
         uint64_t offset = reader->header->offset + (from + done) * element_bytes;
@@ -42,8 +59,9 @@ static bool read_elements(const struct reader *reader, uint64_t from, uint64_t c
         if (!bytes)
             return false;
         for (size_t i = 0; i < piece; i++, bytes += element_bytes, to += stride) {
-            store_real(reader, 2 * to, bytes_real(bytes, encoding));
-            store_real(reader, 2 * to + 1, bytes_real(bytes + encoding.width, encoding));
+            store_real(reader, 2 * to, real_part(reader->header, bytes));
+            store_real(reader, 2 * to + 1,
+                       is_complex ? bytes_real(bytes + encoding.width, encoding) : 0);
         }
     }
     return true;

@@ -7,7 +7,7 @@
 #include "src/io/npy_field.h"
 #include "src/io/portion.h"
 
-/* `real_bytes` is at least the file's width, so nothing is rounded. */
+/* `real_bytes` is at least npy_real_bytes. Reals and integers get an imaginary part of zero. */
 bool npy_read(struct source *source, const struct npy_header *header, const struct portion *portion,
               size_t real_bytes, void *data, struct error *error);
 

@@ -135,7 +135,7 @@ static bool accept_field(const struct source *source, const struct npy_header *h
     return describe_field(shape, wanted, spec, error) &&
            source_check_payload(source, header->offset,
                                 npy_layers(shape) * portion_count(spec->dims),
-                                2 * header->encoding.width * npy_site_elements(shape), error);
+                                npy_element_bytes(header) * npy_site_elements(shape), error);
 }
 
 bool npy_parse_field(struct source *source, struct npy_header *header, starmg_field_spec *spec,

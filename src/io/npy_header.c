@@ -61,8 +61,21 @@ static bool take_shape(struct text *text, struct npy_shape *shape)
     return text_take(text, ")");
 }
 
-static bool take_type(struct text *text, struct encoding *encoding, struct error *error)
+static const struct {
+    const char *name;
+    enum npy_number number;
+    size_t width;
+} types[] = {
+    {"c8", NPY_COMPLEX, 4},  {"c16", NPY_COMPLEX, 8}, {"f4", NPY_REAL, 4},
+    {"f8", NPY_REAL, 8},     {"i1", NPY_SIGNED, 1},   {"i2", NPY_SIGNED, 2},
+    {"i4", NPY_SIGNED, 4},   {"i8", NPY_SIGNED, 8},   {"u1", NPY_UNSIGNED, 1},
+    {"u2", NPY_UNSIGNED, 2}, {"u4", NPY_UNSIGNED, 4}, {"u8", NPY_UNSIGNED, 8},
+    {"b1", NPY_UNSIGNED, 1},
+};
+
+static bool take_type(struct text *text, struct npy_header *header, struct error *error)
 {
+    struct encoding *encoding = &header->encoding;
     static const char fix[] = "save it as complex64 or complex128";
     struct text name;
     if (text_take(text, "["))
@@ -75,16 +88,19 @@ static bool take_type(struct text *text, struct encoding *encoding, struct error
         encoding->order = BYTES_LITTLE;
     else if (text_take(&type, ">"))
         encoding->order = BYTES_BIG;
-    else
+    else if (!text_take(&type, "|"))
         text_take(&type, "=");
-    if (!text_is(type, "c8") && !text_is(type, "c16"))
-        return REFUSE(error, "holds %s of dtype '%.*s'; %s",
-                      text_take(&type, "f") ? "real numbers" : "values", TEXT_EXCERPT(name), fix);
-    encoding->width = text_is(type, "c8") ? sizeof(float) : sizeof(double);
-    return true;
+    /* Letter case matters: U4 is a string. */
+    for (size_t i = 0; i < sizeof types / sizeof *types; i++)
+        if (type.length == strlen(types[i].name) && text_starts_with(type, types[i].name)) {
+            header->number = types[i].number;
+            encoding->width = types[i].width;
+            return true;
+        }
+    return REFUSE(error, "holds values of dtype '%.*s'; %s", TEXT_EXCERPT(name), fix);
 }
 
-/* Records an error only for a well-formed type that is not complex. */
+/* Records an error only for a well-formed type that cannot be read. */
 static bool parse_dictionary(struct text text, struct npy_header *header, struct error *error)
 {
     bool has_type = false, has_order = false, has_shape = false;
@@ -96,7 +112,7 @@ static bool parse_dictionary(struct text text, struct npy_header *header, struct
         if (!text_take(&text, ":"))
             return false;
         if (text_is(key, "descr"))
-            taken = has_type = take_type(&text, &header->encoding, error);
+            taken = has_type = take_type(&text, header, error);
         else if (text_is(key, "fortran_order"))
             taken = has_order = take_boolean(&text, &header->fortran_order);
         else if (text_is(key, "shape"))

@@ -1,4 +1,4 @@
-/* The header of a NumPy .npy file of complex numbers: a magic string, a version, a length, and a
+/* The header of a NumPy .npy file of numbers: a magic string, a version, a length, and a
  * Python dictionary that gives the type, the order and the shape. */
 #ifndef IO_NPY_HEADER_H
 #define IO_NPY_HEADER_H
@@ -17,12 +17,28 @@ struct npy_shape {
     bool stacked; /* the first axis counts whole fields; the header does not say so */
 };
 
+enum npy_number { NPY_COMPLEX, NPY_REAL, NPY_SIGNED, NPY_UNSIGNED };
+
 struct npy_header {
-    struct encoding encoding;
+    enum npy_number number;
+    struct encoding encoding; /* of an integer, a real, or each part of a complex number */
     bool fortran_order;
     struct npy_shape shape;
     uint64_t offset; /* of the data */
 };
+
+/* The bytes of one number in the file. */
+static inline size_t npy_element_bytes(const struct npy_header *header)
+{
+    return header->encoding.width * (header->number == NPY_COMPLEX ? 2 : 1);
+}
+
+/* The bytes of a real that holds the file's numbers without rounding; integers up to 2^53. */
+static inline size_t npy_real_bytes(const struct npy_header *header)
+{
+    const bool is_integer = header->number == NPY_SIGNED || header->number == NPY_UNSIGNED;
+    return is_integer ? sizeof(double) : header->encoding.width;
+}
 
 /* A shape as Python prints it: (8, 4, 4, 4, 4, 3). */
 struct npy_shape_name {
