@@ -78,10 +78,10 @@ check "values that overflow" refuses "huge.npy.*too large" \
 check "a failed check has status 1, on 2 ranks" false_symmetry_fails_the_check
 check "a failure keeps the earlier output" keeps_the_earlier_output
 
-check "--out below a file" refuses "U.npy/a/b: Not a directory" \
+check "--out below a file" refuses "U.npy/a/b: .*Not a directory" \
     "${coarsen[@]}" --nvec 2 --out U.npy/a/b
-check "--out in a missing directory" refuses "create its parent" \
+check "--out in a missing directory" refuses "unwritten/U.npy: .*No such file" \
     gauge --gauge U.npy --out unwritten/U.npy
-check "a directory as the output file" refuses "earlier: Is a directory" \
+check "a directory as the output file" refuses "earlier: is a directory" \
     gauge --gauge U.npy --out earlier
 finish

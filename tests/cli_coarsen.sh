@@ -71,6 +71,7 @@ next_level() {
     passes_galerkin 2e-6
     equal "[2,1,1,2]" "$(result coarse_dims)"
 
+    refuses "kappa = 0.13, not 0.12" "${level[@]}" --from fused --kappa 0.12 --nvec 4 --out unwritten
     mkdir bare
     cp fused/X.npy fused/Y.npy bare
     refuses "no manifest.json.*--kappa" "${level[@]}" --from bare --nvec 4 --out unwritten

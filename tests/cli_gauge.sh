@@ -86,6 +86,26 @@ checksum_notices_damage() {
     ranks=2 refuses "damaged: .*checksum" gauge --gauge damaged --out unwritten
 }
 
+reads_unverified_on_request() {
+    {
+        printf '%s\n' BEGIN_HEADER DIMENSION_{1..4}" = 2" "DATATYPE = 4D_SU3_GAUGE_3x3" \
+            "CHECKSUM = 1" END_HEADER
+        head -c $((16 * 4 * 9 * 8)) /dev/zero
+    } >stale
+    refuses "checksum.*--no-verify" gauge --gauge stale --out unwritten
+    ranks=2 starmg gauge --gauge stale --no-verify --json
+    equal '"mismatch" true' "$(result checksum) $(result no_verify)"
+    equal 1 "$(grep -c "warning: stale: .*checksum" stderr)" "warnings"
+}
+
+# A warning about the home directory comes first, and must not hide this one.
+warns_of_a_stale_plaquette() {
+    needs_data gauge-variants/stale_plaquette.ildg
+    HOME=/proc XDG_CACHE_HOME='' STARPU_HOME='' \
+        starmg gauge --gauge "$data/gauge-variants/stale_plaquette.ildg" --json
+    holds stderr "warning: .*plaquette"
+}
+
 manifest=$data/gauge/MANIFEST.tsv
 if [[ -r $manifest ]]; then
     while IFS=$'\t' read -r file format dims _ plaquette link_trace _; do
@@ -102,4 +122,6 @@ check "--boundary-t" boundary_is_for_operators
 check "links that hold the antiperiodic sign" folded_sign_is_reported
 check "a file without extents" extents_must_be_given
 check "a damaged MILC file, on 2 ranks" checksum_notices_damage milc_6x6x6x6_hisq_le.milc 300000
+check "--no-verify" reads_unverified_on_request
+check "a stale plaquette" warns_of_a_stale_plaquette
 finish

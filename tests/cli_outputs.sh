@@ -74,10 +74,10 @@ renews_its_own_results() {
 }
 
 writes_numpy_under_no_other_name() {
-    refuses "names a .lime file" solve "${endless[@]}" "${clover[@]}" --source point --out prop.lime
-    ranks=2 refuses "names a .nersc file" gauge "${endless[@]}" --out U.NERSC
+    refuses ".lime names another format" solve "${endless[@]}" "${clover[@]}" --source point --out prop.lime
+    ranks=2 refuses ".NERSC names another format" gauge "${endless[@]}" --out U.NERSC
     echo BEGIN_HEADER >conf.1000
-    refuses "not NumPy's" gauge "${endless[@]}" --out conf.1000
+    refuses "another format than NumPy's" gauge "${endless[@]}" --out conf.1000
     for run in first second; do
         echo "the $run write under a name that promises no format"
         starmg gauge --gauge U.npy --out U.b6.0
@@ -88,10 +88,33 @@ writes_numpy_under_no_other_name() {
 finds_obstacles_first() {
     mkfifo pipe
     ln -s absent/U.npy dangling.npy
-    refuses "pipe: Is not a regular file" gauge "${endless[@]}" --out pipe
-    refuses "leads nowhere" gauge "${endless[@]}" --out dangling.npy
-    refuses "cannot write dangling.npy/a" solve "${endless[@]}" "${clover[@]}" --source point \
+    refuses "pipe: is not a regular file" gauge "${endless[@]}" --out pipe
+    refuses "dangling.npy: .*follow the link" gauge "${endless[@]}" --out dangling.npy
+    refuses "dangling.npy" solve "${endless[@]}" "${clover[@]}" --source point \
         --save dangling.npy/a
+}
+
+keeps_what_is_not_its_own() {
+    mkdir project
+    echo '{"name": "notes"}' >project/manifest.json
+    ranks=2 refuses "project/manifest.json" coarsen "${endless[@]}" "${clover[@]}" \
+        --block 2x2x2x2 --nvec 2 --out project
+    cp -r --no-preserve=mode "$stored/hierarchy-1" later
+    sed -i 's/"version": 1/"version": 99/' later/hierarchy.json
+    refuses "version 99" solve "${endless[@]}" "${clover[@]}" --source point --save later
+}
+
+# The lock is held until the run has said that it waits.
+says_that_it_waits() {
+    local lock run
+    exec {lock}<setup
+    flock "$lock"
+    "$program" "${solve[@]}" --source point --load setup --json >stdout 2>waiting {lock}<&- &
+    run=$!
+    timeout 60 sh -c 'until grep -qs "setup: waiting" waiting; do sleep 0.1; done' || touch silent
+    exec {lock}<&-
+    wait "$run"
+    [[ ! -e silent ]] || fail "it waited in silence"
 }
 
 check "inputs" make_inputs
@@ -100,7 +123,9 @@ check "every other input file" keeps_every_input_file
 check "the operator of --from" keeps_a_coarse_operator
 check "inputs that lie in an output directory" keeps_inputs_that_lie_in_the_output
 check "the setups of --load and --save" keeps_a_setup
+check "a foreign manifest, and a later version" keeps_what_is_not_its_own
 check "a setup and a guess may be renewed in place" renews_its_own_results
+check "a locked directory" says_that_it_waits
 check "the name of another format" writes_numpy_under_no_other_name
 check "a pipe, and a link that leads nowhere" finds_obstacles_first
 finish

@@ -1,5 +1,5 @@
 /* Checks of --out and --save, made before any work: a result must not replace an input or another
- * result, must not take the name of another format, and must be writable. */
+ * result, and the library must be willing to write it. */
 #ifndef SRC_CLI_DESTINATIONS_H
 #define SRC_CLI_DESTINATIONS_H
 

@@ -11,16 +11,11 @@ struct gauge_report {
     starmg_gauge_info measured;
 };
 
-static const char *checksum_text(const struct gauge_report *report)
-{
-    return report->file.checksum_verified ? "verified" : "none";
-}
-
 static json_t *gauge_json(const struct gauge_report *report)
 {
     return json_pack("{s:s, s:o, s:f, s:f, s:s, s:b}", "format", report->file.format, "dims",
                      extents_json(report->spec.dims), "plaquette", report->measured.plaquette,
-                     "link_trace", report->measured.link_trace, "checksum", checksum_text(report),
+                     "link_trace", report->measured.link_trace, "checksum", report->file.checksum,
                      "sign_folded", report->measured.sign_folded);
 }
 
@@ -34,7 +29,7 @@ static bool print_gauge(struct job *job, const struct options *options,
     print_row(job, "link trace", "%.12f", report->measured.link_trace);
     if (report->measured.sign_folded)
         print_row(job, "time boundary", "the links hold the antiperiodic sign");
-    return print_row(job, "checksum", "%s", checksum_text(report));
+    return print_row(job, "checksum", "%s", report->file.checksum);
 }
 
 static bool write_gauge(struct job *job, const struct options *options, const starmg_field *gauge,
@@ -51,9 +46,10 @@ static bool write_gauge(struct job *job, const struct options *options, const st
 
 static bool run_gauge(struct job *job, struct options *options)
 {
-    struct gauge_report report = {.file = {.size = sizeof report.file, .format = "generated"},
-                                  .spec = {.size = sizeof report.spec},
-                                  .measured = {.size = sizeof report.measured}};
+    struct gauge_report report = {
+        .file = {.size = sizeof report.file, .format = "generated", .checksum = "none"},
+        .spec = {.size = sizeof report.spec},
+        .measured = {.size = sizeof report.measured}};
     if (given(options, OPT(BOUNDARY_T)))
         job_warn(job, "--boundary-t is for operators; the links are taken as they are stored");
     starmg_field *gauge;

@@ -12,8 +12,11 @@ bool load_gauge(struct job *job, const struct options *options, starmg_field **g
                 starmg_gauge_file_info *file)
 {
     if (options->gauge) {
-        const int *dims = given(options, OPT(DIMS)) ? options->dims : NULL;
-        return job_call(job, starmg_gauge_read(job->context, options->gauge, dims, gauge, file));
+        starmg_gauge_read_options how = {.size = sizeof how,
+                                         .no_verify = given(options, OPT(NO_VERIFY))};
+        memcpy(how.dims, options->dims, sizeof how.dims);
+        return job_call(job,
+                        starmg_gauge_read_with(job->context, options->gauge, &how, gauge, file));
     }
     starmg_generate_options generate = {.size = sizeof generate,
                                         .beta = options->beta,

@@ -21,6 +21,12 @@ void job_start(struct job *job)
     MPI_Comm_size(MPI_COMM_WORLD, &job->ranks);
 }
 
+static void print_warnings(struct job *job)
+{
+    while (job->rank == 0 && job->warnings_printed < job->warnings.count)
+        fprintf(stderr, "starmg: warning: %s\n", job->warnings.text[job->warnings_printed++]);
+}
+
 static void relay_progress(void *job, const char *what, int done, int total)
 {
     job_progress(job, what, done, total);
@@ -32,6 +38,11 @@ static void relay_log(void *user, starmg_log_level level, const char *line)
     struct job *job = user;
     if (level == STARMG_LOG_WARNING && !job->verbose)
         job_warn(job, "%s", line);
+    /* No progress report will come while the library waits for a directory's lock. */
+    if (level == STARMG_LOG_WARNING && strstr(line, "waiting for")) {
+        job_clear_progress(job);
+        print_warnings(job);
+    }
     if (level == STARMG_LOG_ERROR || !job->verbose)
         return;
     job_clear_progress(job);
@@ -141,12 +152,6 @@ void job_forgive(struct job *job, const char *outcome)
 {
     job->failure.exit_status = 0;
     job_warn(job, "%s: %s", outcome, job->failure.message);
-}
-
-static void print_warnings(struct job *job)
-{
-    while (job->rank == 0 && job->warnings_printed < job->warnings.count)
-        fprintf(stderr, "starmg: warning: %s\n", job->warnings.text[job->warnings_printed++]);
 }
 
 /* Collective. Another node may have a warning of its own, such as a GPU that cannot be used. Rank 0

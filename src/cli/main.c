@@ -12,9 +12,9 @@ static bool run_request(struct job *job, struct request *request)
     struct options *options = &request->options;
     starmg_context_options settings = {.memory_cap = options->memory_cap};
     memcpy(settings.ranks, options->ranks, sizeof settings.ranks);
-    return check_destinations(job, request->command, options) &&
-           job_open(job, settings, !given(options, OPT(QUIET) | OPT(JSON)),
+    return job_open(job, settings, !given(options, OPT(QUIET) | OPT(JSON)),
                     given(options, OPT(VERBOSE))) &&
+           check_destinations(job, request->command, options) &&
            request->command->run(job, options);
 }
 

@@ -27,6 +27,8 @@ const struct option_row option_table[OPTION_COUNT] = {
                       VALUE(TEXT, gauge)},
     [OPTION_DIMS] = {"dims", "XxYxZxT", "extents, for a file that states none",
                      VALUE(EXTENTS, dims)},
+    [OPTION_NO_VERIFY] = {"no-verify", "",
+                          "read it although its checksum or stated values are wrong", .kind = FLAG},
     [OPTION_GENERATE] = {"generate", "XxYxZxT", "generate a quenched field instead",
                          VALUE(EXTENTS, generate)},
     [OPTION_BETA] = {"beta", "B", "coupling of the generated field (6.0)", VALUE(POSITIVE, beta)},

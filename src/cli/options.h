@@ -9,6 +9,7 @@
 enum option {
     OPTION_GAUGE,
     OPTION_DIMS,
+    OPTION_NO_VERIFY,
     OPTION_GENERATE,
     OPTION_BETA,
     OPTION_SWEEPS,
@@ -95,7 +96,8 @@ _Static_assert(OPTION_COUNT < 128, "an option_set has one bit per option");
 #define COMMON_OPTIONS                                                                             \
     (OPT(PRECISION) | OPT(RANKS) | OPT(MEMORY_CAP) | OPT(SEED) | OPT(JSON) | OPT(QUIET) |          \
      OPT(VERBOSE) | OPT(HELP))
-#define GAUGE_OPTIONS (OPT(GAUGE) | OPT(DIMS) | OPT(GENERATE) | OPT(BETA) | OPT(SWEEPS))
+#define GAUGE_OPTIONS                                                                              \
+    (OPT(GAUGE) | OPT(DIMS) | OPT(NO_VERIFY) | OPT(GENERATE) | OPT(BETA) | OPT(SWEEPS))
 #define BOUNDARY_OPTIONS (OPT(BOUNDARY_T) | OPT(BOUNDARY))
 #define PARAMETER_OPTIONS                                                                          \
     (OPT(OPERATOR) | OPT(KAPPA) | OPT(CSW) | OPT(CSW_TIME) | OPT(MU) | OPT(ANISOTROPY) |           \

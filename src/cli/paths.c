@@ -1,14 +1,12 @@
 #include "src/cli/paths.h"
 
 #include <dirent.h>
-#include <errno.h>
 #include <fnmatch.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* A path that is too long is cut here, and refused by whatever opens it. */
 static struct path_text copy_of(const char *path)
@@ -32,13 +30,14 @@ struct path_text parent_of(const char *path)
     return copy_of(dirname(copy.text));
 }
 
-const char *last_name_of(const char *path)
+static const char *last_name_of(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
 }
 
-struct path_text resolved(const char *path)
+/* The absolute path without symbolic links, "." or "..". Its last parts need not exist yet. */
+static struct path_text resolved(const char *path)
 {
     struct path_text real = copy_of(*path == '/' ? "/" : "."), rest = copy_of(path), next = real;
     if (realpath(real.text, next.text))
@@ -63,8 +62,6 @@ bool is_same_file(const char *a, const char *b)
         return strcmp(first.text, second.text) == 0;
     return one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
-
-/* ---- What a write would replace ---- */
 
 static bool matches(const char *name, const char *const *patterns)
 {
@@ -115,49 +112,4 @@ bool would_replace(struct location output, struct location other)
     if (!output.patterns)
         return covers(other, output.path) || is_at_or_below(other.path, output.path);
     return covers_a_file_of(output, other);
-}
-
-/* ---- What stands in the way of a write ---- */
-
-static const char *obstacle_in(const char *directory)
-{
-    struct stat status;
-    if (stat(directory, &status) == 0 && !S_ISDIR(status.st_mode))
-        return strerror(ENOTDIR);
-    if (access(directory, W_OK | X_OK) == 0)
-        return NULL;
-    return errno == ENOENT ? "No such directory; create its parent directory" : strerror(errno);
-}
-
-static const char *obstacle_to_replacing(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0)
-        return errno == ENOENT ? "Is a symbolic link that leads nowhere" : strerror(errno);
-    if (!S_ISREG(status.st_mode))
-        return S_ISDIR(status.st_mode) ? strerror(EISDIR) : "Is not a regular file";
-    /* The new file is written beside the one that the links lead to, and then renamed. */
-    return access(path, W_OK) == 0 ? obstacle_in(parent_of(resolved(path).text).text)
-                                   : strerror(errno);
-}
-
-const char *obstacle_to_file(const char *path)
-{
-    struct stat status;
-    if (lstat(path, &status) == 0)
-        return obstacle_to_replacing(path);
-    if (errno != ENOENT)
-        return strerror(errno);
-    return *last_name_of(path) ? obstacle_in(parent_of(path).text) : strerror(EISDIR);
-}
-
-const char *obstacle_to_directory(const char *path)
-{
-    struct path_text existing = copy_of(path);
-    struct stat status;
-    if (lstat(path, &status) != 0 && errno != ENOENT)
-        return strerror(errno);
-    while (lstat(existing.text, &status) != 0 && strcmp(existing.text, ".") != 0)
-        existing = parent_of(existing.text);
-    return obstacle_in(existing.text);
 }

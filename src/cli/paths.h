@@ -1,4 +1,4 @@
-/* Questions to the file system: what a path leads to, and whether it can be written. */
+/* Questions to the file system: what a path leads to, and what a write there would replace. */
 #ifndef SRC_CLI_PATHS_H
 #define SRC_CLI_PATHS_H
 
@@ -10,10 +10,6 @@ struct path_text {
 };
 
 struct path_text parent_of(const char *path);
-const char *last_name_of(const char *path);
-
-/* The absolute path without symbolic links, "." or "..". Its last parts need not exist yet. */
-struct path_text resolved(const char *path);
 
 /* Whether two paths lead to one file or directory, through symbolic or hard links. */
 bool is_same_file(const char *a, const char *b);
@@ -26,9 +22,5 @@ struct location {
 
 /* Whether writing at `output` would change what is at `other`. */
 bool would_replace(struct location output, struct location other);
-
-/* Why a file, or a directory with its missing parents, cannot be written there; NULL if it can. */
-const char *obstacle_to_file(const char *path);
-const char *obstacle_to_directory(const char *path);
 
 #endif

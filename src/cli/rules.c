@@ -34,6 +34,7 @@ static const struct {
 } pairs[] = {
     {OPT(GAUGE), .excludes = OPT(GENERATE)},
     {OPT(DIMS), .needs = OPT(GAUGE)},
+    {OPT(NO_VERIFY), .needs = OPT(GAUGE)},
     {OPT(BETA), .needs = OPT(GENERATE) | OPT(LATTICE)},
     {OPT(SWEEPS), .needs = OPT(GENERATE) | OPT(LATTICE)},
     {OPT(BOUNDARY), .excludes = OPT(BOUNDARY_T)},
