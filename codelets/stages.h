@@ -42,6 +42,9 @@
     row(AXPBY,          "axpby",          axpby,           4,  3000)      \
     row(GRAM,           "gram",           gram,            2,  1000)      \
     row(MIX,            "mix",            mix,            20,  5000)      \
+    row(PEAKS,          "peaks",          peaks,           2,  1000)      \
+    row(HEAVY_QUARK,    "heavy_quark",    heavy_quark,     2,  1000)      \
+    row(MASK,           "mask",           mask,            2,  1000)      \
     row(START,          "start",          start,           2,  2000)      \
     row(HEATBATH,       "heatbath",       heatbath,        3,  2000)      \
     row(PLAQUETTE,      "plaquette",      plaquette,       3,  1000)      \

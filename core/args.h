@@ -8,5 +8,6 @@
 #include "core/args/coarsening.h"
 #include "core/args/fields.h"
 #include "core/args/gauge.h"
+#include "core/args/tails.h"
 
 #endif

@@ -1,6 +1,7 @@
 #include "graphs/transfer.h"
 
 #include "graphs/copy.h"
+#include "graphs/parity.h"
 
 bool transfer_try_vectors(struct transfer *p, struct field *vectors, enum precision precision,
                           struct fault *fault)
@@ -37,41 +38,39 @@ struct layout transfer_coarse_layout(const struct transfer *p)
     return layout_coarsened(p->v.layout, p->block);
 }
 
-static enum parity_set held_by(const struct transfer *p, const struct field *fine)
-{
-    return fine->layout.dims.x[0] == p->v.layout.dims.x[0] ? ALL_SITES : EVEN_SITES;
-}
-
 void transfer_restrict(const struct transfer *p, const struct field *fine,
                        const struct field *coarse)
 {
     FOR_TILES(t, &p->v)
-        insert_restrict(p, held_by(p, fine), fine, coarse, t);
+        insert_restrict(p, ALL_SITES, fine, coarse, t);
 }
 
 void transfer_prolong(const struct transfer *p, const struct field *coarse,
                       const struct field *fine)
 {
     FOR_TILES(t, &p->v)
-        insert_prolong(p, held_by(p, fine), coarse, fine, t);
+        insert_prolong(p, ALL_SITES, coarse, fine, t);
 }
 
 struct field transfer_restricted(const struct transfer *p, const struct field *fine,
-                                 struct layout layout)
+                                 enum parity_set sites, struct layout coarse_layout)
 {
     TEMPORARY struct field coarse =
         field_create(fine->rt, transfer_coarse_layout(p), fine->precision,
                      (struct shape){1, 2 * p->vectors, fine->shape.columns});
-    transfer_restrict(p, fine, &coarse);
-    return copy_or_share(&coarse, layout, coarse.precision);
+    FOR_TILES(t, &p->v)
+        insert_restrict(p, sites, fine, &coarse, t);
+    return copy_or_share(&coarse, coarse_layout, coarse.precision);
 }
 
 struct field transfer_prolonged(const struct transfer *p, const struct field *coarse,
-                                struct layout layout)
+                                enum parity_set sites)
 {
     TEMPORARY struct field in = copy_or_view(coarse, transfer_coarse_layout(p), coarse->precision);
-    const struct field fine = field_create(in.rt, layout, in.precision,
-                                           (struct shape){1, p->v.shape.rows, in.shape.columns});
-    transfer_prolong(p, &in, &fine);
+    const struct field fine =
+        field_create(in.rt, sites == ALL_SITES ? p->v.layout : layout_of_one_parity(p->v.layout),
+                     in.precision, (struct shape){1, p->v.shape.rows, in.shape.columns});
+    FOR_TILES(t, &p->v)
+        insert_prolong(p, sites, &in, &fine, t);
     return fine;
 }

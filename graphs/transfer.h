@@ -15,17 +15,17 @@ bool transfer_try_vectors(struct transfer *p, struct field *vectors, enum precis
 
 struct layout transfer_coarse_layout(const struct transfer *p);
 
-/* Spinors are in the transfer's arithmetic, and in its fine or coarse layout. Fine ones may hold
- * the even sites alone, as in graphs/parity.h. */
+/* Spinors are in the transfer's arithmetic, and in its fine or coarse layout. */
 void transfer_restrict(const struct transfer *p, const struct field *fine,
                        const struct field *coarse);
 void transfer_prolong(const struct transfer *p, const struct field *coarse,
                       const struct field *fine);
 
-/* The same into a new field of a given layout. Coarse spinors may be in any. */
+/* The same into a new field. The fine one holds `sites` alone, as in graphs/parity.h, and the
+ * coarse one may be in any layout. */
 struct field transfer_restricted(const struct transfer *p, const struct field *fine,
-                                 struct layout layout);
+                                 enum parity_set sites, struct layout coarse_layout);
 struct field transfer_prolonged(const struct transfer *p, const struct field *coarse,
-                                struct layout layout);
+                                enum parity_set sites);
 
 #endif

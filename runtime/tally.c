@@ -57,6 +57,15 @@ tally_word tally_finish_maximum(struct tally *tally)
     return maximum;
 }
 
+void tally_finish_peaks(struct tally *tally, double *peaks)
+{
+    if (combine(tally, true))
+        memcpy(peaks, tally->values, tally->words * sizeof *peaks);
+    else
+        memset(peaks, 0, tally->words * sizeof *peaks);
+    free(tally->values);
+}
+
 bool tally_finish_fault(struct tally *tally, struct fault *fault)
 {
     const tally_word word = tally_finish_maximum(tally);

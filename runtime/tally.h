@@ -1,6 +1,6 @@
 /* Tallies (see core/tally.h) on the host: one for each tile, then combined over tiles and ranks.
  *
- * Each of the three ways to finish a tally is collective, waits for its tasks, and frees it. */
+ * Each of the ways to finish a tally is collective, waits for its tasks, and frees it. */
 #ifndef RUNTIME_TALLY_H
 #define RUNTIME_TALLY_H
 
@@ -29,6 +29,10 @@ static inline starpu_data_handle_t tally_tile(const struct tally *tally, int t)
 void tally_finish_sums(struct tally *tally, double *sums);
 
 tally_word tally_finish_maximum(struct tally *tally);
+
+/* For words that are each the maximum of the bits of doubles, none negative. Zeros after a failure.
+ */
+void tally_finish_peaks(struct tally *tally, double *peaks);
 
 struct fault {
     char site[64]; /* "(x, y, z, t) = (1, 2, 3, 0)" */

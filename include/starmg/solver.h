@@ -84,8 +84,22 @@ starmg_status starmg_solver_describe(const starmg_solver *solver, starmg_solver_
 /* ---- Solving ---- */
 
 /* Told after each outer iteration, on the calling thread of every rank, the iteration's own
- * estimate of the relative residual; for a batch, the 2-norm of those that have not converged. */
+ * estimate of the relative residual; for a batch, the 2-norm of those that have not converged.
+ * While a tail is refined, it is that of the part of the residual that is still too large. */
 typedef void starmg_monitor_callback(void *user, int iteration, double residual);
+
+/* A small |r| / |b|, for r = b - F x, says nothing of x where that has fallen far below its peak,
+ * as it does away from a heavy quark's source. So a solve goes on until a second measure of r, the
+ * tail residual, is small too. */
+typedef enum {
+    /* The largest over the time slices t of (r_t / max b) / (x_t / max x), where r_t and x_t are
+     * the largest entries on slice t. An ordinary solve meets this with no further iteration. */
+    STARMG_TIME_SLICES = 0,
+    /* None: |r| / |b| alone decides. */
+    STARMG_RESIDUAL,
+    /* The root of the mean over sites of |r|^2 / |x|^2, which follows x along every axis. */
+    STARMG_HEAVY_QUARK
+} starmg_criterion;
 
 typedef struct {
     size_t size;
@@ -96,6 +110,9 @@ typedef struct {
     int use_guess;      /* start from x, rather than from zero */
     starmg_monitor_callback *monitor;
     void *monitor_user;
+    double tail_tolerance; /* on the tail residual; 100 times `tolerance` by default. From 1 on it
+                              asks nothing. */
+    starmg_criterion criterion;
 } starmg_solve_options;
 
 #define STARMG_MAX_SOURCES 512
@@ -109,10 +126,13 @@ typedef struct {
     /* Without the time on coarser levels. Transfers count for the finer of their two levels. */
     double level_seconds[STARMG_MAX_LEVELS];
     int64_t level_iterations[STARMG_MAX_LEVELS];
+    double tail_residual[STARMG_MAX_SOURCES]; /* by the criterion; zero with STARMG_RESIDUAL */
+    /* Those of the outer iterations that CG did because the solver's own method had stalled. */
+    int fallback_iterations;
 } starmg_solve_result;
 
 /* `b` is a spinor or a batch, which is solved together, and `x` is like it and in double precision.
- * If a source misses the tolerance, the status is STARMG_ERROR_NOT_CONVERGED, and `x` and `result`
+ * If a source misses a tolerance, the status is STARMG_ERROR_NOT_CONVERGED, and `x` and `result`
  * hold what was reached. `options` and `result` may be NULL. */
 starmg_status starmg_solver_solve(starmg_solver *solver, const starmg_solve_options *options,
                                   const starmg_field *b, starmg_field *x,

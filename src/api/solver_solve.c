@@ -2,8 +2,9 @@
 #include "src/solver/solve.h"
 #include "graphs/apply.h"
 #include "src/api/solver.h"
+#include "src/solver/tails.h"
 
-static const double default_tolerance = 1e-10;
+static const double default_tolerance = 1e-10, default_tail_factor = 100;
 enum { DEFAULT_MAX_ITERATIONS = 10000 };
 
 enum {
@@ -17,11 +18,17 @@ static bool read_options(struct error *error, const struct dirac *op,
         return false;
     o->tolerance = o->tolerance != 0 ? o->tolerance : default_tolerance;
     o->max_iterations = o->max_iterations ? o->max_iterations : DEFAULT_MAX_ITERATIONS;
+    if (o->tail_tolerance == 0)
+        o->tail_tolerance = default_tail_factor * o->tolerance;
     return require_form(error, op, o->form, SOLVE_FLAGS) &&
+           require_within(error, (int)o->criterion, 0, STARMG_HEAVY_QUARK, "criterion") &&
            require_within(error, o->max_iterations, 1, INT32_MAX, "max_iterations") &&
            ((o->tolerance > 0 && o->tolerance < 1) ||
             error_set(error, STARMG_ERROR_ARGUMENT, "the tolerance must be between 0 and 1, not %g",
-                      o->tolerance));
+                      o->tolerance)) &&
+           (o->tail_tolerance > 0 ||
+            error_set(error, STARMG_ERROR_ARGUMENT, "the tail tolerance must be positive, not %g",
+                      o->tail_tolerance));
 }
 
 static bool check_spinors(const starmg_solver *solver, unsigned form, const starmg_field *b,
@@ -39,22 +46,36 @@ static bool check_spinors(const starmg_solver *solver, unsigned form, const star
                      "b holds the parity that this Schur system does not read");
 }
 
-static void require_convergence(struct error *error, const starmg_solve_options *o,
-                                const starmg_solve_result *result)
+static bool require_below(struct error *error, const char *measure, const double *reached,
+                          double tolerance, const starmg_solve_options *o,
+                          const starmg_solve_result *result)
 {
     int worst = 0;
     for (int j = 1; j < result->sources; j++)
-        worst = result->true_residual[j] > result->true_residual[worst] ? j : worst;
-    const int64_t iterations = result->level_iterations[0];
-    if (!(result->true_residual[worst] <= o->tolerance))
-        error_set(error, STARMG_ERROR_NOT_CONVERGED,
-                  "source %d did not converge: its residual is %.2e after %d iterations, and the "
-                  "tolerance %.2e; %s",
-                  worst, result->true_residual[worst], (int)iterations, o->tolerance,
-                  iterations >= o->max_iterations
-                      ? "allow more iterations, unless the operator is singular"
-                      : "it has stopped falling, so the operator may be singular or the tolerance "
-                        "below rounding");
+        worst = reached[j] > reached[worst] ? j : worst;
+    const int iterations = (int)result->level_iterations[0];
+    if (reached[worst] <= tolerance)
+        return true;
+    if (iterations >= o->max_iterations)
+        return error_set(error, STARMG_ERROR_NOT_CONVERGED,
+                         "source %d did not converge: its %s is %.2e after %d iterations, and the "
+                         "tolerance %.2e; allow more iterations, unless the operator is singular",
+                         worst, measure, reached[worst], iterations, tolerance);
+    return error_set(
+        error, STARMG_ERROR_NOT_CONVERGED,
+        "source %d did not converge: its %s stopped falling at a floor of %.2e, after "
+        "%d iterations; the tolerance %.2e is below rounding, or the operator is singular",
+        worst, measure, reached[worst], iterations, tolerance);
+}
+
+static bool require_convergence(struct error *error, const starmg_solve_options *o,
+                                const starmg_solve_result *result)
+{
+    const char *tail =
+        o->criterion == STARMG_HEAVY_QUARK ? "heavy-quark residual" : "time-slice residual";
+    return require_below(error, "residual", result->true_residual, o->tolerance, o, result) &&
+           (!tails_matter(o) ||
+            require_below(error, tail, result->tail_residual, o->tail_tolerance, o, result));
 }
 
 static void run(starmg_solver *solver, const starmg_solve_options *o, const starmg_field *b,
@@ -84,8 +105,8 @@ starmg_status starmg_solver_solve(starmg_solver *solver, const starmg_solve_opti
                        (!result || struct_write(error, result, &found, sizeof found)) &&
                        check_spinors(solver, o.form, b, x);
     if (CALL_AGREE_ON(context, "the solver, the options or the fields", serial_of(solver), o.form,
-                      o.tolerance, o.max_iterations, o.use_guess != 0, serial_of(b),
-                      serial_of(x)) &&
+                      o.tolerance, o.tail_tolerance, o.criterion, o.max_iterations,
+                      o.use_guess != 0, serial_of(b), serial_of(x)) &&
         valid) {
         run(solver, &o, b, x, &found);
         if (call_agree(context) && result)

@@ -15,7 +15,7 @@ struct effort {
 struct cycle {
     const struct hierarchy *hierarchy;
     int level;
-    bool dagger;
+    bool dagger, odd;      /* as in struct system */
     struct effort *effort; /* that of the coarser levels is added to this */
 };
 

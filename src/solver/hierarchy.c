@@ -98,12 +98,12 @@ static struct field carried_over(const struct hierarchy *h, const struct hierarc
 {
     struct field v = null_vectors_recall(&old->level[l]);
     for (int k = l - 1; k >= 0; k--) {
-        struct field finer = transfer_prolonged(&old->level[k].p, &v, old->level[k].p.v.layout);
+        struct field finer = transfer_prolonged(&old->level[k].p, &v, ALL_SITES);
         field_move(&v, &finer);
     }
     for (int k = 0; k < l; k++) {
         struct field coarser =
-            transfer_restricted(&h->level[k].p, &v, dirac_layout(&h->level[k + 1].op));
+            transfer_restricted(&h->level[k].p, &v, ALL_SITES, dirac_layout(&h->level[k + 1].op));
         field_move(&v, &coarser);
     }
     return v;
@@ -133,7 +133,8 @@ static void find_vectors(struct hierarchy *h, int l, enum origin origin,
     TEMPORARY struct field v = starting_vectors(h, l, origin, old);
     if (origin == BOOTSTRAPPED_VECTORS && l == 0) {
         struct effort ignored = {0};
-        struct field solved = cycle_apply(&(struct cycle){old, 0, false, &ignored}, &v);
+        struct field solved =
+            cycle_apply(&(struct cycle){.hierarchy = old, .effort = &ignored}, &v);
         field_move(&v, &solved);
     } else {
         null_vectors_filter(&s, iterations[l], what, &v);

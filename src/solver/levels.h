@@ -27,7 +27,7 @@ struct hierarchy {
 
 static inline struct system level_system(const struct level *level, bool dagger)
 {
-    return (struct system){&level->op, level->splitting, dagger};
+    return (struct system){.op = &level->op, .splitting = level->splitting, .dagger = dagger};
 }
 
 #endif

@@ -7,4 +7,5 @@ libstarmg_la_SOURCES += \
 	src/solver/levels.h src/solver/null_vectors.c src/solver/null_vectors.h \
 	src/solver/polynomial.c src/solver/polynomial.h src/solver/progress.h src/solver/solve.c \
 	src/solver/solve.h src/solver/system.c src/solver/system.h \
-	src/solver/footprint.c src/solver/footprint.h
+	src/solver/footprint.c src/solver/footprint.h src/solver/tails.c src/solver/tails.h \
+	src/solver/pass.c src/solver/pass.h

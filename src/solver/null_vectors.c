@@ -64,8 +64,8 @@ void null_vectors_adopt(struct level *level, const struct field *v, uint64_t see
             add_noise(&trial, noise[k], seed);
         if (transfer_try_vectors(&level->p, &trial, dirac_precision(&level->op), &fault) &&
             runtime_ok(rt)) {
-            level->coordinates =
-                transfer_restricted(&level->p, &whole, transfer_coarse_layout(&level->p));
+            level->coordinates = transfer_restricted(&level->p, &whole, ALL_SITES,
+                                                     transfer_coarse_layout(&level->p));
             return;
         }
     }
@@ -105,5 +105,5 @@ struct field null_vectors_recall(const struct level *level)
     TEMPORARY struct field basis =
         gram ? vector_mixed(coordinates, gram + n * n, (int)n) : field_view(coordinates);
     free(gram);
-    return transfer_prolonged(&level->p, &basis, level->p.v.layout);
+    return transfer_prolonged(&level->p, &basis, ALL_SITES);
 }

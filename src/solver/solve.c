@@ -1,16 +1,14 @@
-/* Every form is solved through M or M^+. The asymmetric Schur form is the part of M that is left
- * for one parity when the source is zero on the other, and the symmetric one is A^-1 times that. */
 #include "src/solver/solve.h"
 
 #include "graphs/apply.h"
 #include "graphs/copy.h"
 #include "graphs/vector.h"
 #include "src/solver/algebra.h"
-#include "src/solver/baselines.h"
-#include "src/solver/cycle.h"
+#include "src/solver/pass.h"
+#include "src/solver/tails.h"
 
-/* The reductions that a pass may be asked for, and the one that counts as progress. */
-static const double deepest = 1e-14, shallowest = 0.3, useful = 0.9;
+/* The least that a pass is asked to reduce the residual by, and what counts as progress. */
+static const double shallowest = 0.3, useful = 0.9;
 
 /* A pass aims below the tolerance by a margin. Each lowers that by its own miss and by `caution`,
  * but by no more than `least_learning`: a larger miss has met rounding. */
@@ -19,97 +17,19 @@ static const double first_margin = 0.8, caution = 0.5, least_learning = 1e-2;
 /* Below this, the squares that make up a source's residual would underflow. */
 static const double smallest_source = 1e-130;
 
-/* The largest |F| to expect, by which the error of solving with F grows in F^+ F. */
-static const double operator_norm = 8;
-
 enum { MAX_IDLE_PASSES = 3 };
 
 _Static_assert(STARMG_MAX_VECTORS <= STARMG_MAX_SOURCES, "any batch can be solved");
 
 struct run {
-    const struct hierarchy *h;
+    struct passes passes;
     const starmg_solve_options *options;
     int sources;
     struct field b;
     double size[STARMG_MAX_SOURCES]; /* of each source */
-    struct progress progress;
-    struct effort effort;
+    double margin;
+    int *iterations; /* of each source */
 };
-
-/* ---- One pass ---- */
-
-static struct field iterate(struct run *run, const struct system *s, const struct field *source)
-{
-    const struct hierarchy *h = run->h;
-    const struct system inner = level_system(&h->level[0], s->dagger);
-    if (h->options.method == STARMG_BICGSTAB)
-        return bicgstab(s, &inner, source, &run->progress);
-    if (h->options.method == STARMG_CG)
-        return conjugate_gradients(s, &inner, source, &run->progress);
-    const struct cycle cycle = {h, 0, s->dagger, &run->effort};
-    return gcr(s, &inner, cycle_as_preconditioner(&cycle), h->options.krylov[0], source,
-               algebra_norm(source), &run->progress);
-}
-
-/* The part of a solve that a pass is to do. */
-struct stretch {
-    double residual; /* relative, at its start */
-    double reduction;
-};
-
-static struct field through_system(struct run *run, bool dagger, const struct field *b,
-                                   struct stretch stretch)
-{
-    const struct system s = {&run->h->exact, run->h->level[0].splitting, dagger};
-    TEMPORARY_REDUCTION struct reduction reduction = system_reduce(&s, b);
-    const double size = algebra_norm(&reduction.scaled);
-    run->progress.target = fmax(stretch.reduction, deepest) * size;
-    run->progress.scale = stretch.residual / size;
-    TEMPORARY struct field y = iterate(run, &s, &reduction.source);
-    return system_expand(&s, &reduction, &y);
-}
-
-/* `in` on the sites of the form, and times A or A^+ if asked. */
-static struct field on_sites_of(const struct run *run, unsigned form, bool times_a,
-                                const struct field *in)
-{
-    if (!(form & SCHUR_FORMS))
-        return field_share(in);
-    const struct hop_terms terms = {.site_weight = times_a,
-                                    .base_weight = !times_a,
-                                    .dagger = form & STARMG_FORM_DAGGER,
-                                    .sites = schur_parity(form)};
-    const struct field out = field_like(in, DOUBLE);
-    apply_hop(&run->h->exact, terms, in, in, NULL, &out);
-    return out;
-}
-
-static struct field through_factor(struct run *run, unsigned form, const struct field *r,
-                                   struct stretch stretch)
-{
-    const bool dagger = form & STARMG_FORM_DAGGER, symmetric = !(form & STARMG_FORM_ASYMMETRIC);
-    TEMPORARY struct field b = on_sites_of(run, form, symmetric && !dagger, r);
-    TEMPORARY struct field x = through_system(run, dagger, &b, stretch);
-    return on_sites_of(run, form, symmetric && dagger, &x);
-}
-
-/* Near F^-1 r, for an r of norm 1. */
-static struct field correction(struct run *run, const struct field *r, struct stretch stretch)
-{
-    const unsigned form = run->options->form;
-    if (!(form & STARMG_FORM_NORMAL))
-        return through_factor(run, form, r, stretch);
-    /* The first factor leaves half of the iterations to the second. */
-    const int limit = run->progress.limit;
-    run->progress.limit -= (limit - run->progress.iterations) / 2;
-    TEMPORARY struct field y = through_factor(run, form ^ STARMG_FORM_DAGGER, r, stretch);
-    run->progress.limit = limit;
-    const double growth = fmax(1, operator_norm * algebra_norm(&y));
-    return through_factor(run, form, &y,
-                          (struct stretch){stretch.residual * growth, stretch.reduction / growth});
-}
-
-/* ---- The passes ---- */
 
 struct estimate {
     struct field x, r;
@@ -132,7 +52,7 @@ static void norms_of(const struct field *field, double *norms)
 static struct estimate estimate_of(const struct run *run, struct field x)
 {
     struct estimate e = {.x = x, .r = field_like(&x, DOUBLE)};
-    apply_form(&run->h->exact, run->options->form, &x, &e.r);
+    apply_form(&run->passes.h->exact, run->options->form, &x, &e.r);
     ALGEBRA(XPAY, .x = &run->b, .y = &e.r, .a.re = -1);
     norms_of(&e.r, e.residual);
     for (int j = 0; j < run->sources; j++)
@@ -154,7 +74,7 @@ static struct estimate first_estimate(const struct run *run, const struct field 
         e.r = field_share(&run->b);
         return e;
     }
-    TEMPORARY struct field given = on_sites_of(run, run->options->form, false, guess);
+    TEMPORARY struct field given = pass_on_solved_sites(&run->passes, guess);
     vector_axpby(take, &given, &x);
     return estimate_of(run, x);
 }
@@ -174,44 +94,114 @@ static double open_residual(const struct run *run, const struct estimate *at,
     return sqrt(sum);
 }
 
-/* The open sources go through a pass as one vector, each relative to its own size. */
-static struct estimate improved(struct run *run, const struct estimate *e, struct stretch stretch)
+static bool may_iterate(const struct run *run)
+{
+    return run->passes.progress.iterations < run->passes.progress.limit && runtime_ok(run->b.rt);
+}
+
+/* The sources go through a pass as one vector of norm 1. Column j enters it as `weights[j]` times
+ * that of `r`, or not at all if that is zero, and its correction is multiplied by `units[j]`. */
+static struct estimate improved(struct run *run, const struct estimate *e, const struct field *r,
+                                const double *weights, const double *units, struct goal goal)
 {
     struct axpby down[STARMG_MAX_SOURCES], up[STARMG_MAX_SOURCES];
     for (int j = 0; j < run->sources; j++) {
-        const double unit = run->size[j] * stretch.residual;
-        down[j] = (struct axpby){is_open(run, e, j) ? 1 / unit : 0, 0};
-        up[j] = (struct axpby){1, unit};
+        down[j] = (struct axpby){weights[j], 0};
+        up[j] = (struct axpby){1, units[j]};
     }
-    TEMPORARY struct field r = algebra_zeros(&e->r, DOUBLE);
-    vector_axpby(down, &e->r, &r);
-    const struct field x = correction(run, &r, stretch);
+    const int done = run->passes.progress.iterations;
+    TEMPORARY struct field weighted = algebra_zeros(r, DOUBLE);
+    vector_axpby(down, r, &weighted);
+    const struct field x = pass_correction(&run->passes, &weighted, goal);
     vector_axpby(up, &e->x, &x);
+    for (int j = 0; j < run->sources; j++)
+        run->iterations[j] += weights[j] != 0 ? run->passes.progress.iterations - done : 0;
     return estimate_of(run, x);
 }
 
-/* A pass sees the residual of its own system, which may understate the true one. `margin` learns by
- * how much. A pass that makes things worse is undone. */
-static void converge(struct run *run, struct estimate *e, int *iterations)
+static void adopt_if(bool is_better, struct estimate *e, struct estimate *next)
 {
-    double margin = first_margin, before = open_residual(run, e, e);
-    for (int idle = 0; before > 0 && idle < MAX_IDLE_PASSES &&
-                       run->progress.iterations < run->progress.limit && runtime_ok(run->b.rt);) {
-        const int done = run->progress.iterations;
-        const double reduction = margin * fmin(run->options->tolerance / before, shallowest);
-        struct estimate next = improved(run, e, (struct stretch){before, reduction});
-        const double achieved = open_residual(run, e, &next) / before;
-        for (int j = 0; j < run->sources; j++)
-            iterations[j] += is_open(run, e, j) ? run->progress.iterations - done : 0;
-        idle = achieved < useful ? 0 : idle + 1;
-        margin *= fmax(least_learning, fmin(1, caution * reduction / achieved));
-        if (achieved < 1) {
-            release_estimate(e);
-            *e = next;
-        } else {
-            release_estimate(&next);
+    release_estimate(is_better ? e : next);
+    if (is_better)
+        *e = *next;
+}
+
+/* Brings |r| / |b| down to the tolerance, and tells whether it has. A pass sees the residual of its
+ * own system, which may understate the true one; the margin learns by how much. A pass that makes
+ * things worse is undone. */
+static bool converge(struct run *run, struct estimate *e)
+{
+    double before = open_residual(run, e, e);
+    for (int idle = 0; before > 0 && idle < MAX_IDLE_PASSES && may_iterate(run);) {
+        double weights[STARMG_MAX_SOURCES], units[STARMG_MAX_SOURCES];
+        for (int j = 0; j < run->sources; j++) {
+            units[j] = run->size[j] * before;
+            weights[j] = is_open(run, e, j) ? 1 / units[j] : 0;
         }
+        const double reduction = run->margin * fmin(run->options->tolerance / before, shallowest);
+        struct estimate next =
+            improved(run, e, &e->r, weights, units, (struct goal){before, reduction});
+        const double achieved = open_residual(run, e, &next) / before;
+        idle = achieved < useful ? 0 : idle + 1;
+        if (open_residual(run, &next, &next) != 0)
+            run->margin *= fmax(least_learning, fmin(1, caution * reduction / achieved));
+        adopt_if(achieved < 1, e, &next);
         before = open_residual(run, e, e);
+    }
+    return before == 0;
+}
+
+static struct solve_fields fields_of(const struct run *run, const struct estimate *e)
+{
+    return (struct solve_fields){&run->b, &e->x, &e->r};
+}
+
+static bool tails_are_open(const struct run *run, const double *tails)
+{
+    bool any = false;
+    for (int j = 0; j < run->sources; j++)
+        any |= tails[j] > run->options->tail_tolerance;
+    return any && tails_matter(run->options);
+}
+
+/* One pass on the part of the residual that is too large for the tails. Each source is weighted by
+ * the factor by which it misses their tolerance. Returns the norm of those parts before the pass,
+ * each relative to its source. */
+static double refine_tails(struct run *run, struct estimate *e, const double *tails)
+{
+    const double tolerance = run->options->tail_tolerance;
+    double weights[STARMG_MAX_SOURCES], units[STARMG_MAX_SOURCES], miss = 0, residual = 0;
+    TEMPORARY struct field r = tail_unconverged(run->options, fields_of(run, e), units);
+    for (int j = 0; j < run->sources; j++) {
+        /* Where the residual is as large as x, that is noise, and the true x is smaller still. */
+        weights[j] = tails[j] > tolerance ? fmin(tails[j], 1) / tolerance : 0;
+        miss = hypot(miss, weights[j]);
+        residual = hypot(residual, weights[j] > 0 ? units[j] / run->size[j] : 0);
+    }
+    for (int j = 0; j < run->sources; j++) {
+        weights[j] /= miss;
+        units[j] = weights[j] > 0 ? units[j] / weights[j] : 0;
+    }
+    const struct goal goal = {residual, run->margin * caution * fmin(1 / miss, shallowest)};
+    struct estimate next = improved(run, e, &r, weights, units, goal);
+    adopt_if(isfinite(open_residual(run, &next, &next)), e, &next);
+    return residual;
+}
+
+/* Leaves each source's tail residual in `tails`. */
+static void converge_with_tails(struct run *run, struct estimate *e, double *tails)
+{
+    double least = INFINITY;
+    for (int idle = 0;;) {
+        const bool converged = converge(run, e);
+        tail_residuals(run->options, fields_of(run, e), tails);
+        if (!converged || !tails_are_open(run, tails) || idle == MAX_IDLE_PASSES ||
+            !may_iterate(run))
+            return;
+        const double residual = refine_tails(run, e, tails);
+        idle = residual < useful * least ? 0 : idle + 1;
+        run->margin *= idle ? shallowest : 1;
+        least = fmin(least, residual);
     }
 }
 
@@ -241,10 +231,12 @@ static void report(const struct run *run, const struct estimate *e, starmg_solve
 {
     result->sources = run->sources;
     memcpy(result->true_residual, e->residual, run->sources * sizeof *e->residual);
-    result->seconds = run->effort.seconds[0];
-    for (int l = 0; l < run->h->options.levels; l++) {
-        result->level_seconds[l] = run->effort.seconds[l] - run->effort.seconds[l + 1];
-        result->level_iterations[l] = l ? run->effort.iterations[l] : run->progress.iterations;
+    result->seconds = run->passes.effort.seconds[0];
+    for (int l = 0; l < run->passes.h->options.levels; l++) {
+        result->level_seconds[l] =
+            run->passes.effort.seconds[l] - run->passes.effort.seconds[l + 1];
+        result->level_iterations[l] =
+            l ? run->passes.effort.iterations[l] : run->passes.progress.iterations;
     }
 }
 
@@ -252,19 +244,21 @@ struct field solve(const struct hierarchy *h, const starmg_solve_options *option
                    const struct field *b, const struct field *guess, starmg_solve_result *result)
 {
     const double start = MPI_Wtime();
-    struct run run = {.h = h,
+    const struct progress progress = {.limit = options->max_iterations,
+                                      .label = &b->rt->label.iteration,
+                                      .monitor = options->monitor,
+                                      .monitor_user = options->monitor_user};
+    struct run run = {.passes = {.h = h, .form = options->form, .progress = progress},
                       .options = options,
                       .sources = b->shape.columns,
-                      .progress = {.limit = options->max_iterations,
-                                   .label = &b->rt->label.iteration,
-                                   .monitor = options->monitor,
-                                   .monitor_user = options->monitor_user}};
-    run.b = on_sites_of(&run, options->form, false, b);
+                      .margin = first_margin,
+                      .iterations = result->iterations};
+    run.b = pass_on_solved_sites(&run.passes, b);
     norms_of(&run.b, run.size);
     struct estimate e = first_estimate(&run, guess);
     check_sizes(&run, &e);
-    converge(&run, &e, result->iterations);
-    run.effort.seconds[0] = MPI_Wtime() - start;
+    converge_with_tails(&run, &e, result->tail_residual);
+    run.passes.effort.seconds[0] = MPI_Wtime() - start;
     report(&run, &e, result);
     field_release(&e.r);
     field_release(&run.b);

@@ -27,6 +27,11 @@ static unsigned form_of(const struct system *s)
            (s->dagger ? STARMG_FORM_DAGGER : 0);
 }
 
+static enum parity_set sites_left_out(const struct system *s)
+{
+    return ALL_SITES ^ system_sites(s);
+}
+
 static const struct term nothing;
 
 /* weight A^-1 H in + base + extra */
@@ -63,8 +68,8 @@ static struct field combine_with_hops(const struct system *s, double weight, con
 {
     if (s->splitting == JACOBI)
         return hopped(s, ALL_SITES, -weight, in, base, extra);
-    TEMPORARY struct field odd = hopped(s, ODD_SITES, 1, in, nothing, nothing);
-    return hopped(s, EVEN_SITES, weight, &odd, base, extra);
+    TEMPORARY struct field rest = hopped(s, sites_left_out(s), 1, in, nothing, nothing);
+    return hopped(s, system_sites(s), weight, &rest, base, extra);
 }
 
 struct field system_combine(const struct system *s, double weight, const struct field *in,
@@ -93,13 +98,13 @@ static struct field times_b(const struct system *s, const struct field *in)
 void reduction_release(struct reduction *reduction)
 {
     field_release(&reduction->scaled);
-    field_release(&reduction->odd);
+    field_release(&reduction->rest);
     field_release(&reduction->source);
 }
 
 struct field system_select(const struct system *s, const struct field *whole)
 {
-    return s->splitting == EVEN_ODD ? parity_selected(whole, EVEN_SITES) : field_share(whole);
+    return s->splitting == EVEN_ODD ? parity_selected(whole, system_sites(s)) : field_share(whole);
 }
 
 struct reduction system_reduce(const struct system *s, const struct field *b)
@@ -107,25 +112,25 @@ struct reduction system_reduce(const struct system *s, const struct field *b)
     struct reduction r = {.scaled = s->dagger ? field_share(b) : times_b(s, b)};
     r.source = system_select(s, &r.scaled);
     if (s->splitting == EVEN_ODD) {
-        TEMPORARY struct field even = r.source;
-        r.odd = parity_selected(&r.scaled, ODD_SITES);
-        r.source = hopped(s, EVEN_SITES, -1, &r.odd, (struct term){1, &even}, nothing);
+        TEMPORARY struct field kept = r.source;
+        r.rest = parity_selected(&r.scaled, sites_left_out(s));
+        r.source = hopped(s, system_sites(s), -1, &r.rest, (struct term){1, &kept}, nothing);
     }
     return r;
 }
 
-static struct field with_odd_sites(const struct system *s, const struct field *source,
-                                   const struct field *even)
+static struct field with_both_parities(const struct system *s, const struct field *source,
+                                       const struct field *y)
 {
     const struct term base = {1, field_exists(source) ? source : NULL};
-    TEMPORARY struct field odd = hopped(s, ODD_SITES, -1, even, base, nothing);
-    return parity_joined(even, &odd);
+    TEMPORARY struct field rest = hopped(s, sites_left_out(s), -1, y, base, nothing);
+    return s->odd ? parity_joined(&rest, y) : parity_joined(y, &rest);
 }
 
 struct field system_expand(const struct system *s, const struct reduction *reduction,
                            const struct field *y)
 {
     TEMPORARY struct field z =
-        s->splitting == EVEN_ODD ? with_odd_sites(s, &reduction->odd, y) : field_share(y);
+        s->splitting == EVEN_ODD ? with_both_parities(s, &reduction->rest, y) : field_share(y);
     return s->dagger ? times_b(s, &z) : field_share(&z);
 }

@@ -9,7 +9,7 @@
 #include "codelets/dirac.h"
 
 enum splitting {
-    EVEN_ODD,    /* T = (A^-1 H)^2, on fields that hold the even sites alone */
+    EVEN_ODD,    /* T = (A^-1 H)^2, on fields that hold one parity alone */
     JACOBI,      /* T = -A^-1 H */
     KAHLER_DIRAC /* T = 1 - K M */
 };
@@ -18,7 +18,14 @@ struct system {
     const struct dirac *op; /* its tiles are even in x if it is split by parity */
     enum splitting splitting;
     bool dagger;
+    bool odd; /* EVEN_ODD keeps the odd sites, rather than the even ones */
 };
+
+/* The sites that the system acts on. */
+static inline enum parity_set system_sites(const struct system *s)
+{
+    return s->splitting != EVEN_ODD ? ALL_SITES : s->odd ? ODD_SITES : EVEN_SITES;
+}
 
 /* Waits, and fails if B does not exist. */
 void system_ready(struct dirac *op, enum splitting splitting);
@@ -38,7 +45,7 @@ struct field system_apply(const struct system *s, const struct field *in);
 
 struct reduction {
     struct field scaled; /* B b, or b */
-    struct field odd;    /* its odd sites, where the system leaves them out */
+    struct field rest;   /* its sites that the system leaves out, if any */
     struct field source;
 };
 

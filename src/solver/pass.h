@@ -1,0 +1,27 @@
+/* One pass of a solve: an iteration that finds a correction from a residual. */
+#ifndef SOLVER_PASS_H
+#define SOLVER_PASS_H
+
+#include "src/solver/cycle.h"
+
+/* What the passes of one solve share. */
+struct passes {
+    const struct hierarchy *h;
+    unsigned form;
+    struct progress progress;
+    struct effort effort;
+};
+
+/* The part of a solve that a pass is to do. */
+struct goal {
+    double residual; /* relative, at its start; only the monitor sees it */
+    double reduction;
+};
+
+/* A new field near F^-1 r, for an r of norm 1. */
+struct field pass_correction(struct passes *passes, const struct field *r, struct goal goal);
+
+/* A new field: `in` on the sites that F acts on, and zero on the others. */
+struct field pass_on_solved_sites(const struct passes *passes, const struct field *in);
+
+#endif

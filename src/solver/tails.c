@@ -1,0 +1,116 @@
+#include "src/solver/tails.h"
+
+#include "core/args/tails.h"
+#include "graphs/tails.h"
+#include "graphs/vector.h"
+
+#include <stdlib.h>
+
+/* A slice counts as no smaller than this share of its neighbours. On an open boundary, or where
+ * terms cancel, x is zero and could not be matched to any relative accuracy. */
+static const double neighbours_share = 0.01;
+
+/* The residual is kept from this share of the tolerance on, so that the error of the next pass does
+ * not push over it what had only just converged. */
+static const double kept_share = 0.5;
+
+static int time_extent(const struct field *field)
+{
+    return field->layout.dims.x[3];
+}
+
+/* Collective. Zeros for [count][time slice][column], or NULL on all ranks after a failure. */
+static double *slice_tables(const struct field *model, int count)
+{
+    double *tables = runtime_allocate(
+        model->rt, (size_t)count * time_extent(model) * model->shape.columns, sizeof *tables);
+    if (runtime_agree(model->rt))
+        return tables;
+    free(tables);
+    return NULL;
+}
+
+static double largest_in_column(const double *table, const struct field *model, int column)
+{
+    double largest = 0;
+    for (ptrdiff_t t = 0; t < time_extent(model); t++)
+        largest = fmax(largest, table[t * model->shape.columns + column]);
+    return largest;
+}
+
+/* A new table of (r_t / max b) / (x_t / max x), or NULL after a failure. */
+static double *slice_residuals(struct solve_fields f)
+{
+    const ptrdiff_t slices = time_extent(f.x), columns = f.x->shape.columns;
+    double *r = slice_tables(f.x, 3);
+    if (!r)
+        return NULL;
+    const double *x = r + slices * columns, *b = x + slices * columns;
+    time_slice_peaks((struct field[]){field_view(f.r), field_view(f.x), field_view(f.b)}, 3, r);
+    for (int j = 0; j < columns; j++) {
+        const double source = largest_in_column(b, f.x, j);
+        const double solution = fmax(largest_in_column(x, f.x, j), NEGLIGIBLE_SOLUTION);
+        for (ptrdiff_t t = 0; t < slices; t++) {
+            const double neighbours =
+                fmax(x[(t + 1) % slices * columns + j], x[(t + slices - 1) % slices * columns + j]);
+            const double size =
+                fmax(fmax(x[t * columns + j], neighbours_share * neighbours), NEGLIGIBLE_SOLUTION);
+            r[t * columns + j] = source > 0 ? r[t * columns + j] / size * (solution / source) : 0;
+        }
+    }
+    return r;
+}
+
+void tail_residuals(const starmg_solve_options *options, struct solve_fields f, double *residuals)
+{
+    const int columns = f.x->shape.columns;
+    if (options->criterion == STARMG_HEAVY_QUARK) {
+        const bool one_parity = options->form & (STARMG_FORM_SCHUR_EVEN | STARMG_FORM_SCHUR_ODD);
+        const double sites = (double)volume(f.x->layout.dims) / (one_parity ? 2 : 1);
+        heavy_quark_sums(f.x, f.r, residuals);
+        for (int j = 0; j < columns; j++)
+            residuals[j] = sqrt(residuals[j] / sites);
+        return;
+    }
+    double *table = options->criterion == STARMG_TIME_SLICES ? slice_residuals(f) : NULL;
+    for (int j = 0; j < columns; j++)
+        residuals[j] = table ? largest_in_column(table, f.x, j) : 0;
+    free(table);
+}
+
+/* The entries may be too small to square, so they are first divided by the largest. `table` is room
+ * for their peaks. */
+static void normalise(const struct field *v, double *table, double *norms)
+{
+    struct axpby divide[STARMG_MAX_SOURCES];
+    double squares[STARMG_MAX_SOURCES];
+    time_slice_peaks(v, 1, table);
+    for (int j = 0; j < v->shape.columns; j++) {
+        norms[j] = largest_in_column(table, v, j);
+        divide[j] = (struct axpby){.beta = norms[j] > 0 ? 1 / norms[j] : 0};
+    }
+    vector_axpby(divide, v, v);
+    vector_norms2(v, squares);
+    for (int j = 0; j < v->shape.columns; j++) {
+        divide[j].beta = squares[j] > 0 ? 1 / sqrt(squares[j]) : 0;
+        norms[j] *= sqrt(squares[j]);
+    }
+    vector_axpby(divide, v, v);
+}
+
+struct field tail_unconverged(const starmg_solve_options *options, struct solve_fields f,
+                              double *norms)
+{
+    const bool by_site = options->criterion == STARMG_HEAVY_QUARK;
+    const double least = kept_share * options->tail_tolerance;
+    double *table = by_site ? slice_tables(f.x, 1) : slice_residuals(f);
+    memset(norms, 0, f.x->shape.columns * sizeof *norms);
+    if (!table)
+        return field_like(f.r, DOUBLE);
+    for (int k = 0; k < time_extent(f.x) * f.x->shape.columns; k++)
+        table[k] = by_site || table[k] > least;
+    const struct field kept = masked_residual(f.r, table, by_site ? f.x : NULL, least);
+    normalise(&kept, table, norms);
+    free(table);
+    return kept;
+}
