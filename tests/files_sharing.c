@@ -17,6 +17,7 @@
 static bool has_locks = true;
 static void (*interruption)(void);
 static int steps_left;
+static const char *immovable;    /* the end of a path that cannot be renamed */
 static const char *last_renamed; /* without its directory */
 
 static void step(void)
@@ -53,7 +54,8 @@ int rename(const char *from, const char *to)
         step();
         last_renamed = test_format("%s", strrchr(from, '/') + 1);
     }
-    return renameat(AT_FDCWD, from, AT_FDCWD, to);
+    errno = EIO;
+    return immovable && strstr(from, immovable) ? -1 : renameat(AT_FDCWD, from, AT_FDCWD, to);
 }
 
 int rmdir(const char *path)
@@ -162,6 +164,19 @@ START_TEST(a_killed_save_leaves_one_operator_and_the_next_tidies_up)
         assert_holds_only(remains, THEIRS);
     }
     ck_assert(seen[EARLIER] >= 4 && seen[OURS] >= 4);
+}
+END_TEST
+
+START_TEST(a_move_that_fails_is_reported_and_leaves_the_new_operator)
+{
+    make_operators(true);
+    immovable = "starmg-incoming/Y.npy";
+    const starmg_status status = starmg_operator_save(operators[OURS], scratch_path("0"), NULL);
+    immovable = NULL;
+    ASSERT_FAILS(status, STARMG_ERROR_FILE, "whole save", "Y.npy");
+    ck_assert_int_eq(loaded_from("0"), OURS);
+    save(THEIRS, "0");
+    assert_holds_only("0", THEIRS);
 }
 END_TEST
 
@@ -322,6 +337,7 @@ int main(int argc, char **argv)
 {
     const struct test tests[] = {
         TEST_ONE_RANK(a_killed_save_leaves_one_operator_and_the_next_tidies_up, 2),
+        TEST_ONE_RANK(a_move_that_fails_is_reported_and_leaves_the_new_operator, 1),
         TEST_ONE_RANK(without_locks_two_saves_leave_one_operator, 1),
         TEST_ONE_RANK(without_locks_a_load_during_a_save_gets_one_operator, 1),
         TEST_ONE_RANK(a_wait_for_a_lock_is_logged, 1),

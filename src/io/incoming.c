@@ -105,8 +105,13 @@ bool incoming_complete(const char *directory, struct error *error)
     }
     bool moved = true;
     for (const struct dirent *entry; moved && (entry = readdir(listing));)
-        moved = entry->d_name[0] == '.' || complete_entry(directory, entry->d_name) ||
-                message_from_system(error, "move the saved files out of its " INCOMING_NAME, errno);
+        moved =
+            entry->d_name[0] == '.' || complete_entry(directory, entry->d_name) ||
+            REFUSE(
+                error,
+                "holds a whole save, which loads, but %s cannot be moved out of its " INCOMING_NAME
+                ": %s; remove the obstacle and save again",
+                entry->d_name, strerror(errno));
     closedir(listing);
     directory_flush(directory);
     rmdir(incoming.text);

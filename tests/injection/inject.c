@@ -8,6 +8,7 @@
 #include <mpi.h>
 #include <stdint.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 #include <zlib.h>
@@ -88,9 +89,12 @@ int fallocate(int fd, int mode, off_t offset, off_t len)
     return write_fails(ENOSPC) ? -1 : (int)syscall(SYS_fallocate, fd, mode, offset, len);
 }
 
+/* Once a save is in starmg-incoming it is in force, so a failure to move its files on cannot leave
+ * the earlier ones. files_sharing.c tests that. */
 int rename(const char *old, const char *new)
 {
-    return write_fails(EIO) ? -1 : renameat(AT_FDCWD, old, AT_FDCWD, new);
+    const bool is_in_force = strstr(old, "/starmg-incoming/") || strstr(new, "/starmg-incoming/");
+    return !is_in_force && write_fails(EIO) ? -1 : renameat(AT_FDCWD, old, AT_FDCWD, new);
 }
 
 int MPI_File_write_at(MPI_File fh, MPI_Offset offset, const void *buf, int count,
