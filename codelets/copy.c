@@ -26,7 +26,7 @@ void insert_checkerboard(const struct field *whole, enum starpu_data_access_mode
 }
 
 void insert_convert(const struct field *in, const struct field *out, const struct tally *faults,
-                    int t)
+                    const struct tally *underflows, int t)
 {
     struct convert_args args = {
         .in_precision = in->precision, .box = field_box(in, t), .shape = in->shape};
@@ -34,6 +34,7 @@ void insert_convert(const struct field *in, const struct field *out, const struc
     task_read(&task, &args.in, in, t);
     task_write(&task, &args.out, out, t);
     task_log_faults(&task, &args.faults, faults, t);
+    task_log_faults(&task, &args.underflows, underflows, t);
     task_submit(&task, 0);
 }
 

@@ -15,10 +15,10 @@ void insert_retile(struct runtime *rt, struct retile_args box, starpu_data_handl
 void insert_checkerboard(const struct field *whole, enum starpu_data_access_mode mode,
                          const struct field *half, enum parity_set sites, int t);
 
-/* Rounds a tile to the precision of `out`. With `faults`, reports values that are not finite in it;
- * the detail is the entry's index in its site. */
+/* Rounds a tile to the precision of `out`. With `faults`, reports values that are not finite in it,
+ * and with `underflows` those too small for it; the detail is the entry's index in its site. */
 void insert_convert(const struct field *in, const struct field *out, const struct tally *faults,
-                    int t);
+                    const struct tally *underflows, int t);
 
 /* For a fixed-point tile: tallies the bits of its largest scale; writes its bare integers under
  * another scale. */

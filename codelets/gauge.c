@@ -28,12 +28,20 @@ void insert_heatbath(struct heatbath_args update, const struct field *padded,
 
 void insert_plaquette(const struct field *padded, const struct tally *sums, int t)
 {
-    struct plaquette_args args = {.box = field_box(padded, t),
-                                  .last_time = padded->layout.dims.x[3] - 1};
+    struct plaquette_args args = {.box = field_box(padded, t)};
     struct task task = TASK(padded->rt, STAGE_PLAQUETTE, DOUBLE, args);
     task_read_padded(&task, &args.around, padded, t);
     task_bind(&task, &args.sums, tally_tile(sums, t), STARPU_RW);
     task_submit(&task, flops(padded, t, 6 * 3));
+}
+
+void insert_survey(const struct field *links, const struct tally *sums, int t)
+{
+    struct survey_args args = {.box = field_box(links, t), .dims = links->layout.dims};
+    struct task task = TASK(links->rt, STAGE_SURVEY, DOUBLE, args);
+    task_read(&task, &args.links, links, t);
+    task_bind(&task, &args.sums, tally_tile(sums, t), STARPU_RW);
+    task_submit(&task, flops(links, t, 3));
 }
 
 void insert_smear(const struct field *padded, struct path_weights weights, const struct field *fat,
@@ -68,11 +76,14 @@ void insert_phases(const struct field *in, struct link_factors factors, int reac
 }
 
 void insert_clover(const struct field *padded, double space_weight, double time_weight,
-                   const struct field *packed, int t)
+                   const struct final_links *beyond, const struct field *packed, int t)
 {
-    struct clover_args args = {.extent = field_box(padded, t).extent,
+    const struct box box = field_box(padded, t);
+    struct clover_args args = {.extent = box.extent,
                                .space_weight = space_weight,
-                               .time_weight = time_weight};
+                               .time_weight = time_weight,
+                               .beyond = *beyond,
+                               .last_time = padded->layout.dims.x[3] - 1 - box.origin.x[3]};
     struct task task = TASK(padded->rt, STAGE_CLOVER, DOUBLE, args);
     task_read_padded(&task, &args.around, padded, t);
     task_write(&task, &args.out, packed, t);
@@ -88,6 +99,16 @@ void insert_hermitian(const struct field *blocks, double tolerance, const struct
     task_write(&task, &args.out, packed, t);
     task_log_faults(&task, &args.faults, faults, t);
     task_submit(&task, flops(blocks, t, 4));
+}
+
+void insert_boundary(struct boundary_terms terms, bool starts_from_one, const struct field *packed,
+                     int t)
+{
+    struct boundary_args args = {
+        .starts_from_one = starts_from_one, .box = field_box(packed, t), .terms = terms};
+    struct task task = TASK(packed->rt, STAGE_BOUNDARY, DOUBLE, args);
+    task_bind(&task, &args.packed, field_tile(packed, t), starts_from_one ? STARPU_W : STARPU_RW);
+    task_submit(&task, 0);
 }
 
 void insert_reweigh(const struct field *in, double ratio, const struct field *out, int t)

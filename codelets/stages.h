@@ -48,11 +48,13 @@
     row(START,          "start",          start,           2,  2000)      \
     row(HEATBATH,       "heatbath",       heatbath,        3,  2000)      \
     row(PLAQUETTE,      "plaquette",      plaquette,       3,  1000)      \
+    row(SURVEY,         "survey",         survey,          2,  1000)      \
     row(SMEAR,          "smear",          smear,           3,  2000)      \
     row(UNITARISE,      "unitarise",      unitarise,       3,  2000)      \
     row(PHASES,         "phases",         phases,          2,  1000)      \
     row(CLOVER,         "clover",         clover,          3,  1000)      \
     row(HERMITIAN,      "hermitian",      hermitian,       2,  1000)      \
+    row(BOUNDARY,       "boundary",       boundary,        2,  1000)      \
     row(REWEIGH,        "reweigh",        reweigh,         2,  1000)      \
     row(CLOVER_INVERSE, "clover_inverse", clover_inverse,  3,  2000)
 // clang-format on

@@ -56,6 +56,13 @@ SHARED_FN int fixed_point_limit(enum precision precision)
     return precision == HALF ? INT16_MAX : INT8_MAX;
 }
 
+/* Below this size a narrower precision than double loses digits, in its values or in their scale.
+ */
+SHARED_FN double smallest_normal(enum precision precision)
+{
+    return 0x1p-126 * (is_fixed_point(precision) ? fixed_point_limit(precision) : 1);
+}
+
 SHARED_FN size_t scale_offset(enum precision precision, int entries)
 {
     return ((size_t)entries * entry_bytes(precision) + 3) / 4 * 4;

@@ -9,7 +9,8 @@ libstarmg_la_SOURCES += \
 	core/kernel_table.h core/kernels/all.h core/kernels/array.h core/kernels/av.h \
 	core/kernels/block_axpy.h core/kernels/bytes.h core/kernels/clover.h core/kernels/convert.h \
 	core/kernels/heatbath.h core/kernels/hop.h core/kernels/invert.h core/kernels/links.h \
-	core/kernels/orthonormalise.h core/kernels/pack.h core/kernels/stages.h core/kernels/total.h \
+	core/kernels/orthonormalise.h core/kernels/pack.h core/kernels/stages.h \
+	core/kernels/survey.h core/kernels/total.h \
 	core/kernels/transfer.h core/kernels/vector.h core/matrix.h core/portable.h core/random.h \
 	core/real.h core/row_products.h core/strip.h core/strip_simd.h core/strip_thread.h \
 	core/su3.h core/tally.h core/tile.h core/vector_args.h core/vector_site.h core/window.h \

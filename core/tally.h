@@ -42,7 +42,10 @@ SITE_FN void tally_max(tally_word *word, tally_word value)
 
 SITE_FN void tally_fault(tally_word *word, int64_t site, int detail)
 {
-    tally_max(word, INT64_MAX - (site * FAULT_DETAILS + detail));
+    const tally_word key = INT64_MAX - (site * FAULT_DETAILS + detail);
+    /* Where many sites report, looking first saves a GPU most of its atomic operations. */
+    if (*(volatile tally_word *)word < key)
+        tally_max(word, key);
 }
 
 /* What a term adds to an exact sum: three digits, for the words from `first` on. */

@@ -92,7 +92,10 @@ static starmg_field *new_field(starmg_field_kind kind)
     return field;
 }
 
-/* Most steps only coarsen again. Now and then the null vectors catch up with the links. */
+/* Most steps only coarsen again. Now and then the null vectors catch up with the links.
+ *
+ * The operator adds the antiperiodic sign itself, and would refuse links that hold it or staggered
+ * phases. In a staggered MILC program, import them between rephase(OFF) and rephase(ON). */
 static void follow_links(int step, starmg_field *gauge, starmg_solver **solver)
 {
     const starmg_array links = member(lattice->link);

@@ -167,9 +167,10 @@ void array_import(const struct host_array *array, enum parity_set parity, struct
     struct runtime *rt = field->rt;
     struct shape shape = field->shape;
     shape.parts *= array->paired_links ? 2 : 1;
+    /* Scaled floats may leave their range, which only a later rounding can notice. */
+    const bool widens = field->precision == DOUBLE || array->scale != 1;
     TEMPORARY struct field sites =
-        field_create(rt, host_layout(field, parity),
-                     field->precision == DOUBLE ? DOUBLE : array->precision, shape);
+        field_create(rt, host_layout(field, parity), widens ? DOUBLE : array->precision, shape);
     if (array->sites != ALL_SITES)
         vector_zero(&sites);
     move_sites(array, &sites, true);
@@ -184,13 +185,29 @@ void array_import(const struct host_array *array, enum parity_set parity, struct
     output_deliver(field, &checked);
 }
 
+/* A new field in double precision. */
+static struct field divided(const struct field *field, double scale)
+{
+    struct axpby coefficients[MAX_COLUMNS];
+    for (int j = 0; j < field->shape.columns; j++)
+        coefficients[j] = (struct axpby){.alpha = 1 / scale};
+    TEMPORARY struct field wide = copy_or_view(field, field->layout, DOUBLE);
+    const struct field quotient = field_like(&wide, DOUBLE);
+    vector_zero(&quotient);
+    vector_axpby(coefficients, &wide, &quotient);
+    return quotient;
+}
+
 void array_export(const struct host_array *array, enum parity_set parity, const struct field *field)
 {
     TEMPORARY struct field whole = parity ? parity_extended(field, parity) : field_view(field);
     if (!runtime_ok(field->rt))
         return;
+    /* It is the scaled values that must fit the array's precision. */
+    TEMPORARY struct field scaled =
+        array->scale != 1 ? divided(&whole, array->scale) : field_view(&whole);
     TEMPORARY struct field sites =
-        checked_copy_of(&whole, host_layout(field, parity), array->precision, "the field");
+        checked_copy_of(&scaled, host_layout(field, parity), array->precision, "the field");
     if (array->paired_links && runtime_ok(field->rt))
         regroup(&sites);
     move_sites(array, &sites, false);

@@ -112,7 +112,7 @@ static void convert_to_storage(struct field *sums, enum precision precision, boo
         return;
     struct field stored = field_like(sums, precision);
     FOR_TILES(t, sums)
-        insert_convert(sums, &stored, NULL, t);
+        insert_convert(sums, &stored, NULL, NULL, t);
     field_move(sums, &stored);
 }
 

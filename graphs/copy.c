@@ -2,6 +2,7 @@
 
 #include "codelets/copy.h"
 #include "graphs/gather.h"
+#include "graphs/rounding.h"
 
 static bool is_in(const struct field *field, struct layout layout, enum precision precision)
 {
@@ -15,14 +16,22 @@ static struct field retiled(const struct field *field, struct layout layout)
     return copy;
 }
 
+static void convert(const struct field *in, const struct field *out)
+{
+    FOR_TILES(t, in)
+        insert_convert(in, out, NULL, NULL, t);
+}
+
 static struct field converted(const struct field *field, struct layout layout,
-                              enum precision precision, const struct tally *faults)
+                              enum precision precision, const char *checked_as)
 {
     const bool fits = layout_equal(&field->layout, &layout);
     const struct field copy =
         field_create(field->rt, fits ? layout : field->layout, precision, field->shape);
-    FOR_TILES(t, field)
-        insert_convert(field, &copy, faults, t);
+    if (checked_as)
+        convert_checked(field, &copy, checked_as);
+    else
+        convert(field, &copy);
     if (fits)
         return copy;
     TEMPORARY struct field unmoved = copy;
@@ -35,26 +44,12 @@ struct field copy_of(const struct field *field, struct layout layout, enum preci
                                          : converted(field, layout, precision, NULL);
 }
 
-static void report_unusable(const struct field *field, struct tally *faults, const char *what)
-{
-    struct fault fault;
-    if (tally_finish_fault(faults, &fault))
-        error_set(&field->rt->error, STARMG_ERROR_DATA,
-                  "row %d, column %d of %s at %s is NaN, infinite or too large for the "
-                  "precision",
-                  fault.detail / field->shape.columns, fault.detail % field->shape.columns, what,
-                  fault.site);
-}
-
 struct field checked_copy_of(const struct field *field, struct layout layout,
                              enum precision precision, const char *what)
 {
-    if (is_fixed_point(precision) && field->precision == precision)
-        return retiled(field, layout);
-    struct tally faults = tally_create(field, 1);
-    const struct field copy = converted(field, layout, precision, &faults);
-    report_unusable(field, &faults, what);
-    return copy;
+    return is_fixed_point(precision) && field->precision == precision
+               ? retiled(field, layout)
+               : converted(field, layout, precision, what);
 }
 
 /* Equal layouts may differ in their unit, and a caller may need its own. */
@@ -132,10 +127,7 @@ void copy_export(const struct field *field, enum parity_set parity, void *array,
     TEMPORARY struct field in_order = copy_or_view(field, model.layout, field->precision);
     TEMPORARY struct field host = field_wrap(model, field_record(&model), array);
     in_order.parity = parity;
-    struct tally faults = tally_create(&in_order, 1);
-    FOR_TILES(t, &host)
-        insert_convert(&in_order, &host, &faults, t);
-    report_unusable(field, &faults, "the field");
+    convert_checked(&in_order, &host, "the field");
 }
 
 float copy_export_integers(const struct field *field, void *array)

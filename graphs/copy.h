@@ -4,8 +4,8 @@
 
 #include "runtime/field.h"
 
-/* A new field with the same values. The checked one waits, and fails if a value is not finite in
- * the new precision; `what` names the field in the message. */
+/* A new field with the same values. The checked one waits, and fails as graphs/rounding.h says;
+ * `what` names the field in the message. */
 struct field copy_of(const struct field *field, struct layout layout, enum precision precision);
 struct field checked_copy_of(const struct field *field, struct layout layout,
                              enum precision precision, const char *what);

@@ -18,12 +18,12 @@ static struct field packed_clover_like(const struct field *model)
 }
 
 struct field clover_from_links(const struct field *thin, double kappa, double csw_space,
-                               double csw_time)
+                               double csw_time, const struct final_links *beyond)
 {
     TEMPORARY struct field padded = gather_padded(thin, PLAQUETTE_REACH);
     const struct field packed = packed_clover_like(thin);
     FOR_TILES(t, &padded)
-        insert_clover(&padded, kappa * csw_space / 8, kappa * csw_time / 8, &packed, t);
+        insert_clover(&padded, kappa * csw_space / 8, kappa * csw_time / 8, beyond, &packed, t);
     return packed;
 }
 
@@ -39,6 +39,20 @@ struct field clover_from_blocks(const struct field *blocks, double tolerance)
                   "the clover term at %s is not Hermitian; give both triangles of each block, and "
                   "the twist as mu",
                   fault.site);
+    return packed;
+}
+
+void clover_add_boundary(const struct field *packed, struct boundary_terms terms)
+{
+    FOR_TILES(t, packed)
+        insert_boundary(terms, false, packed, t);
+}
+
+struct field clover_of_boundary(const struct field *links, struct boundary_terms terms)
+{
+    const struct field packed = packed_clover_like(links);
+    FOR_TILES(t, &packed)
+        insert_boundary(terms, true, &packed, t);
     return packed;
 }
 

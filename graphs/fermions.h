@@ -11,8 +11,13 @@ struct field links_with_factors(const struct field *links, struct link_factors f
 
 /* Packed clover terms. The second waits, and fails if a block is not Hermitian. */
 struct field clover_from_links(const struct field *thin, double kappa, double csw_space,
-                               double csw_time);
+                               double csw_time, const struct final_links *beyond);
 struct field clover_from_blocks(const struct field *blocks, double tolerance);
+
+/* The site term for open or Schroedinger-functional time: in place from a clover term, or without
+ * one, in the layout of `links`. */
+void clover_add_boundary(const struct field *packed, struct boundary_terms terms);
+struct field clover_of_boundary(const struct field *links, struct boundary_terms terms);
 
 /* The term for `ratio` times the kappa of this one. */
 struct field clover_reweighed(const struct field *packed, double ratio);

@@ -3,6 +3,7 @@
 #include "codelets/gauge.h"
 #include "graphs/copy.h"
 #include "graphs/gather.h"
+#include "graphs/survey.h"
 
 enum { OVERRELAXATIONS = 3 };
 
@@ -57,9 +58,14 @@ starmg_gauge_info gauge_measure(const struct field *links)
     tally_finish_sums(&tally, sums);
 
     const double sites = (double)volume(links->layout.dims);
-    const double slice = sites / links->layout.dims.x[3];
-    return (starmg_gauge_info){.size = sizeof(starmg_gauge_info),
-                               .plaquette = sums[PLAQUETTE_SUM] / (3 * 6 * sites),
-                               .link_trace = sums[TRACE_SUM] / (3 * AXES * sites),
-                               .sign_folded = fabs(sums[LAST_DETERMINANT_SUM] / slice + 1) < 1e-3};
+    const struct link_survey survey = survey_links(&in_double);
+    starmg_gauge_info info = {.size = sizeof(starmg_gauge_info),
+                              .plaquette = sums[PLAQUETTE_SUM] / (3 * 6 * sites),
+                              .link_trace = sums[TRACE_SUM] / (3 * AXES * sites),
+                              .sign_folded = survey.holds_sign[3],
+                              .open = survey.is_open,
+                              .staggered_phases = survey.holds_staggered_phases};
+    for (int mu = 0; mu < AXES; mu++)
+        info.folded_boundary[mu] = survey.holds_sign[mu] ? M_PI : 0;
+    return info;
 }

@@ -7,4 +7,5 @@ libstarmg_la_SOURCES += \
 	graphs/fermions.c graphs/fermions.h graphs/galerkin.c graphs/gather.c graphs/gather.h \
 	graphs/gauge.c graphs/gauge.h graphs/halo.c graphs/halo.h graphs/krylov.c graphs/krylov.h \
 	graphs/parity.c graphs/parity.h graphs/relax.c graphs/relax.h graphs/sums.c graphs/sums.h \
+	graphs/rounding.c graphs/rounding.h graphs/survey.c graphs/survey.h \
 	graphs/tails.c graphs/tails.h graphs/transfer.c graphs/transfer.h graphs/vector.c graphs/vector.h

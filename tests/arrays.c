@@ -13,11 +13,17 @@ struct host {
     int signs[4]; /* of its gamma matrices in the hops, against DeGrand-Rossi's */
     int mu_sign;
     bool links_in_parts, indexed, phase_on_every_link;
-    int padding;
+    int padding, clover_packing;
 };
 
 static const struct host hosts[] = {
-    {"Chroma", STARMG_HOST_CHROMA, {.even_first = 1}, {1, 1, 1, 1}, 1, .links_in_parts = true},
+    {"Chroma",
+     STARMG_HOST_CHROMA,
+     {.even_first = 1},
+     {1, 1, 1, 1},
+     1,
+     .links_in_parts = true,
+     .clover_packing = STARMG_CLOVER_DIAGONALS_FIRST},
     {"MILC", STARMG_HOST_MILC, {.even_first = 1}, {-1, -1, -1, -1}, 1, .padding = 40},
     {"tmLQCD",
      STARMG_HOST_TMLQCD,
@@ -30,9 +36,16 @@ static const struct host hosts[] = {
      {.links = STARMG_LINKS_ON_ODD_SITES},
      {-1, 1, -1, -1},
      -1,
-     .indexed = true},
+     .indexed = true,
+     .clover_packing = STARMG_CLOVER_UPPER_ROWS},
     {"Grid", STARMG_HOST_GRID, {0}, {1, 1, 1, 1}, 1, .padding = 0},
-    {"QUDA", STARMG_HOST_QUDA, {.even_first = 1}, {1, 1, 1, 1}, 1, .links_in_parts = true},
+    {"QUDA",
+     STARMG_HOST_QUDA,
+     {.even_first = 1},
+     {1, 1, 1, 1},
+     1,
+     .links_in_parts = true,
+     .clover_packing = STARMG_CLOVER_LOWER_COLUMNS},
     {"QUDA in the UKQCD basis",
      STARMG_HOST_QUDA,
      {.even_first = 1, .basis = STARMG_UKQCD},
@@ -85,7 +98,7 @@ static ref_field host_links(starmg_link_order order, ref_field links)
     return stored;
 }
 
-static ref_field triangles_of(ref_field clover)
+static ref_field diagonals_first(ref_field clover)
 {
     const ref_field packed = ref_zero(clover.dims, 36, 1);
     for (size_t site = 0; site < ref_volume(clover.dims); site++) {
@@ -95,6 +108,25 @@ static ref_field triangles_of(ref_field clover)
             for (int column = 0; column < row % 6; column++)
                 *lower++ = *ref_entry(clover, site, row, column);
         }
+    }
+    return packed;
+}
+
+static ref_field packed_clover(ref_field clover, int packing)
+{
+    if (packing == STARMG_CLOVER_WHOLE_BLOCKS)
+        return clover;
+    if (packing == STARMG_CLOVER_DIAGONALS_FIRST)
+        return diagonals_first(clover);
+    const ref_field packed = ref_zero(clover.dims, 36, 1);
+    double complex *next = packed.values;
+    for (size_t block = 0; block < 2 * ref_volume(clover.dims); block++) {
+        double complex(*c)[6] = (double complex(*)[6])(clover.values + 36 * block);
+        for (int i = 0; i < 6; i += 2)
+            *next++ = creal(c[i][i]) + I * creal(c[i + 1][i + 1]);
+        for (int i = 0; i < 6; i++)
+            for (int j = i + 1; j < 6; j++)
+                *next++ = packing == STARMG_CLOVER_UPPER_ROWS ? c[i][j] : c[j][i];
     }
     return packed;
 }
@@ -134,6 +166,8 @@ static struct storage storage_of(const struct host *host, starmg_memory_kind mem
               storage.array.links == host->layout.links &&
               storage.array.even_first == host->layout.even_first);
     storage.array.basis = host->layout.basis;
+    if (host->id != STARMG_HOST_CHROMA)
+        storage.array.clover_triangles = host->clover_packing;
     return storage;
 }
 
@@ -175,9 +209,8 @@ START_TEST(the_hosts_own_operator)
         .kappa = kappa,
         .mu = host->mu_sign * mu};
     if (clover.values)
-        options.clover =
-            round_trip(storage, host->id == STARMG_HOST_CHROMA ? triangles_of(clover) : clover,
-                       spec_like(clover, STARMG_FIELD_CLOVER, 0, STARMG_DOUBLE));
+        options.clover = round_trip(storage, packed_clover(clover, host->clover_packing),
+                                    spec_like(clover, STARMG_FIELD_CLOVER, 0, STARMG_DOUBLE));
     starmg_operator *op;
     ASSERT_OK(starmg_operator_create(test_context(), &options, &op));
 
@@ -304,6 +337,7 @@ static const struct {
     {STARMG_FIELD_SPINOR, {.parts = no_parts}, "use `data`"},
     {STARMG_FIELD_LINKS, {.parts = no_parts}, "each of `parts`"},
     {STARMG_FIELD_LINKS, {.data = room, .parts = no_parts}, "not both"},
+    {STARMG_FIELD_CLOVER, {.data = room, .clover_triangles = 4}, "clover_triangles"},
     {STARMG_FIELD_CLOVER, {.data = room, .basis = STARMG_UKQCD}, "DeGrand-Rossi"}};
 
 START_TEST(a_mistake_on_the_last_rank)

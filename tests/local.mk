@@ -18,6 +18,7 @@ check_LTLIBRARIES += tests/libreference.la tests/libsupport.la
 # The reference takes most of the tests' time, so it is never sanitized.
 tests_libreference_la_CFLAGS = $(AM_CFLAGS) -O3 -fno-sanitize=all
 tests_libreference_la_SOURCES = \
+	tests/reference/boundaries.c tests/reference/boundaries.h \
 	tests/reference/coarsen.c tests/reference/coarsen.h \
 	tests/reference/field.c tests/reference/field.h \
 	tests/reference/links.c tests/reference/links.h \
@@ -46,6 +47,7 @@ suites = tests/fields tests/apply tests/transfer tests/coarsen tests/levels test
 	tests/spinor tests/vector tests/block tests/halo tests/parity tests/solver \
 	tests/solver_updates tests/solver_errors tests/arrays tests/guest tests/memory tests/schedules \
 	tests/placement
+suites += tests/boundaries tests/thin_links tests/underflow
 check_PROGRAMS += $(suites)
 TESTS += $(suites)
 

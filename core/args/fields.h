@@ -39,7 +39,9 @@ struct convert_args {
     enum precision in_precision;
     struct box box;
     struct shape shape;
-    struct fault_log faults; /* optional */
+    /* Both optional: for values that are not finite in the new precision, and for those too small.
+     */
+    struct fault_log faults, underflows;
 };
 
 /* One real number of a site, as a sum of at most two from the other side. */
@@ -68,7 +70,7 @@ struct array_args {
     int columns;
     int reals;                  /* of a column, on the side that is written */
     const struct blend *blends; /* one for each of those; NULL if they go as they are */
-    double factor;
+    double factor;              /* of an import */
     int tile_entries, first_entry,
         entry_step; /* where a column's complex numbers lie in a record */
 };

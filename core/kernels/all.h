@@ -22,6 +22,7 @@
 #include "core/kernels/clover.h"
 #include "core/kernels/heatbath.h"
 #include "core/kernels/links.h"
+#include "core/kernels/survey.h"
 #include "core/kernels/tails.h"
 #include "core/kernels/total.h"
 #define VARIANT_KERNELS(item, team)                                                                \

@@ -55,10 +55,8 @@ SITE_FN void array_item(const struct array_args *a, int64_t item)
                 ours[real_offset(k, a->entry_step)] =
                     (real)(a->factor * blended(a, theirs, precision, a->columns, k));
             else
-                store_host_real(
-                    theirs, precision, real_offset(k, a->columns),
-                    (real)(blended(a, (char *)ours, STORED_PRECISION, a->entry_step, k) /
-                           a->factor));
+                store_host_real(theirs, precision, real_offset(k, a->columns),
+                                (real)blended(a, (char *)ours, STORED_PRECISION, a->entry_step, k));
         }
         theirs += entry_bytes(precision);
         ours += 2;

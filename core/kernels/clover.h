@@ -1,5 +1,6 @@
-/* Kernels that make a packed clover term: clover from links, hermitian from a host's own term, and
- * reweigh from the term for another kappa. */
+/* Kernels that make a packed clover term: clover from links, hermitian from a host's own term,
+ * reweigh from the term for another kappa, and boundary for open and Schroedinger-functional time.
+ */
 #ifndef CORE_KERNELS_CLOVER_H
 #define CORE_KERNELS_CLOVER_H
 
@@ -24,6 +25,23 @@ SITE_FN su3 field_strength(const struct padded_links *links, struct point p, int
     q = su3_add(q, 1, plaquette(links, p, b, ~a));
     q = su3_add(q, 1, plaquette(links, p, ~a, ~b));
     q = su3_add(q, 1, plaquette(links, p, ~b, a));
+    return su3_add(q, -1, su3_adjoint(q));
+}
+
+/* The same for the plane of a and t on the last slice of a Schroedinger functional, where the two
+ * later plaquettes close with its boundary values. */
+LARGE_FN su3 final_field_strength(const struct clover_args *args, struct point p, int a)
+{
+    const struct padded_links *links = &args->around;
+    su3 beyond = su3_diagonal(0);
+    for (int i = 0; i < 3; i++)
+        beyond.e[i][i] = args->beyond.diagonal[a][i];
+    su3 q = su3_mul(link_from(links, p, a), su3_adjoint(staple(links, p, a, 3, beyond)));
+    q = su3_add(q, 1,
+                su3_mul(staple(links, p, ~a, 3, su3_adjoint(beyond)),
+                        su3_adjoint(link_from(links, p, ~a))));
+    q = su3_add(q, 1, plaquette(links, p, ~a, ~3));
+    q = su3_add(q, 1, plaquette(links, p, ~3, a));
     return su3_add(q, -1, su3_adjoint(q));
 }
 
@@ -54,7 +72,9 @@ SITE_FN void clover_item(const struct clover_args *args, int64_t site)
         blocks[0][k] = blocks[1][k] = d_make(k % (CLOVER_BLOCK + 1) == 0, 0);
     for (int b = 1; b < AXES; b++) {
         for (int a = 0; a < b; a++) {
-            const su3 f = field_strength(&args->around, p, a, b);
+            const su3 f = b == 3 && args->beyond.exist && p.x[3] == args->last_time
+                              ? final_field_strength(args, p, a)
+                              : field_strength(&args->around, p, a, b);
             for (int chirality = 0; chirality < 2; chirality++)
                 subtract_plane(blocks[chirality], chirality, a, b,
                                b == 3 ? args->time_weight : args->space_weight, f);
@@ -92,12 +112,33 @@ SHARED_FN int64_t reweigh_items(const struct reweigh_args *a)
     return 2 * a->sites * PACKED_BLOCK_ENTRIES;
 }
 
+/* An entry of the unit matrix, counted through any number of packed blocks. */
+SITE_FN dcomplex packed_one(int64_t entry)
+{
+    const double diagonal = entry % PACKED_BLOCK_ENTRIES < CLOVER_BLOCK / 2;
+    return d_make(diagonal, diagonal);
+}
+
 /* 1 + ratio (C - 1) */
 SITE_FN void reweigh_item(const struct reweigh_args *a, int64_t item)
 {
-    const double diagonal = item % PACKED_BLOCK_ENTRIES < CLOVER_BLOCK / 2;
-    const dcomplex one = d_make(diagonal, diagonal), entry = ((const dcomplex *)a->in)[item];
+    const dcomplex one = packed_one(item), entry = ((const dcomplex *)a->in)[item];
     ((dcomplex *)a->out)[item] = d_add(one, d_scale(a->ratio, d_sub(entry, one)));
+}
+
+SHARED_FN int64_t boundary_items(const struct boundary_args *a)
+{
+    return volume(a->box.extent);
+}
+
+SITE_FN void boundary_item(const struct boundary_args *a, int64_t site)
+{
+    const int t = a->box.origin.x[3] + point_at(site, a->box.extent).x[3];
+    const bool resets = a->starts_from_one || t == 0 || t > a->terms.last_time;
+    const double term = t == 1 ? a->terms.first : t == a->terms.last_time ? a->terms.last : 0;
+    dcomplex *packed = (dcomplex *)a->packed + site * PACKED_SITE_ENTRIES;
+    for (int k = 0; k < PACKED_SITE_ENTRIES && (resets || term != 0); k++)
+        packed[k] = d_add(resets ? packed_one(k) : packed[k], d_scale(term, packed_one(k)));
 }
 
 #endif

@@ -67,6 +67,21 @@ SITE_FN stored_real stored_from(double value, double units)
     return is_fixed_point(STORED_PRECISION) ? quantised(value * units) : (stored_real)value;
 }
 
+SITE_FN bool underflows(dcomplex z)
+{
+    const double size = fabs(z.re) + fabs(z.im);
+    return size > 0 && size < smallest_normal(STORED_PRECISION);
+}
+
+SITE_FN void report_entry(const struct convert_args *a, const struct fault_log *log, int64_t part,
+                          int k)
+{
+    const int64_t site =
+        global_index(&a->box, point_at(part / a->shape.parts, a->box.extent), log->dims);
+    const int entry = (int)(part % a->shape.parts) * a->shape.rows * a->shape.columns + k;
+    tally_fault(log->word, site, min_int(entry, FAULT_DETAILS - 1));
+}
+
 SITE_FN void convert_from(enum precision precision, const struct convert_args *a, int64_t item)
 {
     const int entries = a->shape.rows * a->shape.columns;
@@ -89,12 +104,10 @@ SITE_FN void convert_from(enum precision precision, const struct convert_args *a
         const dcomplex z = any_entry(in, precision, entries, k);
         const stored value = {stored_from(z.re, units), stored_from(z.im, units)};
         ((stored *)out)[k] = value;
-        if (a->faults.word && !(fabs(z.re) <= largest && fabs(z.im) <= largest)) {
-            const struct point p = point_at(part / a->shape.parts, a->box.extent);
-            const int entry = (int)(part % a->shape.parts) * entries + k;
-            tally_fault(a->faults.word, global_index(&a->box, p, a->faults.dims),
-                        min_int(entry, FAULT_DETAILS - 1));
-        }
+        if (a->faults.word && !(fabs(z.re) <= largest && fabs(z.im) <= largest))
+            report_entry(a, &a->faults, part, k);
+        if (a->underflows.word && underflows(z))
+            report_entry(a, &a->underflows, part, k);
     }
 }
 

@@ -20,7 +20,7 @@ SITE_FN void add_gauge_term(const struct plaquette_args *a, struct window *sums,
 
 SITE_FN void plaquette_item(const struct plaquette_args *a, int64_t run)
 {
-    struct window sums[GAUGE_SUMS] = {window_empty(), window_empty(), window_empty()};
+    struct window sums[GAUGE_SUMS] = {window_empty(), window_empty()};
     const int64_t first = run * PLAQUETTE_RUN;
     for (int64_t site = first; site < first + PLAQUETTE_RUN && site < volume(a->box.extent);
          site++) {
@@ -31,9 +31,6 @@ SITE_FN void plaquette_item(const struct plaquette_args *a, int64_t run)
                 add_gauge_term(a, sums, PLAQUETTE_SUM,
                                su3_real_trace(plaquette(&a->around, p, mu, nu)));
         }
-        if (a->box.origin.x[3] + p.x[3] == a->last_time)
-            add_gauge_term(a, sums, LAST_DETERMINANT_SUM,
-                           su3_determinant(link_from(&a->around, p, 3)).re);
     }
     for (ptrdiff_t k = 0; k < GAUGE_SUMS; k++)
         window_flush(sums[k], a->sums + k * SUM_WORDS);
@@ -153,6 +150,8 @@ SITE_FN void phases_item(const struct phases_args *a, int64_t link)
     const int flips = mu == 3 ? 0 : x.x[3] + (mu > 0 ? x.x[0] : 0) + (mu > 1 ? x.x[1] : 0);
     if (a->factors.staggered && flips % 2)
         weight = -weight;
+    if (a->factors.last_time && (x.x[3] == 0 || x.x[3] + (mu == 3) > a->factors.last_time))
+        weight = 0;
     const int crossings = (along(x, mu) + a->reach) / along(a->dims, mu);
     const double turns = a->factors.spread ? (double)a->reach / along(a->dims, mu) : crossings;
     const double angle = turns * a->factors.boundary[mu];

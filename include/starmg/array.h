@@ -22,6 +22,15 @@ typedef enum {
     STARMG_LINKS_ON_ODD_SITES
 } starmg_link_order;
 
+/* How the two Hermitian 6 x 6 blocks of a clover term are stored: whole, or as real diagonals and
+ * complex strict triangles. */
+enum {
+    STARMG_CLOVER_WHOLE_BLOCKS = 0,
+    STARMG_CLOVER_DIAGONALS_FIRST, /* Chroma: both diagonals, then both lower triangles by rows */
+    STARMG_CLOVER_UPPER_ROWS,      /* openQCD: for each block, its diagonal and upper triangle */
+    STARMG_CLOVER_LOWER_COLUMNS    /* QUDA: for each block, its diagonal and lower triangle */
+};
+
 /* The position in the array of the site at `x`, counted from the origin of this rank's box. It is
  * called on the calling thread, once for each site that has one. */
 typedef int64_t starmg_index_callback(void *user, const int x[4]);
@@ -54,10 +63,8 @@ typedef struct {
      * set in `negated_gammas`. Spinors of four spins and clover terms are rotated to match. */
     starmg_basis basis;
     unsigned negated_gammas;
-    /* A clover term is the real diagonals [2][6], then the complex strict lower triangles [2][15],
-     * by rows. */
-    int clover_triangles;
-    double scale; /* field = scale * array; 1 by default */
+    int clover_triangles; /* a STARMG_CLOVER_ constant from above */
+    double scale;         /* field = scale * array; 1 by default */
 } starmg_array;
 
 typedef enum {

@@ -50,8 +50,8 @@ starmg_status starmg_field_local_box(const starmg_field *field, int origin[4], i
 
 /* `data` is host memory that holds the local box in C order [t][z][y][x], then the site's array, as
  * pairs of doubles or floats according to `precision`. An import with a value that is not finite,
- * or too large for the field, is refused and leaves the field as it was. An export with one fails
- * too. */
+ * or too large for the field, is refused and leaves the field as it was. So is one in which a whole
+ * spinor, or the like, would underflow; single values may. Exports and copies fail likewise. */
 starmg_status starmg_field_import(starmg_field *field, const void *data,
                                   starmg_precision precision);
 starmg_status starmg_field_export(const starmg_field *field, void *data,

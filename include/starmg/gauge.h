@@ -10,8 +10,11 @@ typedef struct {
     size_t size;
     double plaquette;  /* mean of Re tr U_P / 3 */
     double link_trace; /* mean of Re tr U / 3 */
-    /* Whether the last slice's time links have determinant -1: the antiperiodic sign is in them. */
-    int sign_folded;
+    /* The rest tell what the links hold besides a gauge field. Signs show in their determinants. */
+    int sign_folded;           /* the antiperiodic sign in time */
+    double folded_boundary[4]; /* pi for each axis whose antiperiodic sign they hold, or else 0 */
+    int open;                  /* the time links of the last slice are zero */
+    int staggered_phases;
 } starmg_gauge_info;
 
 typedef struct {

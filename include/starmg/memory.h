@@ -8,6 +8,8 @@ STARMG_BEGIN_DECLS
 
 typedef struct {
     size_t size;
+    /* A Wilson or twisted-mass operator with a cF other than 1 stores a site term, so it counts as
+     * STARMG_CLOVER. */
     starmg_operator_type type;
     int dims[4];
     int colours;  /* of a coarse operator */

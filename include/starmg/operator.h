@@ -19,6 +19,14 @@ typedef enum {
     STARMG_COARSE
 } starmg_operator_type;
 
+/* openQCD's boundary conditions in time, on a lattice of T slices. */
+typedef enum {
+    STARMG_TIME_PERIODIC = 0, /* up to the angle boundary[3], so antiperiodic too */
+    STARMG_TIME_OPEN,         /* quark fields live on the slices 1 to T - 2 */
+    STARMG_TIME_SF,           /* Schroedinger functional: they live on the slices 1 to T - 1 */
+    STARMG_TIME_OPEN_SF       /* open at time 0 and SF at time T: on the same slices as SF */
+} starmg_time_boundary;
+
 /* The operator copies the fields that it needs. Members that its type does not use must be 0. */
 typedef struct {
     size_t size;
@@ -41,8 +49,9 @@ typedef struct {
     const starmg_field *clover; /* the whole Hermitian term C, in place of csw */
     int inverse_on_the_fly;     /* solve for A^-1 by Cholesky at each use, rather than store it */
 
-    /* Staggered types. Fat and long links replace `gauge` and `boundary`, and are used as given:
-     * without long links there is no three-link term. */
+    /* Staggered types. Fat and long links replace `gauge` and `boundary`, and are used as given, so
+     * they must hold every phase. Asqtad and HISQ need both, and STARMG_STAGGERED takes fat links
+     * alone. */
     double mass;
     double u0; /* asqtad's tadpole factor; 1 by default */
     const starmg_field *fat_links;
@@ -54,6 +63,22 @@ typedef struct {
     const starmg_field *y;
     int symmetric;
     double twist;
+
+    /* Wilson types. Unless time is periodic, boundary[3] must be zero and T at least 4. The slices
+     * where quark fields vanish have no hops and C = 1: keep a source zero there, and its solution
+     * is. The first and last of the other slices get 2 kappa (cF - 1) added to C, also to a C that
+     * the host supplies. openQCD's theta is `boundary` with `spread_boundary`. */
+    starmg_time_boundary time_boundary;
+    double cf;       /* cF, on slice 1; 1 by default */
+    double cf_prime; /* cF', on the last slice where quark fields live; cf by default */
+    /* SF and open-SF: the clover term of slice T - 1 needs the spatial links at time T, which are
+     * diag(exp(i phi'_j / extent)). These are two of the three angles, whose sum is zero. */
+    double phi_prime[2];
+
+    /* Thin links are refused if they hold staggered phases; if `boundary` would go on top of the
+     * antiperiodic sign, or of the same angle; or, for Wilson types, if they are open or have the
+     * boundary values of SF and `time_boundary` says otherwise. This skips those checks. */
+    int links_as_given;
 } starmg_operator_options;
 
 typedef struct {
@@ -87,6 +112,7 @@ typedef enum {
     STARMG_PART_YHAT
 } starmg_operator_part;
 
+/* Builds the operator's links and site term from the options' fields, which it does not keep. */
 starmg_status starmg_operator_create(starmg_context *context,
                                      const starmg_operator_options *options, starmg_operator **op);
 void starmg_operator_destroy(starmg_operator *op);
@@ -99,7 +125,8 @@ starmg_status starmg_operator_field(starmg_operator *op, starmg_operator_part pa
                                     const starmg_field **field);
 
 /* out = form(M) in. Here and below, spinors may be single ones or batches of one width, in any
- * precision, and the output may not be an input. Arithmetic is in the operator's precision. */
+ * precision, and the output may not be an input. Arithmetic is in the operator's precision. A call
+ * that rounds doubles to another precision waits, and fails as starmg_field_copy does. */
 starmg_status starmg_operator_apply(starmg_operator *op, unsigned form, const starmg_field *in,
                                     starmg_field *out);
 

@@ -16,6 +16,8 @@ static bool check_members(struct error *error, const starmg_array *a, starmg_fie
            require_within(error, (int)a->links, 0, STARMG_LINKS_ON_ODD_SITES, "links") &&
            require_within(error, (int)a->basis, 0, STARMG_UKQCD, "basis") &&
            require_within(error, (int)a->negated_gammas, 0, ALL_AXES, "negated_gammas") &&
+           require_within(error, a->clover_triangles, 0, STARMG_CLOVER_LOWER_COLUMNS,
+                          "clover_triangles") &&
            require_finite(error, a->scale, "scale") &&
            refuse_if(error, a->data && a->parts, "give either `data` or `parts`, not both") &&
            refuse_if(error, a->parts && (links ? paired : spec.kind != STARMG_FIELD_VECTORS),

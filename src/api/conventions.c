@@ -39,17 +39,31 @@ static void map_links(const starmg_array *host, const dcomplex *theirs, dcomplex
         ours[k] = theirs[(k + entries) % (AXES * entries)];
 }
 
+/* Entry (i, j) of a packed block, for i > j. */
+static dcomplex lower_entry(int packing, const dcomplex *theirs, int block, int i, int j)
+{
+    if (packing == STARMG_CLOVER_DIAGONALS_FIRST)
+        return theirs[CLOVER_BLOCK + block * TRIANGLE_ENTRIES + i * (i - 1) / 2 + j];
+    const int in_earlier_columns = j * (2 * CLOVER_BLOCK - 1 - j) / 2;
+    const dcomplex entry =
+        theirs[block * PACKED_BLOCK_ENTRIES + CLOVER_BLOCK / 2 + in_earlier_columns + i - j - 1];
+    return packing == STARMG_CLOVER_UPPER_ROWS ? d_conj(entry) : entry;
+}
+
 /* Rows and columns are spin * 3 + colour, in one block. */
 static dcomplex clover_entry(const starmg_array *host, const dcomplex *theirs, int row, int column)
 {
-    if (!host->clover_triangles)
-        return theirs[row * CLOVER_BLOCK + column % CLOVER_BLOCK];
-    if (row == column)
-        return d_make(row % 2 ? theirs[row / 2].im : theirs[row / 2].re, 0);
-    const int i = max_int(row, column) % CLOVER_BLOCK, j = min_int(row, column) % CLOVER_BLOCK;
-    const dcomplex lower =
-        theirs[CLOVER_BLOCK + row / CLOVER_BLOCK * TRIANGLE_ENTRIES + i * (i - 1) / 2 + j];
-    return row > column ? lower : d_conj(lower);
+    const int packing = host->clover_triangles, block = row / CLOVER_BLOCK, i = row % CLOVER_BLOCK,
+              j = column % CLOVER_BLOCK;
+    if (packing == STARMG_CLOVER_WHOLE_BLOCKS)
+        return theirs[row * CLOVER_BLOCK + j];
+    if (i != j)
+        return i > j ? lower_entry(packing, theirs, block, i, j)
+                     : d_conj(lower_entry(packing, theirs, block, j, i));
+    const int between_diagonals =
+        packing == STARMG_CLOVER_DIAGONALS_FIRST ? CLOVER_BLOCK / 2 : PACKED_BLOCK_ENTRIES;
+    const dcomplex pair = theirs[block * between_diagonals + i / 2];
+    return d_make(i % 2 ? pair.im : pair.re, 0);
 }
 
 /* T C T^+ */
@@ -129,7 +143,7 @@ starmg_status starmg_array_follow(starmg_host host, starmg_array *array)
 {
     enum { X = 1, Z = 4, T = 8 };
     static const starmg_array hosts[] = {
-        [STARMG_HOST_CHROMA] = {.even_first = 1, .clover_triangles = 1},
+        [STARMG_HOST_CHROMA] = {.even_first = 1, .clover_triangles = STARMG_CLOVER_DIAGONALS_FIRST},
         [STARMG_HOST_MILC] = {.even_first = 1, .negated_gammas = ALL_AXES},
         [STARMG_HOST_TMLQCD] = {.order = STARMG_Z_FASTEST,
                                 .links = STARMG_LINKS_TXYZ,

@@ -194,12 +194,11 @@ starmg_status starmg_field_export_fixed(const starmg_field *field, void *data, d
     return call_leave(field->object.context);
 }
 
-/* Only doubles can be too large for another precision. */
+/* Only a narrower precision can lose values. */
 static struct field narrowed(const struct field *in, enum precision precision)
 {
-    return in->precision == DOUBLE && precision != DOUBLE
-               ? checked_copy_of(in, in->layout, precision, "the field")
-               : copy_or_view(in, in->layout, precision);
+    return precision > in->precision ? checked_copy_of(in, in->layout, precision, "the field")
+                                     : copy_or_view(in, in->layout, precision);
 }
 
 static void copy_sites(const starmg_field *from, starmg_field *to)

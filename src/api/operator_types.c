@@ -3,6 +3,7 @@
 #include "graphs/dirac.h"
 #include "graphs/fermions.h"
 #include "src/api/objects.h"
+#include "src/api/thin_links.h"
 #include "src/solver/footprint.h"
 
 /* Groups of members of the options. */
@@ -16,7 +17,8 @@ enum {
     NAIK = 64,
     TADPOLE = 128,
     MATRICES = 256,
-    WILSON = THIN | KAPPA | ANISOTROPY
+    TIME_BOUNDARY = 512,
+    WILSON = THIN | KAPPA | ANISOTROPY | TIME_BOUNDARY
 };
 
 struct type {
@@ -36,53 +38,114 @@ static struct field stored(const starmg_operator_options *o, const struct field 
     return checked_copy_of(field, layout, (enum precision)o->precision, what);
 }
 
+/* All zeros if time is periodic. */
+static struct boundary_terms boundary_terms_of(const starmg_operator_options *o)
+{
+    if (o->time_boundary == STARMG_TIME_PERIODIC)
+        return (struct boundary_terms){0};
+    const double cf = or_default(o->cf, 1);
+    return (struct boundary_terms){.last_time = o->gauge->spec.dims[3] -
+                                                (o->time_boundary == STARMG_TIME_OPEN ? 2 : 1),
+                                   .first = 2 * o->kappa * (cf - 1),
+                                   .last = 2 * o->kappa * (or_default(o->cf_prime, cf) - 1)};
+}
+
+static bool ends_in_sf(const starmg_operator_options *o)
+{
+    return o->time_boundary == STARMG_TIME_SF || o->time_boundary == STARMG_TIME_OPEN_SF;
+}
+
+static struct final_links final_links_of(const starmg_operator_options *o)
+{
+    const double phi[3] = {o->phi_prime[0], o->phi_prime[1], -o->phi_prime[0] - o->phi_prime[1]};
+    struct final_links links = {.exist = ends_in_sf(o)};
+    for (int axis = 0; axis < 3; axis++) {
+        for (int colour = 0; colour < 3; colour++) {
+            const double angle = phi[colour] / o->gauge->spec.dims[axis];
+            links.diagonal[axis][colour] = d_make(cos(angle), sin(angle));
+        }
+    }
+    return links;
+}
+
+static struct field thin_links(const starmg_operator_options *o, struct layout layout,
+                               enum family family)
+{
+    const struct field thin = copy_or_view(o->gauge->data, layout, DOUBLE);
+    check_thin_links(o, &thin, family == WILSON_FAMILY);
+    return thin;
+}
+
 static struct field stored_with_factors(const starmg_operator_options *o, const struct field *links,
                                         int reach, bool staggered)
 {
     const double w = or_default(o->anisotropy, 1);
-    struct link_factors factors = {
-        .weight = {w, w, w, 1}, .spread = o->spread_boundary, .staggered = staggered};
+    struct link_factors factors = {.weight = {w, w, w, 1},
+                                   .spread = o->spread_boundary,
+                                   .staggered = staggered,
+                                   .last_time = boundary_terms_of(o).last_time};
     memcpy(factors.boundary, o->boundary, sizeof factors.boundary);
     TEMPORARY struct field weighted = links_with_factors(links, factors, reach);
     return stored(o, &weighted, weighted.layout, "the links");
 }
 
-static void build_wilson(const starmg_operator_options *o, struct layout layout, struct dirac *op)
+/* The operator with C = 1. */
+static struct dirac wilson_hops(const starmg_operator_options *o, const struct field *thin)
 {
-    TEMPORARY struct field thin = copy_or_view(o->gauge->data, layout, DOUBLE);
-    *op = (struct dirac){.family = WILSON_FAMILY,
-                         .half_rows = CLOVER_BLOCK,
-                         .hops = ALL_AXES,
-                         .kappa = o->kappa,
-                         .scalar = 1,
-                         .twist = 2 * o->kappa * o->mu,
-                         .links = {stored_with_factors(o, &thin, 1, false)},
-                         .symmetric = true,
-                         .inverse_on_the_fly = o->inverse_on_the_fly};
+    return (struct dirac){.family = WILSON_FAMILY,
+                          .half_rows = CLOVER_BLOCK,
+                          .hops = ALL_AXES,
+                          .kappa = o->kappa,
+                          .scalar = 1,
+                          .twist = 2 * o->kappa * o->mu,
+                          .links = {stored_with_factors(o, thin, 1, false)},
+                          .symmetric = true,
+                          .inverse_on_the_fly = o->inverse_on_the_fly};
 }
 
-static struct field clover_term(const starmg_operator_options *o, struct layout layout)
+static struct field stored_site_term(const starmg_operator_options *o, const struct field *term)
+{
+    return checked_copy_of(term, term->layout, arithmetic_of((enum precision)o->precision),
+                           "the clover term");
+}
+
+static void build_wilson(const starmg_operator_options *o, struct layout layout, struct dirac *op)
+{
+    TEMPORARY struct field thin = thin_links(o, layout, WILSON_FAMILY);
+    *op = wilson_hops(o, &thin);
+    const struct boundary_terms terms = boundary_terms_of(o);
+    if (terms.first != 0 || terms.last != 0) {
+        TEMPORARY struct field term = clover_of_boundary(&thin, terms);
+        op->site = stored_site_term(o, &term);
+    }
+}
+
+static struct field clover_term(const starmg_operator_options *o, const struct field *thin)
 {
     /* A host may have rounded the two triangles of a block apart. */
     static const double asymmetry[PRECISIONS] = {1e-6, 1e-5, 1e-3, 0.1};
-    TEMPORARY struct field given =
-        copy_or_view((o->clover ? o->clover : o->gauge)->data, layout, DOUBLE);
-    return o->clover ? clover_from_blocks(&given, asymmetry[o->clover->spec.precision])
-                     : clover_from_links(&given, o->kappa, o->csw, or_default(o->csw_time, o->csw));
+    if (o->clover) {
+        TEMPORARY struct field given = copy_or_view(o->clover->data, thin->layout, DOUBLE);
+        return clover_from_blocks(&given, asymmetry[o->clover->spec.precision]);
+    }
+    const struct final_links beyond = final_links_of(o);
+    return clover_from_links(thin, o->kappa, o->csw, or_default(o->csw_time, o->csw), &beyond);
 }
 
 static void build_clover(const starmg_operator_options *o, struct layout layout, struct dirac *op)
 {
-    build_wilson(o, layout, op);
-    TEMPORARY struct field term = clover_term(o, layout);
-    op->site =
-        checked_copy_of(&term, layout, arithmetic_of(dirac_precision(op)), "the clover term");
+    TEMPORARY struct field thin = thin_links(o, layout, WILSON_FAMILY);
+    *op = wilson_hops(o, &thin);
+    TEMPORARY struct field term = clover_term(o, &thin);
+    if (o->time_boundary != STARMG_TIME_PERIODIC)
+        clover_add_boundary(&term, boundary_terms_of(o));
+    op->site = stored_site_term(o, &term);
 }
 
 static void smear_and_store(const starmg_operator_options *o, struct layout layout,
                             struct field links[REACHES])
 {
-    TEMPORARY struct field thin = copy_or_view(o->gauge->data, layout, DOUBLE);
+    TEMPORARY struct field thin = thin_links(o, layout, STAGGERED_FAMILY);
     struct field smeared[REACHES] = {field_view(&thin)};
     if (o->type == STARMG_ASQTAD)
         asqtad_links(&thin, or_default(o->u0, 1), smeared);
@@ -158,7 +221,7 @@ struct dirac operator_sketch(struct runtime *rt, starmg_operator_type type, int 
 }
 
 /* Every member after the type and the precision, as a number that is zero by default. */
-enum { MEMBERS = 21 };
+enum { MEMBERS = 27 };
 
 struct members {
     struct member {
@@ -190,7 +253,13 @@ static struct members members_of(const starmg_operator_options *o)
                              {"x", MATRICES, serial_of(o->x)},
                              {"y", MATRICES, serial_of(o->y)},
                              {"symmetric", MATRICES, o->symmetric},
-                             {"twist", MATRICES, o->twist}}};
+                             {"twist", MATRICES, o->twist},
+                             {"time_boundary", TIME_BOUNDARY, o->time_boundary},
+                             {"cf", TIME_BOUNDARY, o->cf},
+                             {"cf_prime", TIME_BOUNDARY, o->cf_prime},
+                             {"phi_prime[0]", TIME_BOUNDARY, o->phi_prime[0]},
+                             {"phi_prime[1]", TIME_BOUNDARY, o->phi_prime[1]},
+                             {"links_as_given", THIN, o->links_as_given}}};
 }
 
 bool require_parameter(struct error *error, double value, const char *name)
@@ -220,11 +289,30 @@ static bool check_members(struct error *error, const starmg_operator_options *o)
            refuse_if(error, o->u0 < 0, "u0 must be positive") &&
            refuse_if(error, o->clover && (o->csw != 0 || o->csw_time != 0),
                      "give either csw or a clover term, not both") &&
-           refuse_if(error, o->fat_links && shapes_thin_links,
-                     "fat_links are used as given; leave gauge, boundary and u0 zero") &&
+           refuse_if(
+               error, o->fat_links && shapes_thin_links,
+               "fat_links are used as given; leave gauge, boundary, u0 and links_as_given zero") &&
+           refuse_if(error, type->uses & NAIK && o->fat_links && !o->long_links,
+                     "asqtad and HISQ need long links beside the fat ones, for the Naik term; for "
+                     "an operator without it, use the type STARMG_STAGGERED") &&
            refuse_if(error, o->long_links && !o->fat_links, "long_links need fat_links") &&
            refuse_if(error, o->twist != 0 && !o->symmetric,
                      "twist has a meaning only with symmetric");
+}
+
+/* For options whose fields have been checked. */
+static bool check_time_boundary(struct error *error, const starmg_operator_options *o)
+{
+    const bool periodic = o->time_boundary == STARMG_TIME_PERIODIC;
+    return require_within(error, (int)o->time_boundary, 0, STARMG_TIME_OPEN_SF, "time_boundary") &&
+           refuse_if(error, periodic && (o->cf != 0 || o->cf_prime != 0),
+                     "cf and cf_prime need open or SF boundaries; set time_boundary") &&
+           refuse_if(error, !ends_in_sf(o) && (o->phi_prime[0] != 0 || o->phi_prime[1] != 0),
+                     "phi_prime needs SF or open-SF boundaries; set time_boundary") &&
+           refuse_if(error, !periodic && o->boundary[3] != 0,
+                     "no hop crosses an open or SF boundary; leave boundary[3] zero") &&
+           refuse_if(error, !periodic && o->gauge->spec.dims[3] < 4,
+                     "open and SF boundaries need an extent of 4 or more along t");
 }
 
 /* The field that sets the lattice. */
@@ -287,7 +375,7 @@ starmg_status starmg_operator_create(starmg_context *context,
     const bool valid = struct_read(error, &o, sizeof o, options) && require(error, op, "op") &&
                        require_operator_type(error, o.type) &&
                        require_precision(error, o.precision) && check_members(error, &o) &&
-                       check_fields(context, &o);
+                       check_fields(context, &o) && check_time_boundary(error, &o);
     if (agree_on_options(context, &o) && valid && op) {
         struct dirac dirac;
         const struct point dims = point_from(main_field(&o)->spec.dims);

@@ -10,14 +10,22 @@ struct field operand_in(const starmg_field *field, struct layout layout)
     return copy_or_view(field->data, layout, field->data->precision);
 }
 
+/* Doubles may be too large or too small for the other precisions, so rounding them is checked. */
+static bool rounds_doubles(const struct field *field, enum precision precision)
+{
+    return field->precision == DOUBLE && precision != DOUBLE;
+}
+
 struct field spinors_input(const starmg_field *field, struct layout layout,
                            enum precision precision)
 {
-    if (!field->spec.sites)
-        return copy_or_view(field->data, layout, precision);
-    struct field whole = parity_extended(field->data, (enum parity_set)field->spec.sites);
-    copy_in_place(&whole, layout, precision);
-    return whole;
+    TEMPORARY struct field whole =
+        field->spec.sites ? parity_extended(field->data, (enum parity_set)field->spec.sites)
+                          : field_view(field->data);
+    if (rounds_doubles(field->data, precision))
+        return checked_copy_of(&whole, layout, precision, "the input");
+    return field->spec.sites ? copy_or_share(&whole, layout, precision)
+                             : copy_or_view(field->data, layout, precision);
 }
 
 struct field spinors_output(const starmg_field *field, struct layout layout,
@@ -32,6 +40,11 @@ void spinors_deliver(starmg_field *field, struct field *result)
     if (field->spec.sites) {
         struct field half = parity_selected(result, (enum parity_set)field->spec.sites);
         field_move(result, &half);
+    }
+    if (rounds_doubles(result, field->data->precision) && runtime_agree(field->data->rt)) {
+        struct field rounded =
+            checked_copy_of(result, result->layout, field->data->precision, "the result");
+        field_move(result, &rounded);
     }
     output_deliver(field->data, result);
 }

@@ -69,6 +69,14 @@ ref_field ref_with_boundary(ref_field links, int reach, const double theta[4])
     return phased;
 }
 
+ref_field ref_with_spread_boundary(ref_field links, const double theta[4])
+{
+    ref_field phased = ref_zero(links.dims, 12, 3);
+    for (int mu = 0; mu < 4; mu++)
+        ref_add_layer(phased, mu, cexp(I * theta[mu] / links.dims.at[mu]), ref_layer(links, mu));
+    return phased;
+}
+
 ref_field ref_with_anisotropy(ref_field links, double spatial_weight)
 {
     ref_field weighted = ref_zero(links.dims, 12, 3);

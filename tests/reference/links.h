@@ -24,6 +24,9 @@ ref_field ref_with_boundary(ref_field links, int reach, const double theta[4]);
 ref_field ref_with_anisotropy(ref_field links, double spatial_weight);
 ref_field ref_with_staggered_phases(ref_field links);
 
+/* The product of each link and exp(i theta / extent). */
+ref_field ref_with_spread_boundary(ref_field links, const double theta[4]);
+
 /* Without any phases. */
 typedef struct {
     ref_field fat;

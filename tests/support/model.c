@@ -1,6 +1,7 @@
 /* Random operators, and their meaning in terms of the reference. Calls nothing in the library. */
 #include "model.h"
 
+#include "tests/reference/boundaries.h"
 #include "tests/reference/links.h"
 #include "tests/reference/operators.h"
 
@@ -146,7 +147,9 @@ static ref_field wilson_links(const struct model *model)
 {
     ref_field weighted =
         ref_with_anisotropy(model->gauge, or_default(model->options.anisotropy, 1));
-    return ref_with_boundary(weighted, 1, model->options.boundary);
+    return model->options.spread_boundary
+               ? ref_with_spread_boundary(weighted, model->options.boundary)
+               : ref_with_boundary(weighted, 1, model->options.boundary);
 }
 
 struct hopping model_hopping(const struct model *model)
@@ -164,8 +167,11 @@ static ref_field clover_term(const struct model *model)
     const starmg_operator_options *options = &model->options;
     if (model->clover.values)
         return model->clover;
-    return ref_clover_term(model->gauge, options->kappa * options->csw,
-                           options->kappa * or_default(options->csw_time, options->csw));
+    const double spatial = options->kappa * options->csw,
+                 temporal = options->kappa * or_default(options->csw_time, options->csw);
+    if (options->time_boundary == STARMG_TIME_SF || options->time_boundary == STARMG_TIME_OPEN_SF)
+        return ref_sf_clover_term(model->gauge, options->phi_prime, spatial, temporal);
+    return ref_clover_term(model->gauge, spatial, temporal);
 }
 
 ref_stencil model_stencil(const struct model *model, struct hopping hopping)
@@ -175,8 +181,12 @@ ref_stencil model_stencil(const struct model *model, struct hopping hopping)
         return ref_coarse_operator(model->x, hopping.links, options->kappa);
     if (is_staggered(options->type))
         return ref_staggered(hopping.links, hopping.long_links, options->mass);
-    return ref_wilson(hopping.links, clover_term(model), options->kappa,
-                      2 * options->kappa * options->mu);
+    const double twist = 2 * options->kappa * options->mu, cf = or_default(options->cf, 1);
+    const ref_stencil m = ref_wilson(hopping.links, clover_term(model), options->kappa, twist);
+    if (options->time_boundary == STARMG_TIME_PERIODIC)
+        return m;
+    const int last = model->gauge.dims.at[3] - 1 - (options->time_boundary == STARMG_TIME_OPEN);
+    return ref_between_boundaries(&m, last, cf, or_default(options->cf_prime, cf), twist);
 }
 
 ref_field expected_preconditioned(const ref_stencil *m, unsigned form, ref_field in)
