@@ -3,6 +3,8 @@
 #ifndef CORE_CHUNK_SIMD_H
 #define CORE_CHUNK_SIMD_H
 
+#include "core/shuffle.h"
+
 #ifdef __AVX2__
 #include <immintrin.h>
 #endif
@@ -36,7 +38,7 @@ SITE_FN chunk chunk_fma(chunk sum, double w, chunk v)
 
 SITE_FN chunk chunk_times_i(chunk v)
 {
-    return __builtin_shufflevector(v, v, 1, 0, 3, 2) * (chunk){-1, 1, -1, 1};
+    return SHUFFLE(v, v, 1, 0, 3, 2) * (chunk){-1, 1, -1, 1};
 }
 
 /* GCC would convert the two halves apart. */

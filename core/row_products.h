@@ -6,6 +6,7 @@
 #define CORE_ROW_PRODUCTS_H
 
 #include "core/matrix.h"
+#include "core/shuffle.h"
 
 enum { SUM_STRIPS = 64 / STRIP_BYTES, SUM_ENTRIES = SUM_STRIPS * STRIP_ENTRIES, MOST_ROWS = 4 };
 
@@ -38,8 +39,8 @@ SITE_FN void rows_times(cplx *out, int rows, struct matrix m, const cplx *v, int
         for (int k = 0; k < SUM_STRIPS; k++) {
             const int column = first + k * STRIP_ENTRIES;
             const strip z = strip_load(v + column, depth - column);
-            const strip re = __builtin_shufflevector(z, z, PAIRS(PAIR_FIRST)),
-                        im = __builtin_shufflevector(z, z, PAIRS(PAIR_SECOND));
+            const strip re = SHUFFLE(z, z, PAIRS(PAIR_FIRST)),
+                        im = SHUFFLE(z, z, PAIRS(PAIR_SECOND));
             UNROLL
             for (int r = 0; r < rows; r++) {
                 const strip entries = matrix_strip(submatrix(m, 0, column), r, depth - column);

@@ -3,6 +3,7 @@
 #define CORE_STRIP_SIMD_H
 
 #include "core/real.h"
+#include "core/shuffle.h"
 
 #if defined(__AVX512F__)
 #include <immintrin.h>
@@ -67,7 +68,7 @@ SITE_FN strip strip_fma(strip sum, real w, strip v)
 
 SITE_FN strip strip_times_i(strip v)
 {
-    return __builtin_shufflevector(v, v, PAIRS(PAIR_SWAPPED)) * (strip){PAIRS(PAIR_SIGNS)};
+    return SHUFFLE(v, v, PAIRS(PAIR_SWAPPED)) * (strip){PAIRS(PAIR_SIGNS)};
 }
 
 LARGE_FN void copy_entries(void *to, const void *from, int count, size_t bytes)

@@ -3,6 +3,7 @@
 #define CPU_BLOCK_BATCH_H
 
 #include "core/block_site.h"
+#include "core/shuffle.h"
 #include "core/strip.h"
 
 enum { BATCH = 48, ROW_STRIPS = BLOCK_SIDE / STRIP_ENTRIES, PREFETCH_BYTES = 768 };
@@ -38,8 +39,10 @@ SITE_FN void look_ahead(struct span s, const struct block_side *side, int k)
              (s.end - s.first) * entry_bytes(r.precision));
 }
 
+typedef double dcomplex_vector __attribute__((vector_size(sizeof(dcomplex))));
+
 typedef struct {
-    double __attribute__((vector_size(sizeof(dcomplex)))) first, second;
+    dcomplex_vector first, second;
 } dcomplex_pair;
 
 /* To places `stride` apart. */
@@ -50,8 +53,8 @@ SITE_FN void stage_field(struct span s, struct record r, dcomplex *to, ptrdiff_t
         if (stride == 1) {
             memcpy(&to[at.entry - s.first], &v, sizeof v);
         } else {
-            const dcomplex_pair pair = {__builtin_shufflevector(v, v, 0, 1),
-                                        __builtin_shufflevector(v, v, 2, 3)};
+            const dcomplex_pair pair = {TWO_OF(dcomplex_vector, v, 0),
+                                        TWO_OF(dcomplex_vector, v, 2)};
             memcpy(&to[(at.entry - s.first) * stride], &pair.first, sizeof *to);
             memcpy(&to[(at.entry - s.first + 1) * stride], &pair.second, sizeof *to);
         }
@@ -83,14 +86,13 @@ SITE_FN void stage_square(const struct block_side *side, int j, int64_t entry, r
     for (int m = 0; m < 4; m += 2) {
         const quartet a = quartet_at(side, 4 * j + m, entry),
                       b = quartet_at(side, 4 * j + m + 1, entry);
-        pairs[m] = __builtin_shufflevector(a, b, 0, 4, 2, 6);
-        pairs[m + 1] = __builtin_shufflevector(a, b, 1, 5, 3, 7);
+        pairs[m] = SHUFFLE(a, b, 0, 4, 2, 6);
+        pairs[m + 1] = SHUFFLE(a, b, 1, 5, 3, 7);
     }
     UNROLL
     for (int m = 0; m < 2; m++) {
-        y[m].strips[j] = quartet_strip(__builtin_shufflevector(pairs[m], pairs[m + 2], 0, 1, 4, 5));
-        y[m + 2].strips[j] =
-            quartet_strip(__builtin_shufflevector(pairs[m], pairs[m + 2], 2, 3, 6, 7));
+        y[m].strips[j] = quartet_strip(SHUFFLE(pairs[m], pairs[m + 2], 0, 1, 4, 5));
+        y[m + 2].strips[j] = quartet_strip(SHUFFLE(pairs[m], pairs[m + 2], 2, 3, 6, 7));
     }
 }
 

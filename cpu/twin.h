@@ -2,6 +2,7 @@
 #ifndef CPU_TWIN_H
 #define CPU_TWIN_H
 
+#include "core/shuffle.h"
 #include "core/strip.h"
 
 typedef real twin __attribute__((vector_size(4 * REAL_BYTES)));
@@ -32,7 +33,7 @@ SITE_FN twin twin_fma(twin sum, real w, twin v)
 
 SITE_FN twin twin_times_i(twin v)
 {
-    return __builtin_shufflevector(v, v, 1, 0, 3, 2) * (twin){-1, 1, -1, 1};
+    return SHUFFLE(v, v, 1, 0, 3, 2) * (twin){-1, 1, -1, 1};
 }
 
 #define STARMG_NAME(name) twin_##name
@@ -44,22 +45,21 @@ SITE_FN twin twin_times_i(twin v)
 
 SITE_FN twin twin_load(const cplx *first, int apart)
 {
-    return __builtin_shufflevector(*(const half_twin *)first, *(const half_twin *)(first + apart),
-                                   0, 1, 2, 3);
+    return JOINED(twin, *(const half_twin *)first, *(const half_twin *)(first + apart));
 }
 
 SITE_FN void twin_store(cplx *first, int apart, twin v)
 {
-    *(half_twin *)first = __builtin_shufflevector(v, v, 0, 1);
-    *(half_twin *)(first + apart) = __builtin_shufflevector(v, v, 2, 3);
+    *(half_twin *)first = TWO_OF(half_twin, v, 0);
+    *(half_twin *)(first + apart) = TWO_OF(half_twin, v, 2);
 }
 
 /* sum + z v, or with conj z, number by number. */
 SITE_FN twin twin_madd_each(twin sum, twin z, bool conjugate, twin v)
 {
-    const twin im = __builtin_shufflevector(z, z, 1, 1, 3, 3);
-    return twin_fma_each(twin_fma_each(sum, __builtin_shufflevector(z, z, 0, 0, 2, 2), v),
-                         conjugate ? -im : im, twin_times_i(v));
+    const twin im = SHUFFLE(z, z, 1, 1, 3, 3);
+    return twin_fma_each(twin_fma_each(sum, SHUFFLE(z, z, 0, 0, 2, 2), v), conjugate ? -im : im,
+                         twin_times_i(v));
 }
 
 /* As strip_gamma_block_add, on the two spins of one colour. */

@@ -6,6 +6,7 @@
 #define CPU_WILSON_HOP_H
 
 #include "core/kernels/hop.h"
+#include "core/shuffle.h"
 #include "cpu/twin.h"
 
 /* ---- One site of one spinor ---- */
@@ -119,8 +120,8 @@ SITE_FN void apply_to_twins(const struct hop_args *a, const struct slice *s,
     }
     UNROLL
     for (int c = 0; c < 3; c++) {
-        sum[c] = __builtin_shufflevector(spins[0][c], spins[1][c], 0, 1, 4, 5);
-        sum[3 + c] = __builtin_shufflevector(spins[0][c], spins[1][c], 2, 3, 6, 7);
+        sum[c] = SHUFFLE(spins[0][c], spins[1][c], 0, 1, 4, 5);
+        sum[3 + c] = SHUFFLE(spins[0][c], spins[1][c], 2, 3, 6, 7);
     }
     if (a->terms.inverts)
         invert_twins(a, s->site, sum);
