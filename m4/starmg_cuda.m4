@@ -23,8 +23,10 @@ AS_CASE([$with_cuda],
 AS_IF([test -z "$cuda_obstacle"], [
     with_cuda=yes
     AC_DEFINE([HAVE_CUDA], [1], [Define if the CUDA kernels are built.])
+    cuda_libraries=$("$srcdir/build-aux/cuda-dir" "$NVCC" lib 2>&1) ||
+        AC_MSG_ERROR([$cuda_libraries; set NVCC, or use --without-cuda])
     _STARMG_CUDA_GENCODE
-    : "${CUDA_LIBS=-L$("$srcdir/build-aux/cuda-dir" "$NVCC")/lib64 -lcudart}"
+    : "${CUDA_LIBS=-L$cuda_libraries -lcudart}"
     STARMG_RPATH([CUDA])
 ], [test "$with_cuda" = yes], [AC_MSG_ERROR([cannot use CUDA: $cuda_obstacle])], [with_cuda=no])
 AS_IF([test "$with_cuda" = no], [NVCC=])
