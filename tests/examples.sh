@@ -8,10 +8,8 @@ cases=0
 for source in "$(dirname "$0")"/../examples/*.c; do
     name=$(basename "$source" .c)
     cases=$((cases + 1))
-    # shellcheck disable=SC2086 # the flags are a list of words
     if alone=$("$folder/$name") && [ -n "$alone" ] &&
-        [ "$alone" = "$("${MPIRUN:-mpirun}" --allow-run-as-root --oversubscribe --bind-to none \
-            --mca mpi_yield_when_idle 1 ${STARMG_MPIRUN_FLAGS-} -n 2 "$folder/$name" </dev/null)" ]; then
+        [ "$alone" = "$("$(dirname "$0")/support/launch.sh" -n 2 "$folder/$name" </dev/null)" ]; then
         echo "ok $cases - $name"
     else
         echo "not ok $cases - $name"

@@ -4,7 +4,7 @@ here=$(realpath "$(dirname "$0")")
 library=$PWD/.libs/libstarmg.so
 # shellcheck source=tests/support/cli.sh
 . "$here/support/cli.sh"
-read -ra flags <<<"-Wall -Wextra -Werror -I$here/../include -DOMPI_SKIP_MPICXX $STARMG_MPI_CPPFLAGS"
+read -ra flags <<<"-Wall -Wextra -Werror -I$here/../include -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX $STARMG_MPI_CPPFLAGS"
 
 # stands_alone LANGUAGE STANDARD. The two that spinor.h includes once for each precision cannot.
 stands_alone() {

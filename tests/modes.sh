@@ -12,8 +12,7 @@
 #
 #     STARMG_TEST_MODES    the modes, when the command names none
 #     STARMG_TEST_ONLY     the tests to run, as name or name[case]; all by default
-#     MPIRUN               the launcher
-#     STARMG_MPIRUN_FLAGS  more flags for it
+#     MPIRUN, STARMG_MPIRUN_FLAGS  as for support/launch.sh
 set -u
 
 program=${1:?usage: modes.sh PROGRAM [MODE...]}
@@ -42,7 +41,7 @@ checker_flags() {
     esac
 }
 
-# shellcheck disable=SC2086 # the flags and the test names are lists of words
+# shellcheck disable=SC2086 # the test names are a list of words
 run_mode() (
     device=${1%%[0-9]*}
     ranks=${1#"$device"}
@@ -74,8 +73,7 @@ run_mode() (
     # On small lattices a GPU would never split its work around an exchange.
     [ "$device" = cpu ] || export STARMG_OVERLAP=1
     export STARPU_WORKERS_NOBIND=1 STARPU_MPI_NOBIND=1
-    exec "${MPIRUN:-mpirun}" --allow-run-as-root --oversubscribe --bind-to none \
-        --mca mpi_yield_when_idle 1 ${STARMG_MPIRUN_FLAGS-} -n "$ranks" "$@"
+    exec "$(dirname "$0")/support/launch.sh" -n "$ranks" "$@"
 )
 
 result() {

@@ -10,8 +10,7 @@ export STARMG_STARVZ_CONFIG PATH=$PATH:${STARPU_BINDIR-}
 record() {
     starmg info --json
     [[ $(result features fxt) == true ]] || skip "StarPU was built without FxT"
-    STARPU_NCPU=1 STARMG_TILE=4x4x4x2 "$tracer" --record-only "$1" "${MPIRUN:-mpirun}" --allow-run-as-root \
-        --oversubscribe --bind-to none "${mpirun_flags[@]}" -n 2 "$program" "${@:2}"
+    STARPU_NCPU=1 STARMG_TILE=4x4x4x2 "$tracer" --record-only "$1" "$launch" -n 2 "$program" "${@:2}"
     (cd "$1" && starpu_fxt_tool -i prof_file_*)
 }
 
@@ -48,6 +47,25 @@ keeps_an_earlier_trace() {
     [[ ! -e ran ]]
 }
 
+# passes_on FLAG...: with these flags of the launcher, a rank gets tracing, a variable and a phrase.
+passes_on() {
+    rm -rf passed
+    # shellcheck disable=SC2016 # the rank expands these
+    OWN=value "$tracer" --record-only passed "$launch" "$@" -n 1 \
+        sh -c 'echo "$STARPU_FXT_TRACE,$OWN,$0" >"$STARPU_FXT_PREFIX/prof_file_0"' "two  words"
+    equal "1,value,two  words" "$(<passed/prof_file_0)"
+}
+
+keeps_the_launchers_flags() {
+    if is_open_mpi; then
+        passes_on -x OWN
+        passes_on --mca mca_base_env_list OWN
+        OMPI_MCA_mca_base_env_list=OWN passes_on
+    else
+        passes_on -genv OWN value
+    fi
+}
+
 draws() {
     Rscript -e 'library(starvz)' || skip "no StarVZ"
     [[ -d "a trace" ]] || skip "no trace"
@@ -59,5 +77,6 @@ draws() {
 check "the staged graph on two ranks" holds_every_stage
 check "a solve" tells_levels_and_iterations
 check "an earlier trace" keeps_an_earlier_trace
+check "variables that the launcher is told to pass on" keeps_the_launchers_flags
 check "the pictures" draws
 finish

@@ -6,7 +6,7 @@
 #     STARMG_TEST_TOOLS    where json and npy are; ./tests/tools by default
 #     STARMG_DATA          outside data; cases that need it are skipped without it
 #     STARMG_TEST_TIMEOUT  seconds that one run may take
-#     MPIRUN, STARMG_MPIRUN_FLAGS  as for modes.sh
+#     MPIRUN, STARMG_MPIRUN_FLAGS  as for launch.sh
 set -u -o pipefail
 shopt -s inherit_errexit
 
@@ -16,7 +16,8 @@ tools=$(realpath -e "${STARMG_TEST_TOOLS:-tests/tools}") || exit
 data=$(realpath -m "${STARMG_DATA:-no-data}")
 # shellcheck disable=SC2034 # for the scripts: files that earlier releases wrote
 stored=$(realpath "$(dirname "$0")/stored")
-read -ra mpirun_flags <<<"${STARMG_MPIRUN_FLAGS-}"
+launch=$(realpath "$(dirname "$0")/support/launch.sh")
+mpirun_flags=()
 
 scratch=$(mktemp -d) || exit
 trap 'rm -rf "$scratch"' EXIT
@@ -67,6 +68,10 @@ skip() {
     exit "$skipped"
 }
 
+is_open_mpi() {
+    [[ $("${MPIRUN:-mpirun}" --version) =~ Open\ MPI|OpenRTE ]]
+}
+
 needs_data() {
     [[ -r $data/$1 ]] || skip "no $1 under STARMG_DATA"
 }
@@ -78,9 +83,7 @@ ends_with() {
     local expected=$1 launcher=() statuses
     shift
     echo "${ranks:+on $ranks ranks: }starmg $*"
-    [[ -z ${ranks-} ]] ||
-        launcher=("${MPIRUN:-mpirun}" --allow-run-as-root --oversubscribe --bind-to none
-            --mca mpi_yield_when_idle 1 "${mpirun_flags[@]}" -n "$ranks")
+    [[ -z ${ranks-} ]] || launcher=("$launch" "${mpirun_flags[@]}" -n "$ranks")
     : >statuses
     # shellcheck disable=SC2016 # the inner shell expands these
     timeout "${STARMG_TEST_TIMEOUT:-300}" "${launcher[@]}" \
