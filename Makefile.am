@@ -29,11 +29,11 @@ manualdir = $(docdir)/docs
 manual_DATA = $(wildcard $(srcdir)/docs/*.*)
 
 # For files that need directories in full, as only make knows them.
-substitute = sed $(foreach name,libdir includedir pkgdatadir PACKAGE_VERSION STARPU_BINDIR,\
+substitute = sed $(foreach name,libdir includedir pkgdatadir MPICC PACKAGE_VERSION STARPU_BINDIR,\
 	-e 's|@$(name)@|$($(name))|g')
 
 lib_LTLIBRARIES = libstarmg.la
-libstarmg_la_SOURCES =
+libstarmg_la_SOURCES = core/shuffle.h runtime/measurements.c runtime/measurements.h
 libstarmg_la_LIBADD = $(STARPU_LIBS) $(MPI_LIBS) $(HWLOC_LIBS) $(ZLIB_LIBS) $(JANSSON_LIBS) -lm
 libstarmg_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^starmg_' -no-undefined \
 	$(library_rpath)
@@ -47,7 +47,8 @@ check_PROGRAMS =
 check_LTLIBRARIES =
 CLEANFILES =
 EXTRA_DIST = bootstrap build-aux/build-starpu build-aux/cuda-dir build-aux/fetch-starpu \
-	build-aux/install-packages .clang-format .clang-tidy bench docs tests/layers.sh
+	build-aux/install-packages build-aux/mpi-flags build-aux/starpu-has-mpi build-aux/starpu-patches \
+	.clang-format .clang-tidy bench docs tests/layers.sh
 TESTS = tests/layers.sh
 
 # Every test, program or script, reports its cases in TAP.
@@ -55,11 +56,12 @@ TEST_EXTENSIONS = .sh
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 SH_LOG_DRIVER = $(LOG_DRIVER)
 test_environment = STARMG_CONFIGURED_PREFIX='$(prefix)' STARPU_BINDIR='$(STARPU_BINDIR)' NVCC='$(NVCC)' \
-	STARMG_MPI_CPPFLAGS='$(MPI_CPPFLAGS)'
+	STARMG_MPI_CPPFLAGS='$(MPI_CPPFLAGS)' MPIRUN="$${MPIRUN:-$(MPIRUN)}"
 AM_TESTS_ENVIRONMENT = export $(test_environment);
 
-# The configure of `make distcheck` is to find the same StarPU, and build for the same GPUs.
-AM_DISTCHECK_CONFIGURE_FLAGS = PKG_CONFIG_PATH='$(PKG_CONFIG_PATH)' $(CUDA_CONFIGURE_FLAGS)
+# The configure of `make distcheck` is to find the same StarPU and MPI, and build for the same GPUs.
+AM_DISTCHECK_CONFIGURE_FLAGS = PKG_CONFIG_PATH='$(PKG_CONFIG_PATH)' MPICC='$(MPICC)' \
+	MPI_CFLAGS='$(MPI_CFLAGS)' MPI_LIBS='$(MPI_LIBS)' $(CUDA_CONFIGURE_FLAGS)
 
 include core/local.mk
 include cpu/local.mk
@@ -77,5 +79,6 @@ include examples/local.mk
 include tests/local.mk
 include tests/files.mk
 include tests/cli.mk
+include tests/setup.mk
 include tests/fuzz/local.mk
 include build-aux/lint.mk

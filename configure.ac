@@ -15,6 +15,14 @@ AM_SILENT_RULES([yes])
 # Autoconf's default -O2 would come after the kernels' -O3 and undo it.
 : "${CFLAGS=-g}"
 AC_PROG_CC
+
+dnl The kernels use GCC's vector extensions. NVIDIA's nvc, which the HPC SDK's modules put in CC,
+dnl calls itself a GCC.
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if defined __NVCOMPILER || defined __INTEL_COMPILER || \
+    !(__clang_major__ >= 14 || __GNUC__ >= 11)
+#error "another compiler"
+#endif]])], [], [AC_MSG_ERROR([$CC is not GCC 11, Clang 14 or a later one of them; set CC])])
+
 AC_PROG_AWK
 AM_PROG_AR
 LT_INIT([disable-static])
@@ -43,22 +51,26 @@ AM_CONDITIONAL([HAVE_X86_KERNELS], [test $x86_kernels = yes])
 
 PKG_PROG_PKG_CONFIG
 PKG_INSTALLDIR
-STARMG_PACKAGE([MPI], [ompi-c])
+STARMG_MPI
 STARMG_PACKAGE([STARPU], [starpumpi-1.4 >= 1.4.7 starpu-1.4 >= 1.4.7])
+STARMG_CHECK_STARPU_MPI
 AC_SUBST([STARPU_BINDIR], [$($PKG_CONFIG --variable=exec_prefix starpu-1.4)/bin])
-STARMG_PACKAGE([HWLOC], [hwloc >= 2.0])
+STARMG_PACKAGE([HWLOC], [hwloc >= 2.2])
 STARMG_PACKAGE([ZLIB], [zlib])
 STARMG_PACKAGE([JANSSON], [jansson >= 2.11])
 STARMG_PACKAGE([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 STARMG_CUDA
 
-dnl As released, StarPU ends its first measurement of a node by resetting the GPUs.
+dnl As released, StarPU ends its first measurement of a node by resetting the GPUs. With
+dnl build-aux/starpu-patches it resets only those that nobody uses, and its headers say so.
 AC_MSG_CHECKING([whether StarPU resets GPUs])
 starpu_library=$($PKG_CONFIG --variable=libdir starpu-1.4)/libstarpu-1.4.so
-AS_IF([$NM -D "$starpu_library" | grep cudaDeviceReset >/dev/null],
+starpu_headers=$($PKG_CONFIG --variable=starpu_includedir starpu-1.4)
+AS_IF([$NM -D "$starpu_library" | grep cudaDeviceReset >/dev/null &&
+    ! grep STARPU_BUS_KEEPS_CUDA_CONTEXTS "$starpu_headers/starpu_perfmodel.h" >/dev/null],
     [resets_gpus=1; AC_MSG_RESULT([yes])], [resets_gpus=0; AC_MSG_RESULT([no])])
-AC_DEFINE_UNQUOTED([STARPU_RESETS_GPUS], [$resets_gpus], [1 if StarPU calls cudaDeviceReset.])
+AC_DEFINE_UNQUOTED([STARPU_RESETS_GPUS], [$resets_gpus], [1 if StarPU resets GPUs that are in use.])
 
 AC_CONFIG_FILES([Makefile packaging/starmg.pc])
 AC_OUTPUT

@@ -2,7 +2,10 @@
 
 #include "config.h"
 #include "runtime/gpu.h"
+#include "runtime/measurements.h"
 
+#include <errno.h>
+#include <hwloc.h>
 #include <starpu.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -11,74 +14,103 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifndef STARPU_BUS_IGNORES_CPU_COUNT
+#define STARPU_BUS_IGNORES_CPU_COUNT 0
+#endif
+
+enum { FOLDER_NAME_BYTES = 96 };
+
 static const char *setting(const char *variable, const char *otherwise)
 {
     const char *value = getenv(variable);
     return value && *value ? value : otherwise;
 }
 
-/* Makes base/below the directory, with the folder that StarPU writes into. */
-static bool settle_in(struct calibration *calibration, const char *base, const char *below)
+/* Counts as StarPU will, and names a folder for this part of a node, such as "/numa0x3-gpus4". */
+static bool survey(struct hardware *hardware, char folder[FOLDER_NAME_BYTES])
 {
-    char bus[PATH_MAX + sizeof "/bus/"];
-    snprintf(calibration->directory, PATH_MAX, "%s%s", base, below);
-    snprintf(bus, sizeof bus, "%s/bus/", calibration->directory);
-    for (char *slash = strchr(bus + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-        *slash = '\0';
-        mkdir(bus, S_IRWXU);
-        *slash = '/';
+    hwloc_topology_t topology;
+    if (hwloc_topology_init(&topology) != 0)
+        return false;
+    const char *description = setting("STARPU_HWLOC_INPUT", NULL);
+    if (description)
+        hwloc_topology_set_xml(topology, description);
+    const bool loaded = hwloc_topology_load(topology) == 0;
+    if (loaded) {
+        const int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE),
+                  numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
+        *hardware = (struct hardware){
+            .cores = STARPU_BUS_IGNORES_CPU_COUNT ? ANY_CORES
+                                                  : (int)hwloc_get_nbobjs_by_depth(topology, depth),
+            .numa_nodes = STARPU_MIN(numa_nodes, STARPU_MAXNUMANODES),
+            .gpus = STARPU_MIN(gpu_count(), STARPU_MAXCUDADEVS)};
+        char mask[40], cores[24] = "";
+        hwloc_bitmap_taskset_snprintf(mask, sizeof mask,
+                                      hwloc_topology_get_topology_nodeset(topology));
+        if (hardware->cores != ANY_CORES)
+            snprintf(cores, sizeof cores, "-cores%d", hardware->cores);
+        snprintf(folder, FOLDER_NAME_BYTES, "/numa%s-gpus%d%s", mask, hardware->gpus, cores);
     }
-    return access(bus, W_OK | X_OK) == 0 && access(calibration->directory, W_OK) == 0;
+    hwloc_topology_destroy(topology);
+    return loaded;
 }
 
-static bool settle_among_temporaries(struct calibration *calibration)
+/* ---- Choosing the directory ---- */
+
+static bool is_due(const struct calibration *calibration)
+{
+    return starpu_getenv_number("STARPU_BUS_CALIBRATE") > 0 ||
+           !measurements_match(calibration->directory, calibration->hardware);
+}
+
+/* Takes the directory whose path has these three parts, if StarPU can start with it. */
+static bool settle_in(struct calibration *calibration, const char *base, const char *below,
+                      const char *folder)
+{
+    snprintf(calibration->directory, PATH_MAX, "%s%s%s", base, below, folder);
+    if (!measurements_make_directory(calibration->directory))
+        return false;
+    calibration->is_due = is_due(calibration);
+    return !calibration->is_due || measurements_have_room(calibration->directory);
+}
+
+/* Some parallel file systems have no locks, so jobs could not take turns to measure there. */
+static bool has_locks(const char *directory)
+{
+    FILE *lock = measurements_open(directory, "lock", "a+e");
+    if (!lock)
+        return false;
+    const bool works = flock(fileno(lock), LOCK_SH | LOCK_NB) == 0 || errno == EWOULDBLOCK;
+    fclose(lock);
+    return works;
+}
+
+static bool settle_among_temporaries(struct calibration *calibration, const char *folder)
 {
     char own[PATH_MAX];
     struct stat status;
     snprintf(own, sizeof own, "%s/starmg-%u", setting("TMPDIR", "/tmp"), (unsigned)geteuid());
     mkdir(own, S_IRWXU);
     return lstat(own, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-           settle_in(calibration, own, "");
+           settle_in(calibration, own, "", folder);
 }
 
-static bool settle(struct calibration *calibration, const struct log *log)
+static bool settle(struct calibration *calibration, const char *folder, const struct log *log)
 {
     const char *named = setting("STARPU_PERF_MODEL_DIR", NULL);
     if (named)
-        return settle_in(calibration, named, "");
+        return settle_in(calibration, named, "", "");
     const char *home = setting("XDG_CACHE_HOME", setting("STARPU_HOME", setting("HOME", NULL)));
-    if (home && settle_in(calibration, home, "/.starpu/sampling"))
+    if (home && settle_in(calibration, home, "/.starpu/sampling", folder) &&
+        (!calibration->is_due || has_locks(calibration->directory)))
         return true;
-    if (!settle_among_temporaries(calibration))
+    if (!settle_among_temporaries(calibration, folder))
         return false;
-    log_line(log, STARMG_LOG_WARNING,
-             "the home directory cannot be written, so StarPU keeps its measurements in %s",
-             calibration->directory);
+    log_line(
+        log, STARMG_LOG_WARNING,
+        "the home directory is full or otherwise unfit, so StarPU keeps its measurements in %s",
+        calibration->directory);
     return true;
-}
-
-static FILE *open_for_node(const char *directory, const char *suffix, const char *mode)
-{
-    char host[HOST_NAME_MAX + 1] = "", path[PATH_MAX + 2 * HOST_NAME_MAX];
-    gethostname(host, HOST_NAME_MAX);
-    host[strcspn(host, ".")] = '\0';
-    snprintf(path, sizeof path, "%s/bus/%s.%s", directory, setting("STARPU_HOSTNAME", host),
-             suffix);
-    return fopen(path, mode);
-}
-
-/* The file counts cores, NUMA nodes and GPUs, on a line each. -1 if there is none. */
-static int gpus_measured(const char *directory)
-{
-    char line[256];
-    FILE *file = open_for_node(directory, "config", "r");
-    if (!file)
-        return -1;
-    int counts = 0;
-    while (counts < 3 && fgets(line, sizeof line, file))
-        counts += line[0] != '#';
-    fclose(file);
-    return counts == 3 ? (int)strtol(line, NULL, 10) : -1;
 }
 
 static bool would_reset_a_used_gpu(void)
@@ -92,13 +124,14 @@ static bool would_reset_a_used_gpu(void)
 bool calibration_prepare(struct calibration *calibration, const struct log *log,
                          struct error *error)
 {
-    if (!settle(calibration, log))
+    char folder[FOLDER_NAME_BYTES];
+    if (!survey(&calibration->hardware, folder))
+        return error_set(error, STARMG_ERROR_RUNTIME, "hwloc cannot read this machine's topology");
+    if (!settle(calibration, folder, log))
         return error_set(error, STARMG_ERROR_RUNTIME,
                          "StarPU cannot write to %s; set STARPU_PERF_MODEL_DIR to a writable "
-                         "directory",
+                         "directory with free space and a short path",
                          calibration->directory);
-    calibration->is_due = gpus_measured(calibration->directory) != gpu_count() ||
-                          starpu_getenv_number("STARPU_BUS_CALIBRATE") > 0;
     return !calibration->is_due || !would_reset_a_used_gpu() ||
            error_set(error, STARMG_ERROR_RUNTIME,
                      "this StarPU resets every GPU when it first measures a node, and the program "
@@ -106,10 +139,18 @@ bool calibration_prepare(struct calibration *calibration, const struct log *log,
                      "info` on the node first");
 }
 
+/* ---- Taking turns ---- */
+
+/* Other jobs may have measured, or been killed at it, since calibration_prepare looked. */
 FILE *calibration_lock(const struct calibration *calibration)
 {
-    FILE *lock = open_for_node(calibration->directory, "lock", "a+e");
+    FILE *lock = measurements_open(calibration->directory, "lock", "a+e");
     if (lock)
-        flock(fileno(lock), calibration->is_due ? LOCK_EX : LOCK_SH);
+        flock(fileno(lock), LOCK_SH);
+    if (!is_due(calibration))
+        return lock;
+    if (lock)
+        flock(fileno(lock), LOCK_EX);
+    measurements_discard_if_damaged(calibration->directory);
     return lock;
 }
