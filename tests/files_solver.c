@@ -105,6 +105,29 @@ START_TEST(another_operator_is_named)
 }
 END_TEST
 
+START_TEST(other_boundaries_in_time_are_told_apart)
+{
+    scratch_begin();
+    const char *path = scratch_path("setup");
+    struct model open = random_model(_i ? STARMG_CLOVER : STARMG_WILSON, STARMG_DOUBLE, dims, 1);
+    open.options.boundary[3] = 0;
+    open.options.time_boundary = STARMG_TIME_OPEN;
+    const starmg_solver_options options = {sizeof options, .block = {{2, 2, 2, 4}}, .vectors = {2},
+                                           .setup_iterations = {2}};
+    ASSERT_OK(starmg_solver_save(create_solver(create_operator(&open), options), path));
+    struct model other = open;
+    other.options.cf = 1;
+    ASSERT_OK(try_load(path, &other, 0));
+    other.options.cf = 1.01;
+    ASSERT_FAILS(try_load(path, &other, 0), STARMG_ERROR_ARGUMENT, "cF");
+    other = open;
+    other.options.time_boundary = STARMG_TIME_PERIODIC;
+    ASSERT_FAILS(try_load(path, &other, 0), STARMG_ERROR_ARGUMENT, "boundary");
+    other.options.time_boundary = STARMG_TIME_OPEN_SF;
+    ASSERT_FAILS(try_load(path, &other, 0), STARMG_ERROR_ARGUMENT, "boundary");
+}
+END_TEST
+
 START_TEST(a_save_after_a_new_mass_is_for_that_mass)
 {
     struct saved s = save_one(STARMG_INNER_SINGLE);
@@ -258,6 +281,7 @@ int main(int argc, char **argv)
     const struct test tests[] = {
         TEST_SAMPLED(another_grid_loads_the_same_solver, PRECISIONS, 4),
         TEST(another_operator_is_named),
+        TEST_ONE_RANK(other_boundaries_in_time_are_told_apart, 2),
         TEST_ONE_RANK(a_save_after_a_new_mass_is_for_that_mass, 1),
         TEST_ONE_RANK(a_twist_that_is_taken_back_leaves_no_trace, 1),
         TEST(damage_is_named),

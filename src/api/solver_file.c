@@ -130,7 +130,7 @@ static bool check_same_operator(const struct identity *saved, const struct ident
         note(&list, "other links or boundary conditions");
     /* The site term follows the type, kappa and the links, so it is news only where they agree. */
     if (!*list.text && !marks_agree(saved->site_mark, given->site_mark))
-        note(&list, saved->type == STARMG_COARSE ? "another X" : "another csw or clover term");
+        note(&list, saved->type == STARMG_COARSE ? "another X" : "another csw, cF or clover term");
     return !*list.text ||
            error_set(error, STARMG_ERROR_ARGUMENT,
                      "was saved for %s; set the solver up again, or use these vectors with "
