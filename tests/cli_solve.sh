@@ -120,6 +120,25 @@ survives_a_baseline_that_cannot_run() {
     holds stderr "warning: the solver to compare with could not run: .*mass of zero"
 }
 
+# The correlator falls by 43 orders of magnitude, and every solver must follow it.
+follows_a_heavy_quark() {
+    local solve=(solve --gauge long.npy --operator clover --kappa 0.08 --csw 1.7 --source point)
+    starmg gauge --generate 4x4x4x64 --out long.npy
+    starmg "${solve[@]}" --json
+    equal '"slices"' "$(result criterion)"
+    is 'a > 7e-43 && a < 9e-43 && b > 0 && b <= 1e-8' "$(result pion 32)" "$(result tail_residual 0)"
+    result pion | tr -d '[]' | tr , '\n' >expected
+    for solver in bicgstab cg; do
+        starmg "${solve[@]}" --solver $solver
+        awk '/^[0-9]+ +[0-9.e+-]+$/ { print $2 }' stdout | paste - expected >pairs
+        equal 64 "$(awk '($1 / $2 - 1) ^ 2 < 1e-12' pairs | wc -l)" "slices that agree"
+    done
+    starmg "${solve[@]}" --solver bicgstab --criterion heavy-quark --json
+    is '(a / b - 1) ^ 2 < 1e-12' "$(result pion 32)" "$(sed -n 33p expected)"
+    starmg "${solve[@]}" --solver bicgstab --criterion residual --json
+    is '(a / b - 1) ^ 2 > 1e-2' "$(result pion 32)" "$(sed -n 33p expected)"
+}
+
 times_every_kernel() {
     starmg bench solve --lattice 4x4x4x4 --sweeps 2 --nvec 4 --sources 2 --kernel all --repeat 1 \
         --setup-iterations 8 --json
@@ -180,6 +199,7 @@ check "bad options" refuses_bad_options
 check "--compare, and the pion on two ranks" compares_with_a_baseline
 check "--source-at" moves_the_point_source
 check "--compare without a mass" survives_a_baseline_that_cannot_run
+check "the tail of a heavy quark's pion" follows_a_heavy_quark
 check "bench solve" times_every_kernel
 check "MILC's HISQ pion" gives_pion 5e-6 "$hisq_pion" $milc --operator hisq --mass 0.01
 check "the same with truncated long links" gives_pion 5e-6 "$hisq_pion" $milc --operator hisq \

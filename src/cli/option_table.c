@@ -16,6 +16,10 @@ const char *const graph_names[] = {"fused", "staged", NULL};
 const char *const coarsening_names[] = {"plain", "even-odd", "kd", NULL};
 const char *const method_names[] = {"mg", "bicgstab", "cg", NULL};
 static const char *const boundary_names[] = {"antiperiodic", "periodic", NULL};
+static const char *const criterion_names[] = {[STARMG_TIME_SLICES] = "slices",
+                                              [STARMG_RESIDUAL] = "residual",
+                                              [STARMG_HEAVY_QUARK] = "heavy-quark",
+                                              NULL};
 static const char *const parity_names[] = {"even", "odd", NULL};
 
 enum { MAX_COUNT = 1000000 };
@@ -119,6 +123,12 @@ const struct option_row option_table[OPTION_COUNT] = {
     [OPTION_COMPARE] = {"compare", "", "also solve with BiCGStab, or CG for staggered types",
                         .kind = FLAG},
     [OPTION_TOL] = {"tol", "T", "on each source's relative residual (1e-10)", VALUE(POSITIVE, tol)},
+    [OPTION_CRITERION] =
+        {"criterion", "NAME",
+         "for the solution's tail: slices (the default), heavy-quark, or residual for none",
+         VALUE(CHOICE, criterion), .choices = criterion_names},
+    [OPTION_TAIL_TOL] = {"tail-tol", "T", "on that criterion (100 times --tol)",
+                         VALUE(POSITIVE, tail_tol)},
     [OPTION_MAX_ITERATIONS] = {"max-iterations", "N", "limit on the outer iterations (10000)",
                                VALUE(INTEGER, max_iterations), .least = 1, .most = INT32_MAX},
     [OPTION_LEVELS] = {"levels", "N", "levels of multigrid (chosen to suit the lattice)",

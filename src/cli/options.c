@@ -140,6 +140,7 @@ static void fill_in_defaults(struct options *options)
     or_default(&options->anisotropy, 1);
     or_default(&options->u0, 1);
     or_default(&options->tol, 1e-10);
+    or_default(&options->tail_tol, 100 * options->tol);
     if (!given(options, OPT(CSW) | OPT(CLOVER)))
         or_default(&options->csw, 1);
     or_default(&options->csw_time, options->csw);

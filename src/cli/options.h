@@ -61,6 +61,8 @@ enum option {
     OPTION_SOLVER,
     OPTION_COMPARE,
     OPTION_TOL,
+    OPTION_CRITERION,
+    OPTION_TAIL_TOL,
     OPTION_MAX_ITERATIONS,
     OPTION_LEVELS,
     OPTION_BLOCKS,
@@ -113,8 +115,8 @@ _Static_assert(OPTION_COUNT < 128, "an option_set has one bit per option");
     (CYCLE_OPTIONS | OPT(LEVELS) | OPT(BLOCKS) | OPT(NVECS) | OPT(ALLOW_TRUNCATION) |              \
      OPT(SETUP_ITERATIONS) | OPT(BOOTSTRAP))
 #define SOLVER_OPTIONS                                                                             \
-    (HIERARCHY_OPTIONS | OPT(SOLVER) | OPT(TOL) | OPT(MAX_ITERATIONS) | OPT(DAGGER) | OPT(SCHUR) | \
-     OPT(ASYMMETRIC) | OPT(NORMAL))
+    (HIERARCHY_OPTIONS | OPT(SOLVER) | OPT(TOL) | OPT(CRITERION) | OPT(TAIL_TOL) |                 \
+     OPT(MAX_ITERATIONS) | OPT(DAGGER) | OPT(SCHUR) | OPT(ASYMMETRIC) | OPT(NORMAL))
 
 /* --operator is a starmg_operator_type, or this. */
 enum { OPERATOR_ALL = STARMG_COARSE + 1 };
@@ -139,8 +141,8 @@ struct options {
     bool sign_folded; /* whether the links of --gauge hold the antiperiodic sign */
 
     const char *source, *guess, *save, *load;
-    int method, sources, max_iterations, source_at[4];
-    double tol;
+    int method, criterion, sources, max_iterations, source_at[4];
+    double tol, tail_tol;
     starmg_solver_options hierarchy; /* the members that options give directly */
 };
 

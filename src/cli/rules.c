@@ -145,6 +145,12 @@ static bool check_method_takes(struct job *job, int method, option_set present)
                     option_name(unused), method_names[method]);
 }
 
+static bool check_criterion_takes(struct job *job, int criterion, option_set present)
+{
+    return criterion != STARMG_RESIDUAL || !(present & OPT(TAIL_TOL)) ||
+           job_fail(job, "--tail-tol has no effect with --criterion residual; leave it out");
+}
+
 bool check_options(struct job *job, const struct command *command, const struct options *options)
 {
     const option_set present = meaningful_options(options);
@@ -154,7 +160,8 @@ bool check_options(struct job *job, const struct command *command, const struct 
     return check_command_needs(job, command, present) &&
            (!reads_operator || check_operator_needs(job, options->type, present)) &&
            (!has_operator || check_operator_takes(job, options->type, present)) &&
-           check_method_takes(job, options->method, present) && check_pairs(job, present);
+           check_method_takes(job, options->method, present) &&
+           check_criterion_takes(job, options->criterion, present) && check_pairs(job, present);
 }
 
 option_set options_in_effect(const struct options *options)
@@ -165,6 +172,8 @@ option_set options_in_effect(const struct options *options)
     const option_set present = meaningful_options(options);
     if (!given(options, OPT(SCHUR)))
         idle |= OPT(SCHUR);
+    if (options->criterion == STARMG_RESIDUAL)
+        idle |= OPT(TAIL_TOL);
     if (!is_point_source(options))
         idle |= OPT(SOURCE_AT);
     if (options->method != STARMG_MULTIGRID)

@@ -11,6 +11,7 @@
 #include "src/cli/values.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 struct attempt {
     starmg_solver_info info;
@@ -156,7 +157,7 @@ static json_t *level_json(const struct attempt *a, int l)
     return level;
 }
 
-static json_t *attempt_json(const struct attempt *a)
+static json_t *attempt_json(const struct options *options, const struct attempt *a)
 {
     json_t *levels = json_array();
     for (int l = 0; l < a->info.levels; l++)
@@ -164,13 +165,13 @@ static json_t *attempt_json(const struct attempt *a)
     json_t *object = json_pack("{s:s, s:b, s:f, s:f, s:o}", "solver", method_names[a->used.method],
                                "converged", a->converged, "setup_seconds", a->info.setup_seconds,
                                "solve_seconds", a->result.seconds, "levels", levels);
-    add_result_json(object, &a->result);
+    add_result_json(object, options, &a->result);
     return object;
 }
 
 static json_t *solving_json(const struct solving *s)
 {
-    json_t *object = attempt_json(&s->main);
+    json_t *object = attempt_json(s->options, &s->main);
     if (s->has_pion) {
         json_t *pion = json_array();
         for (int t = 0; t < s->main.info.dims[0][3]; t++)
@@ -178,7 +179,7 @@ static json_t *solving_json(const struct solving *s)
         json_object_set_new(object, "pion", pion);
     }
     if (s->baseline.info.levels)
-        json_object_set_new(object, "compared", attempt_json(&s->baseline));
+        json_object_set_new(object, "compared", attempt_json(s->options, &s->baseline));
     return with_parameters(object, s->options);
 }
 
@@ -197,12 +198,19 @@ static void print_levels(struct job *job, const struct attempt *a)
     }
 }
 
-static void print_attempt(struct job *job, const struct attempt *a)
+static void print_attempt(const struct solving *s, const struct attempt *a)
 {
     static const char *const titles[] = {"multigrid", "BiCGStab", "CG"};
-    print_row(job, titles[a->used.method], "%10d %14.2e %10.3f %10.3f%s",
-              outer_iterations(&a->result), largest_residual(&a->result), a->info.setup_seconds,
-              a->result.seconds, a->converged ? "" : "  not converged");
+    const starmg_solve_result *result = &a->result;
+    char tail[32] = "-";
+    if (s->options->criterion != STARMG_RESIDUAL)
+        snprintf(tail, sizeof tail, "%.2e", largest_of(result->tail_residual, result->sources));
+    print_row(s->job, titles[a->used.method], "%10d %14.2e %10.3f %10.3f %14s%s",
+              outer_iterations(result), largest_of(result->true_residual, result->sources),
+              a->info.setup_seconds, result->seconds, tail, a->converged ? "" : "  not converged");
+    if (result->fallback_iterations)
+        print_row(s->job, "", "%10d of them by CG, after %s had stalled",
+                  result->fallback_iterations, titles[a->used.method]);
 }
 
 static bool print_solving(const struct solving *s)
@@ -219,11 +227,11 @@ static bool print_solving(const struct solving *s)
     for (int t = 0; s->has_pion && t < s->main.info.dims[0][3]; t++)
         print_text(job, "%s%-6d %.9e\n", t ? "" : "\nt      pion\n", t, s->pion[t]);
     print_text(job, "\n");
-    print_row(job, "solver", "%10s %14s %10s %10s", "iterations", "true residual", "setup s",
-              "solve s");
-    print_attempt(job, &s->main);
+    print_row(job, "solver", "%10s %14s %10s %10s %14s", "iterations", "true residual", "setup s",
+              "solve s", "tail residual");
+    print_attempt(s, &s->main);
     if (s->baseline.info.levels)
-        print_attempt(job, &s->baseline);
+        print_attempt(s, &s->baseline);
     return true;
 }
 

@@ -100,6 +100,8 @@ starmg_status run_solver(struct job *job, const struct options *options, starmg_
     const starmg_solve_options how = {.size = sizeof how,
                                       .form = chosen_form(options),
                                       .tolerance = options->tol,
+                                      .criterion = options->criterion,
+                                      .tail_tolerance = options->tail_tol,
                                       .max_iterations = options->max_iterations,
                                       .use_guess = options->guess != NULL,
                                       .monitor = show_iteration,
@@ -113,21 +115,34 @@ int outer_iterations(const starmg_solve_result *result)
     return (int)result->level_iterations[0];
 }
 
-double largest_residual(const starmg_solve_result *result)
+double largest_of(const double *values, int count)
 {
     double largest = 0;
-    for (int j = 0; j < result->sources; j++)
-        largest = fmax(largest, result->true_residual[j]);
+    for (int j = 0; j < count; j++)
+        largest = fmax(largest, values[j]);
     return largest;
 }
 
-void add_result_json(json_t *object, const starmg_solve_result *result)
+/* A value that is not finite becomes null. */
+static json_t *reals_json(const double *values, int count)
 {
-    json_t *iterations = json_array(), *residuals = json_array();
-    for (int j = 0; j < result->sources; j++) {
+    json_t *list = json_array();
+    for (int j = 0; j < count; j++)
+        json_array_append_new(list, isfinite(values[j]) ? json_real(values[j]) : json_null());
+    return list;
+}
+
+void add_result_json(json_t *object, const struct options *options,
+                     const starmg_solve_result *result)
+{
+    json_t *iterations = json_array();
+    for (int j = 0; j < result->sources; j++)
         json_array_append_new(iterations, json_integer(result->iterations[j]));
-        json_array_append_new(residuals, json_real(result->true_residual[j]));
-    }
     json_object_set_new(object, "iterations", iterations);
-    json_object_set_new(object, "true_residual", residuals);
+    json_object_set_new(object, "fallback_iterations", json_integer(result->fallback_iterations));
+    json_object_set_new(object, "true_residual",
+                        reals_json(result->true_residual, result->sources));
+    if (options->criterion != STARMG_RESIDUAL)
+        json_object_set_new(object, "tail_residual",
+                            reals_json(result->tail_residual, result->sources));
 }

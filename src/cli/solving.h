@@ -25,9 +25,10 @@ starmg_status run_solver(struct job *job, const struct options *options, starmg_
                          const starmg_field *b, starmg_field *x, starmg_solve_result *result);
 
 int outer_iterations(const starmg_solve_result *result);
-double largest_residual(const starmg_solve_result *result);
+double largest_of(const double *values, int count);
 
-/* Adds the lists `iterations` and `true_residual` to an object. */
-void add_result_json(json_t *object, const starmg_solve_result *result);
+/* Adds the iterations and residuals of each source to an object. */
+void add_result_json(json_t *object, const struct options *options,
+                     const starmg_solve_result *result);
 
 #endif
