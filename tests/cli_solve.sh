@@ -120,13 +120,14 @@ survives_a_baseline_that_cannot_run() {
     holds stderr "warning: the solver to compare with could not run: .*mass of zero"
 }
 
-# The correlator falls by 43 orders of magnitude, and every solver must follow it.
+# The correlator falls by 40 orders of magnitude. Its value at t = 32 is from a hopping series.
 follows_a_heavy_quark() {
-    local solve=(solve --gauge long.npy --operator clover --kappa 0.08 --csw 1.7 --source point)
-    starmg gauge --generate 4x4x4x64 --out long.npy
-    starmg "${solve[@]}" --json
+    local solve=(solve --generate 2x2x2x64 --sweeps 2 --operator clover --kappa 0.08 --csw 1.7
+        --source point) middle=4.2013855e-40
+    starmg "${solve[@]}" --nvec 4 --setup-iterations 8 --json
     equal '"slices"' "$(result criterion)"
-    is 'a > 7e-43 && a < 9e-43 && b > 0 && b <= 1e-8' "$(result pion 32)" "$(result tail_residual 0)"
+    is '(a / b - 1) ^ 2 < 1e-12' "$(result pion 32)" $middle
+    is 'a > 0 && a <= 1e-8' "$(result tail_residual 0)"
     result pion | tr -d '[]' | tr , '\n' >expected
     for solver in bicgstab cg; do
         starmg "${solve[@]}" --solver $solver
@@ -134,9 +135,9 @@ follows_a_heavy_quark() {
         equal 64 "$(awk '($1 / $2 - 1) ^ 2 < 1e-12' pairs | wc -l)" "slices that agree"
     done
     starmg "${solve[@]}" --solver bicgstab --criterion heavy-quark --json
-    is '(a / b - 1) ^ 2 < 1e-12' "$(result pion 32)" "$(sed -n 33p expected)"
+    is '(a / b - 1) ^ 2 < 1e-12' "$(result pion 32)" $middle
     starmg "${solve[@]}" --solver bicgstab --criterion residual --json
-    is '(a / b - 1) ^ 2 > 1e-2' "$(result pion 32)" "$(sed -n 33p expected)"
+    is '(a / b - 1) ^ 2 > 1e-2' "$(result pion 32)" $middle
 }
 
 times_every_kernel() {

@@ -13,10 +13,12 @@ struct gauge_report {
 
 static json_t *gauge_json(const struct gauge_report *report)
 {
-    return json_pack("{s:s, s:o, s:f, s:f, s:s, s:b}", "format", report->file.format, "dims",
-                     extents_json(report->spec.dims), "plaquette", report->measured.plaquette,
-                     "link_trace", report->measured.link_trace, "checksum", report->file.checksum,
-                     "sign_folded", report->measured.sign_folded);
+    return json_pack("{s:s, s:o, s:f, s:f, s:s, s:b, s:b, s:b}", "format", report->file.format,
+                     "dims", extents_json(report->spec.dims), "plaquette",
+                     report->measured.plaquette, "link_trace", report->measured.link_trace,
+                     "checksum", report->file.checksum, "sign_folded", report->measured.sign_folded,
+                     "open", report->measured.open, "staggered_phases",
+                     report->measured.staggered_phases);
 }
 
 static bool print_gauge(struct job *job, const struct options *options,
@@ -29,6 +31,10 @@ static bool print_gauge(struct job *job, const struct options *options,
     print_row(job, "link trace", "%.12f", report->measured.link_trace);
     if (report->measured.sign_folded)
         print_row(job, "time boundary", "the links hold the antiperiodic sign");
+    if (report->measured.open)
+        print_row(job, "time boundary", "open: the time links of the last slice are zero");
+    if (report->measured.staggered_phases)
+        print_row(job, "phases", "the links hold staggered phases");
     return print_row(job, "checksum", "%s", report->file.checksum);
 }
 

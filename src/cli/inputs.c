@@ -1,10 +1,10 @@
 /* Translates options into library calls. */
 #include "src/cli/inputs.h"
 
+#include "src/cli/boundary.h"
 #include "src/cli/rules.h"
 #include "src/cli/values.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,14 +24,6 @@ bool load_gauge(struct job *job, const struct options *options, starmg_field **g
                                         .sweeps = options->sweeps};
     memcpy(generate.dims, options->generate, sizeof generate.dims);
     return job_call(job, starmg_gauge_generate(job->context, &generate, gauge));
-}
-
-/* Links that hold the antiperiodic sign bring pi of the phase in time with them. A phase of zero
- * asks for the links as they are stored. */
-static double boundary_angle(const struct options *options, int mu)
-{
-    const double phase = options->boundary[mu];
-    return M_PI * (mu == 3 && options->sign_folded && phase != 0 ? phase - 1 : phase);
 }
 
 double if_taken(const struct options *options, option_set option, double value)
@@ -55,8 +47,7 @@ static starmg_operator_options operator_parameters(const struct options *options
         .u0 = options->fat_links ? 0 : if_taken(options, OPT(U0), options->u0),
     };
     if (!options->fat_links)
-        for (int mu = 0; mu < 4; mu++)
-            parameters.boundary[mu] = boundary_angle(options, mu);
+        set_boundary(options, &parameters);
     return parameters;
 }
 
@@ -90,22 +81,13 @@ static bool build_operator(struct job *job, const struct options *options, struc
     parameters.clover = sources.clover;
     parameters.fat_links = sources.fat_links;
     parameters.long_links = sources.long_links;
-    const bool built = job_call(job, starmg_operator_create(job->context, &parameters, op));
+    const bool built = check_boundary(job, options) &&
+                       job_call(job, starmg_operator_create(job->context, &parameters, op));
     starmg_field_destroy(sources.gauge);
     starmg_field_destroy(sources.clover);
     starmg_field_destroy(sources.fat_links);
     starmg_field_destroy(sources.long_links);
     return built;
-}
-
-/* Finds out what the links of a file hold of the boundary condition in time. */
-static bool inspect_boundary(struct job *job, struct options *options, const starmg_field *gauge)
-{
-    starmg_gauge_info info = {.size = sizeof info};
-    if (!job_call(job, starmg_gauge_measure(gauge, &info)))
-        return false;
-    options->sign_folded = info.sign_folded;
-    return true;
 }
 
 static bool load_coarse_operator(struct job *job, struct options *options, starmg_operator **op)
@@ -131,7 +113,7 @@ bool load_operator(struct job *job, struct options *options, starmg_operator **o
     if (!read_supplied_fields(job, options, &sources))
         return false;
     if ((!options->fat_links && !load_gauge(job, options, &sources.gauge, NULL)) ||
-        (options->gauge && !inspect_boundary(job, options, sources.gauge)))
+        (options->gauge && !inspect_links(job, options, sources.gauge)))
         return false;
     job_end_phase(job, given(options, OPT(GENERATE)) ? "generate" : "read");
 

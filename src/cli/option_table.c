@@ -15,7 +15,7 @@ const char *const site_names[] = {"both", "even", "odd", NULL};
 const char *const graph_names[] = {"fused", "staged", NULL};
 const char *const coarsening_names[] = {"plain", "even-odd", "kd", NULL};
 const char *const method_names[] = {"mg", "bicgstab", "cg", NULL};
-static const char *const boundary_names[] = {"antiperiodic", "periodic", NULL};
+const char *const boundary_names[] = {"antiperiodic", "periodic", "open", "sf", "open-sf", NULL};
 static const char *const criterion_names[] = {[STARMG_TIME_SLICES] = "slices",
                                               [STARMG_RESIDUAL] = "residual",
                                               [STARMG_HEAVY_QUARK] = "heavy-quark",
@@ -81,11 +81,19 @@ const struct option_row option_table[OPTION_COUNT] = {
                      VALUE(TEXT, from)},
     [OPTION_COLOURS] = {"colours", "N", "of a coarse operator", VALUE(INTEGER, colours), .least = 1,
                         .most = STARMG_MAX_VECTORS},
-    [OPTION_BOUNDARY_T] = {"boundary-t", "KIND", "antiperiodic (the default) or periodic",
-                           VALUE(CHOICE, boundary_t), .choices = boundary_names},
+    [OPTION_BOUNDARY_T] =
+        {"boundary-t", "KIND",
+         "antiperiodic, periodic, open, sf or open-sf (antiperiodic; open for open links)",
+         VALUE(CHOICE, boundary_t), .choices = boundary_names},
     [OPTION_BOUNDARY] = {"boundary", "X,Y,Z,T",
                          "boundary phase of each axis, in units of pi (0,0,0,1)",
-                         VALUE(REALS, boundary)},
+                         VALUE(REALS, boundary), .most = 4},
+    [OPTION_CF] = {"cf", "C", "openQCD's cF, for open and SF boundaries (1)", VALUE(NONZERO, cf)},
+    [OPTION_CF_PRIME] = {"cf-prime", "C", "its cF', at the end of time (cF)",
+                         VALUE(NONZERO, cf_prime)},
+    [OPTION_PHI_PRIME] = {"phi-prime", "A,B",
+                          "its angles phi', of the SF boundary at the end of time (0,0)",
+                          VALUE(REALS, phi_prime), .most = 2},
     [OPTION_IN] = {"in", "A.npy", "a spinor or a batch of them, to apply the operator to",
                    VALUE(TEXT, in)},
     [OPTION_DAGGER] = {"dagger", "", "use the adjoint", .kind = FLAG},
@@ -111,7 +119,8 @@ const struct option_row option_table[OPTION_COUNT] = {
     [OPTION_INVERSE] = {"inverse", "", "also compute Xinv and Yhat", .kind = FLAG},
     [OPTION_SOURCE] = {"source", "B.npy", "a spinor or a batch of them; or the word point",
                        VALUE(TEXT, source)},
-    [OPTION_SOURCE_AT] = {"source-at", "X,Y,Z,T", "the site of --source point (the origin)",
+    [OPTION_SOURCE_AT] = {"source-at", "X,Y,Z,T",
+                          "the site of --source point (the first where quarks live)",
                           VALUE(SITE, source_at)},
     [OPTION_SOURCES] = {"sources", "N", "random sources that are solved together (1)",
                         VALUE(INTEGER, sources), .least = 1, .most = STARMG_MAX_SOURCES},

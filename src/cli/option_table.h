@@ -17,7 +17,7 @@ enum value_kind {
     REAL,
     NONZERO,
     POSITIVE,
-    REALS,
+    REALS, /* `most` of them */
     SITE,
     EXTENTS_LIST,
     INTEGER_LIST,

@@ -43,7 +43,7 @@ static bool read_value(const struct option_row *row, const char *text, void *mem
     case POSITIVE:
         return read_real(text, member) && *(double *)member > 0;
     case REALS:
-        return read_real_list(text, 4, member) == 4;
+        return read_real_list(text, row->most, member) == row->most;
     case SITE:
         return read_site(text, member);
     case EXTENTS_LIST:
@@ -66,7 +66,6 @@ static struct short_text expected_value(const struct option_row *row)
         [REAL] = "a finite number",
         [NONZERO] = "a finite number other than 0",
         [POSITIVE] = "a finite number above 0",
-        [REALS] = "four finite numbers, as in 0,0,0,1",
         [SITE] = "four coordinates from 0 on, as in 0,0,0,1",
         [EXTENTS_LIST] = "four extents for each level, as in 4x4x4x4,2x2x2x2",
         [REAL_LIST] = "a finite number for each level, joined by commas",
@@ -81,6 +80,8 @@ static struct short_text expected_value(const struct option_row *row)
         snprintf(result.text, sizeof result.text,
                  "a whole number from %d to %d for each level, joined by commas", row->least,
                  row->most);
+    else if (row->kind == REALS)
+        snprintf(result.text, sizeof result.text, "%d finite numbers, joined by commas", row->most);
     else if (row->kind == EXTENTS)
         snprintf(result.text, sizeof result.text, "four extents from 1 to %d, as in 4x4x4x8",
                  STARMG_MAX_EXTENT);
@@ -132,6 +133,15 @@ static void or_default(double *value, double otherwise)
     *value = *value != 0 ? *value : otherwise;
 }
 
+void choose_time_boundary(struct options *options, int kind)
+{
+    options->boundary_t = kind;
+    if (!given(options, OPT(BOUNDARY)))
+        options->boundary[3] = kind == TIME_ANTIPERIODIC;
+    if (!given(options, OPT(SOURCE_AT)))
+        options->source_at[3] = has_time_boundaries(options); /* quark fields vanish at t = 0 */
+}
+
 /* The defaults that all commands share. They are passed to the library rather than left to it, so
  * that a report can state them. */
 static void fill_in_defaults(struct options *options)
@@ -144,8 +154,9 @@ static void fill_in_defaults(struct options *options)
     if (!given(options, OPT(CSW) | OPT(CLOVER)))
         or_default(&options->csw, 1);
     or_default(&options->csw_time, options->csw);
-    if (!given(options, OPT(BOUNDARY)))
-        options->boundary[3] = options->boundary_t == TIME_ANTIPERIODIC;
+    or_default(&options->cf, 1);
+    or_default(&options->cf_prime, options->cf);
+    choose_time_boundary(options, options->boundary_t);
     if (!given(options, OPT(SWEEPS)))
         options->sweeps = 80;
     if (!given(options, OPT(RELAX_ITERATIONS)))

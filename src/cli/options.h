@@ -39,6 +39,9 @@ enum option {
     OPTION_COLOURS,
     OPTION_BOUNDARY_T,
     OPTION_BOUNDARY,
+    OPTION_CF,
+    OPTION_CF_PRIME,
+    OPTION_PHI_PRIME,
     OPTION_IN,
     OPTION_DAGGER,
     OPTION_SCHUR,
@@ -101,9 +104,10 @@ _Static_assert(OPTION_COUNT < 128, "an option_set has one bit per option");
 #define GAUGE_OPTIONS                                                                              \
     (OPT(GAUGE) | OPT(DIMS) | OPT(NO_VERIFY) | OPT(GENERATE) | OPT(BETA) | OPT(SWEEPS))
 #define BOUNDARY_OPTIONS (OPT(BOUNDARY_T) | OPT(BOUNDARY))
+#define BOUNDARY_TERM_OPTIONS (OPT(CF) | OPT(CF_PRIME) | OPT(PHI_PRIME))
 #define PARAMETER_OPTIONS                                                                          \
     (OPT(OPERATOR) | OPT(KAPPA) | OPT(CSW) | OPT(CSW_TIME) | OPT(MU) | OPT(ANISOTROPY) |           \
-     OPT(INVERSE_ON_THE_FLY) | OPT(MASS) | OPT(U0) | BOUNDARY_OPTIONS)
+     OPT(INVERSE_ON_THE_FLY) | OPT(MASS) | OPT(U0) | BOUNDARY_OPTIONS | BOUNDARY_TERM_OPTIONS)
 #define OPERATOR_OPTIONS                                                                           \
     (GAUGE_OPTIONS | PARAMETER_OPTIONS | OPT(CLOVER) | OPT(FAT_LINKS) | OPT(LONG_LINKS) | OPT(FROM))
 #define FORM_OPTIONS (OPT(DAGGER) | OPT(SCHUR) | OPT(ASYMMETRIC) | OPT(KD) | OPT(NORMAL))
@@ -120,7 +124,7 @@ _Static_assert(OPTION_COUNT < 128, "an option_set has one bit per option");
 
 /* --operator is a starmg_operator_type, or this. */
 enum { OPERATOR_ALL = STARMG_COARSE + 1 };
-enum { TIME_ANTIPERIODIC, TIME_PERIODIC };
+enum { TIME_ANTIPERIODIC, TIME_PERIODIC, TIME_OPEN, TIME_SF, TIME_OPEN_SF };
 enum { SCHUR_EVEN, SCHUR_ODD };
 
 /* Added to --seed, so that no two uses share their random numbers. */
@@ -137,8 +141,9 @@ struct options {
     int type, boundary_t, schur, graph, precision, sites;
     int sweeps, repeat, nvec, relax_iterations, slices, nx, ny, colours;
     double beta, kappa, csw, csw_time, mu, anisotropy, mass, u0, mu_factor, boundary[4];
+    double cf, cf_prime, phi_prime[2];
     uint64_t seed, memory_cap;
-    bool sign_folded; /* whether the links of --gauge hold the antiperiodic sign */
+    starmg_gauge_info links; /* what those of --gauge hold */
 
     const char *source, *guess, *save, *load;
     int method, criterion, sources, max_iterations, source_at[4];
@@ -154,11 +159,23 @@ extern const char *const graph_names[];
 extern const char *const method_names[];
 extern const char *const coarsening_names[];
 
+/* Indexed by the TIME_ constants. */
+extern const char *const boundary_names[];
+
 /* Whether any of `set` was given. */
 static inline bool given(const struct options *options, option_set set)
 {
     return (options->given & set) != 0;
 }
+
+/* Whether time ends in open or Schroedinger-functional boundaries, rather than wraps around. */
+static inline bool has_time_boundaries(const struct options *options)
+{
+    return options->boundary_t >= TIME_OPEN;
+}
+
+/* Sets --boundary-t, and the defaults that follow from it. */
+void choose_time_boundary(struct options *options, int kind);
 
 bool is_point_source(const struct options *options);
 

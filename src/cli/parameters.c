@@ -76,6 +76,7 @@ static json_t *option_json(const struct options *options, enum option option)
     case POSITIVE:
         return json_real(*(const double *)member);
     case REALS:
+        return list_json(row->kind, member, row->most);
     case SITE:
         return list_json(row->kind, member, 4);
     case EXTENTS_LIST:
@@ -108,7 +109,7 @@ json_t *with_parameters(json_t *object, const struct options *options)
     /* These shape the result too, but no option sets them. */
     const starmg_solver_options *used = &options->hierarchy;
     if (options->gauge && stated & OPT(BOUNDARY))
-        add_missing(object, "sign_folded", json_boolean(options->sign_folded));
+        add_missing(object, "sign_folded", json_boolean(options->links.sign_folded));
     if (options->load)
         add_missing(object, "setup_seed", unsigned_json(used->seed - SEED_VECTORS));
     if (stated & OPT(SETUP_ITERATIONS) && used->refresh_iterations[0])

@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 #define THIN_LINKS (GAUGE_OPTIONS | BOUNDARY_OPTIONS)
-#define WILSON (THIN_LINKS | OPT(KAPPA) | OPT(ANISOTROPY) | OPT(EVEN_ODD))
+#define WILSON (THIN_LINKS | BOUNDARY_TERM_OPTIONS | OPT(KAPPA) | OPT(ANISOTROPY) | OPT(EVEN_ODD))
 #define CLOVER_TERM (OPT(CSW) | OPT(CSW_TIME) | OPT(CLOVER) | OPT(INVERSE_ON_THE_FLY))
 #define TWIST (OPT(MU) | OPT(MU_FACTOR) | OPT(MU_FACTORS))
 #define STAGGERED (THIN_LINKS | OPT(MASS) | OPT(FAT_LINKS) | OPT(KD) | OPT(ALLOW_TRUNCATION))
@@ -37,7 +37,6 @@ static const struct {
     {OPT(NO_VERIFY), .needs = OPT(GAUGE)},
     {OPT(BETA), .needs = OPT(GENERATE) | OPT(LATTICE)},
     {OPT(SWEEPS), .needs = OPT(GENERATE) | OPT(LATTICE)},
-    {OPT(BOUNDARY), .excludes = OPT(BOUNDARY_T)},
     {OPT(CLOVER), .excludes = OPT(CSW) | OPT(CSW_TIME)},
     {OPT(FAT_LINKS), .excludes = THIN_LINKS | OPT(U0)},
     {OPT(LONG_LINKS), .needs = OPT(FAT_LINKS)},
@@ -164,6 +163,13 @@ bool check_options(struct job *job, const struct command *command, const struct 
            check_criterion_takes(job, options->criterion, present) && check_pairs(job, present);
 }
 
+option_set idle_boundary_options(const struct options *options)
+{
+    return !has_time_boundaries(options)      ? BOUNDARY_TERM_OPTIONS
+           : options->boundary_t == TIME_OPEN ? OPT(PHI_PRIME)
+                                              : 0;
+}
+
 option_set options_in_effect(const struct options *options)
 {
     /* These say where a result goes and how it is shown, or which rows a benchmark has. */
@@ -174,6 +180,9 @@ option_set options_in_effect(const struct options *options)
         idle |= OPT(SCHUR);
     if (options->criterion == STARMG_RESIDUAL)
         idle |= OPT(TAIL_TOL);
+    idle |= idle_boundary_options(options);
+    if (given(options, OPT(BOUNDARY)) && !has_time_boundaries(options))
+        idle |= OPT(BOUNDARY_T);
     if (!is_point_source(options))
         idle |= OPT(SOURCE_AT);
     if (options->method != STARMG_MULTIGRID)

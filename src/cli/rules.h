@@ -10,6 +10,9 @@ bool operator_takes(int type, option_set option);
 
 bool check_options(struct job *job, const struct command *command, const struct options *options);
 
+/* Those of cF and its like that the boundary condition in time has no use for. */
+option_set idle_boundary_options(const struct options *options);
+
 /* The options, given or not, that have a say in the result. */
 option_set options_in_effect(const struct options *options);
 

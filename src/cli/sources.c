@@ -12,6 +12,12 @@ bool check_source_site(struct job *job, const struct options *options, const int
         if (site[mu] >= dims[mu])
             return job_fail(job, "--source-at has %c = %d, which is outside the %s lattice",
                             "xyzt"[mu], site[mu], extents_text(dims).text);
+    if (has_time_boundaries(options) &&
+        (site[3] == 0 || (options->boundary_t == TIME_OPEN && site[3] == dims[3] - 1)))
+        return job_fail(job,
+                        "with --boundary-t %s quark fields vanish at t = %d; move --source-at "
+                        "off the boundary",
+                        boundary_names[options->boundary_t], site[3]);
     const bool odd = (site[0] + site[1] + site[2] + site[3]) % 2;
     if (given(options, OPT(SCHUR)) && odd != (options->schur == SCHUR_ODD))
         return job_fail(job,
