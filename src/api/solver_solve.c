@@ -112,6 +112,12 @@ starmg_status starmg_solver_solve(starmg_solver *solver, const starmg_solve_opti
         if (call_agree(context) && result)
             struct_write(error, result, &found, sizeof found);
         require_convergence(error, &o, &found);
+        if (found.fallback_iterations > 0)
+            log_line(&context->runtime.log, STARMG_LOG_WARNING,
+                     "%s stalled on this operator, so CG did %d of the %d iterations",
+                     solver->hierarchy.options.method == STARMG_MULTIGRID ? "multigrid"
+                                                                          : "BiCGStab",
+                     found.fallback_iterations, (int)found.level_iterations[0]);
         if (runtime_ok(&context->runtime))
             log_line(&context->runtime.log, STARMG_LOG_INFO,
                      "the solve took %d iterations and %.3g s", (int)found.level_iterations[0],

@@ -9,9 +9,9 @@ static const double fall_between_updates = 0.1;
 /* An iteration gives up, for its caller to start again from the best y so far, if its recurrence
  * has drifted from the truth MAX_DRIFTS times in a row, or if its residual has grown this much.
  * BiCGStab, which minimises nothing, also does once it has made headway and then none for GRACE
- * iterations plus PATIENCE times as many as that took. */
+ * iterations plus PATIENCE times as many as that took, or if its first MAX_START make none. */
 static const double divergence = 1e5, headway = 0.5;
-enum { MAX_DRIFTS = 3, GRACE = 50, PATIENCE = 3 };
+enum { MAX_DRIFTS = 3, GRACE = 50, PATIENCE = 3, MAX_START = 1000 };
 
 struct iterate {
     const struct system *exact;
@@ -71,7 +71,7 @@ static void keep_as_best(struct iterate *it)
     it->best_step = it->steps;
 }
 
-static void replace_residual(struct iterate *it)
+static void replace_residual(struct iterate *it, double target)
 {
     take_in_change(it);
     TEMPORARY struct field r = matrix_times(it, it->exact, &it->y);
@@ -79,7 +79,8 @@ static void replace_residual(struct iterate *it)
         ALGEBRA(AXPBY_NORM, .x = it->source, .y = &r, .z = &r, .a.re = 1, .b.re = -1).of[0].re);
     struct field rounded = copy_or_share(&r, r.layout, it->r.precision);
     field_move(&it->r, &rounded);
-    it->drifts = norm > 2 * it->norm ? it->drifts + 1 : 0;
+    const bool has_drifted = norm > 2 * it->norm || (it->norm <= target && norm > target);
+    it->drifts = has_drifted ? it->drifts + 1 : 0;
     it->norm = it->peak = norm;
     if (norm < headway * it->best_norm)
         keep_as_best(it);
@@ -92,8 +93,9 @@ static bool is_lost(const struct iterate *it)
 
 static bool has_stalled(const struct iterate *it)
 {
-    return it->best_step > 0 &&
-           it->steps - it->best_step > GRACE + (int64_t)PATIENCE * it->best_step;
+    if (it->best_step == 0)
+        return it->steps >= MAX_START;
+    return it->steps - it->best_step > GRACE + (int64_t)PATIENCE * it->best_step;
 }
 
 /* Ends an iteration that left a residual of this square, and tells whether to do another. */
@@ -103,7 +105,7 @@ static bool advance(struct iterate *it, double norm2, struct progress *progress)
     it->norm = sqrt(norm2);
     it->peak = fmax(it->peak, it->norm);
     if (it->norm < fall_between_updates * it->peak || it->norm <= progress->target)
-        replace_residual(it);
+        replace_residual(it, progress->target);
     return isfinite(it->norm) && progress_step(progress, it->norm) && !is_lost(it);
 }
 
@@ -132,6 +134,7 @@ struct field bicgstab(const struct system *exact, const struct system *inner,
     TEMPORARY struct field p = copy_of(&it.r, it.r.layout, it.r.precision);
     TEMPORARY struct field shadow = field_like(&p, p.precision);
     vector_randomise(&shadow, UINT64_MAX);
+    const double first_norm = it.norm;
     dcomplex rho = ALGEBRA(DOT, .x = &shadow, .y = &it.r).of[0];
     for (bool goes_on = progress_wants_more(progress, it.norm); goes_on;) {
         TEMPORARY struct field v = system_apply(inner, &p);
@@ -148,9 +151,16 @@ struct field bicgstab(const struct system *exact, const struct system *inner,
         ALGEBRA(XPAY, .x = &it.r, .y = &p, .a = beta);
         rho = next.of[0];
     }
+    progress->stalled = !(it.norm <= progress->target) && progress->iterations < progress->limit &&
+                        it.drifts < MAX_DRIFTS;
+    progress->rate = pow(it.best_norm / first_norm, 1.0 / it.steps);
     return finish(&it);
 }
 
+/* A replaced residual is not orthogonal to the earlier directions. The usual beta = |r'|^2 / |r|^2
+ * then leaves CG crawling along the old one, for thousands of iterations near the floor that
+ * rounding sets. So where successive residuals are far from orthogonal, beta is (r', r' - r) /
+ * |r|^2 as in Polak and Ribiere's method, which vanishes when r stands still. */
 struct field conjugate_gradients(const struct system *exact, const struct system *inner,
                                  const struct field *source, struct progress *progress)
 {
@@ -162,9 +172,11 @@ struct field conjugate_gradients(const struct system *exact, const struct system
         const double before = it.norm * it.norm;
         const double alpha = before / ALGEBRA(REAL_DOT, .x = &p, .y = &v).of[0].re;
         ALGEBRA(AXPY, .x = &p, .y = &it.change, .a.re = alpha);
-        const double after = ALGEBRA(AXPY_NORM, .x = &v, .y = &it.r, .a.re = -alpha).of[0].re;
-        goes_on = advance(&it, after, progress);
-        ALGEBRA(XPAY, .x = &it.r, .y = &p, .a.re = it.norm * it.norm / before);
+        const struct outcome after = ALGEBRA(CG_STEP, .x = &v, .y = &it.r, .a.re = -alpha);
+        goes_on = advance(&it, after.of[0].re, progress);
+        const bool is_jammed = it.drifts > 0 || after.of[1].re < 0.5 * after.of[0].re;
+        const double beta = (is_jammed ? fmax(after.of[1].re, 0) : it.norm * it.norm) / before;
+        ALGEBRA(XPAY, .x = &it.r, .y = &p, .a.re = beta);
     }
     TEMPORARY struct field y = finish(&it);
     return hermitian ? field_share(&y) : adjoint_times(*exact, &y);

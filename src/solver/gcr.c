@@ -15,6 +15,10 @@ static const double least_novelty = 1e-12, stagnation = 0.999;
 /* A true residual this many times the expected one shows that the cheaper system will not do. */
 static const double drift = 2;
 
+/* GCR is slow if so many iterations leave more than this share of the residual. */
+enum { WINDOW = 16 };
+static const double slow = 0.5;
+
 struct space {
     struct field z[STARMG_MAX_KRYLOV], w[STARMG_MAX_KRYLOV + 1];
     dcomplex factor[STARMG_MAX_KRYLOV * STARMG_MAX_KRYLOV];
@@ -29,7 +33,20 @@ struct run {
     struct space *space;
     struct field y, r;
     double norm, replaced_norm; /* of r: now, and when it was last found from y */
+    int steps;
+    double window_norm; /* of r, when the latest window of iterations began */
 };
+
+static void watch_rate(struct run *run, struct progress *progress)
+{
+    if (++run->steps % WINDOW != 0 || !progress->patience)
+        return;
+    const double fall = run->norm / run->window_norm;
+    run->window_norm = run->norm;
+    progress->rate = pow(fall, 1.0 / WINDOW);
+    progress->stalled =
+        fall > slow && run->norm > progress->target && run->steps >= progress->patience;
+}
 
 /* Takes in the latest image, and finds the combination `step` of all that is nearest to r. Returns
  * the norm of r less that, or NaN if the image is of no use. */
@@ -114,6 +131,7 @@ static bool fill_space(struct run *run, int restart, struct progress *progress)
         if (isnan(left))
             break;
         run->norm = left;
+        watch_rate(run, progress);
         if (!progress_step(progress, left))
             break;
         if (run->images == run->exact || left > trusted_fall(run->images) * run->replaced_norm) {
@@ -142,7 +160,8 @@ struct field gcr(const struct system *exact, const struct system *cheap,
                       .y = algebra_zeros(source, source->precision),
                       .r = copy_of(source, source->layout, serves ? SINGLE : source->precision),
                       .norm = norm,
-                      .replaced_norm = norm};
+                      .replaced_norm = norm,
+                      .window_norm = norm};
     while (space && progress_wants_more(progress, run.norm)) {
         const double at_start = run.norm;
         space->gram = (struct cholesky){space->factor, STARMG_MAX_KRYLOV, 0};
@@ -150,8 +169,11 @@ struct field gcr(const struct system *exact, const struct system *cheap,
         empty_into(space, &run.y);
         if (gains)
             continue;
-        if (run.images == exact)
+        if (run.images == exact) {
+            progress->stalled = progress_wants_more(progress, run.norm) || progress->stalled;
+            progress->rate = 1;
             break;
+        }
         run.images = exact;
         replace_residual(&run);
     }

@@ -8,4 +8,4 @@ libstarmg_la_SOURCES += \
 	src/solver/polynomial.c src/solver/polynomial.h src/solver/progress.h src/solver/solve.c \
 	src/solver/solve.h src/solver/system.c src/solver/system.h \
 	src/solver/footprint.c src/solver/footprint.h src/solver/tails.c src/solver/tails.h \
-	src/solver/pass.c src/solver/pass.h
+	src/solver/pass.c src/solver/pass.h src/solver/fallback.c src/solver/fallback.h

@@ -12,15 +12,15 @@ static const double deepest = 1e-14;
 /* The largest |F| to expect, by which the error of solving with F grows in F^+ F. */
 static const double operator_norm = 8;
 
-static struct field iterate(struct passes *passes, const struct system *s,
+static struct field iterate(struct passes *passes, starmg_method method, const struct system *s,
                             const struct field *source)
 {
     const struct hierarchy *h = passes->h;
     struct system inner = *s;
     inner.op = &h->level[0].op;
-    if (h->options.method == STARMG_BICGSTAB)
+    if (method == STARMG_BICGSTAB)
         return bicgstab(s, &inner, source, &passes->progress);
-    if (h->options.method == STARMG_CG)
+    if (method == STARMG_CG)
         return conjugate_gradients(s, &inner, source, &passes->progress);
     const struct cycle cycle = {h, 0, s->dagger, s->odd, &passes->effort};
     return gcr(s, &inner, cycle_as_preconditioner(&cycle), h->options.krylov[0], source,
@@ -30,13 +30,23 @@ static struct field iterate(struct passes *passes, const struct system *s,
 static struct field through_system(struct passes *passes, unsigned form, const struct field *b,
                                    struct goal goal)
 {
-    const struct system s = {&passes->h->exact, passes->h->level[0].splitting,
-                             form & STARMG_FORM_DAGGER, form & STARMG_FORM_SCHUR_ODD};
+    const struct hierarchy *h = passes->h;
+    struct progress *progress = &passes->progress;
+    const bool falls_back = fallback_is_due(&passes->fallback);
+    const struct system s = {.op = &h->exact,
+                             .splitting =
+                                 falls_back ? fallback_splitting(h) : h->level[0].splitting,
+                             .dagger = form & STARMG_FORM_DAGGER,
+                             .odd = form & STARMG_FORM_SCHUR_ODD};
     TEMPORARY_REDUCTION struct reduction reduction = system_reduce(&s, b);
     const double size = algebra_norm(&reduction.scaled);
-    passes->progress.target = fmax(goal.reduction, deepest) * size;
-    passes->progress.scale = goal.residual / size;
-    TEMPORARY struct field y = iterate(passes, &s, &reduction.source);
+    progress->target = fmax(goal.reduction, deepest) * size;
+    progress->scale = goal.residual / size;
+    fallback_begin(&passes->fallback, progress);
+    TEMPORARY struct field y =
+        iterate(passes, falls_back ? STARMG_CG : h->options.method, &s, &reduction.source);
+    passes->fell_short = progress->reached > progress->target;
+    fallback_end(&passes->fallback, h, progress);
     return system_expand(&s, &reduction, &y);
 }
 

@@ -3,6 +3,7 @@
 #define SOLVER_PASS_H
 
 #include "src/solver/cycle.h"
+#include "src/solver/fallback.h"
 
 /* What the passes of one solve share. */
 struct passes {
@@ -10,6 +11,8 @@ struct passes {
     unsigned form;
     struct progress progress;
     struct effort effort;
+    bool fell_short; /* of its goal: the latest pass */
+    struct fallback fallback;
 };
 
 /* The part of a solve that a pass is to do. */

@@ -7,9 +7,13 @@
 #include <stdbool.h>
 
 struct progress {
-    double target; /* for the norm of the residual */
+    double target;  /* for the norm of the residual */
+    double reached; /* that norm after the latest iteration */
     int limit, iterations;
-    int *label; /* optional: where traces learn the number of the iteration */
+    bool stalled; /* the method gave up, and not because of rounding */
+    double rate;  /* then, the factor by which its recent iterations each lowered the residual */
+    int patience; /* optional: GCR gives up if it is slow, but only after so many iterations */
+    int *label;   /* optional: where traces learn the number of the iteration */
 
     starmg_monitor_callback *monitor; /* optional */
     void *monitor_user;
@@ -19,13 +23,14 @@ struct progress {
 /* False for NaN. */
 static inline bool progress_wants_more(const struct progress *p, double residual)
 {
-    return residual > p->target && p->iterations < p->limit;
+    return residual > p->target && p->iterations < p->limit && !p->stalled;
 }
 
 /* Counts an iteration, and tells whether to do another. */
 static inline bool progress_step(struct progress *p, double residual)
 {
     p->iterations++;
+    p->reached = residual;
     if (p->label)
         *p->label = p->iterations;
     if (p->monitor)

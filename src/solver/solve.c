@@ -143,7 +143,7 @@ static bool converge(struct run *run, struct estimate *e)
             improved(run, e, &e->r, weights, units, (struct goal){before, reduction});
         const double achieved = open_residual(run, e, &next) / before;
         idle = achieved < useful ? 0 : idle + 1;
-        if (open_residual(run, &next, &next) != 0)
+        if (!run->passes.fell_short && open_residual(run, &next, &next) != 0)
             run->margin *= fmax(least_learning, fmin(1, caution * reduction / achieved));
         adopt_if(achieved < 1, e, &next);
         before = open_residual(run, e, e);
@@ -231,6 +231,7 @@ static void report(const struct run *run, const struct estimate *e, starmg_solve
 {
     result->sources = run->sources;
     memcpy(result->true_residual, e->residual, run->sources * sizeof *e->residual);
+    result->fallback_iterations = run->passes.fallback.iterations;
     result->seconds = run->passes.effort.seconds[0];
     for (int l = 0; l < run->passes.h->options.levels; l++) {
         result->level_seconds[l] =
