@@ -51,8 +51,9 @@ static double *slice_residuals(struct solve_fields f)
         const double source = largest_in_column(b, f.x, j);
         const double solution = fmax(largest_in_column(x, f.x, j), NEGLIGIBLE_SOLUTION);
         for (ptrdiff_t t = 0; t < slices; t++) {
-            const double neighbours =
-                fmax(x[(t + 1) % slices * columns + j], x[(t + slices - 1) % slices * columns + j]);
+            /* The two ends of time are no neighbours, since a boundary may lie between them. */
+            const double neighbours = fmax(t > 0 ? x[(t - 1) * columns + j] : 0,
+                                           t < slices - 1 ? x[(t + 1) * columns + j] : 0);
             const double size =
                 fmax(fmax(x[t * columns + j], neighbours_share * neighbours), NEGLIGIBLE_SOLUTION);
             r[t * columns + j] = source > 0 ? r[t * columns + j] / size * (solution / source) : 0;
