@@ -115,6 +115,36 @@ START_TEST(solves_at_two_masses)
 }
 END_TEST
 
+/* No hop joins the two ends of time, so a heavy quark's propagator falls all the way to the far
+ * one. The hopping series has it to full relative accuracy. */
+START_TEST(the_tail_reaches_the_far_boundary)
+{
+    const ref_coords thin = XYZT(2, 2, 2, 24);
+    struct model model = random_model(STARMG_WILSON, STARMG_DOUBLE, thin, 1);
+    model.options.kappa = 0.02;
+    model.options.boundary[3] = 0;
+    model.options.cf = 1.2;
+    model.options.time_boundary = STARMG_TIME_OPEN + next_choice(&_i, 2);
+    const starmg_solve_options options = {
+        .size = sizeof options, .criterion = _i ? STARMG_HEAVY_QUARK : STARMG_TIME_SLICES};
+    const struct level level = create_level(&model);
+    const ref_field b = ref_on_slices(1, 1, random_spinors(level.op, 1, 2));
+    const ref_field series = ref_copy(b);
+    for (int order = 0; order < 60; order++) {
+        const size_t mark = ref_mark();
+        ref_add(series, 1, ref_sum(b, -1, ref_apply(&level.twin, series)));
+        ref_release(mark);
+    }
+    starmg_solver *solver =
+        create_solver(level.op, small_multigrid(XYZT(2, 2, 2, 4), XYZT(0, 0, 0, 0), 4));
+    const struct solution solution = attempt_solve(solver, 4, options, b, (ref_field){0});
+    ASSERT_OK(solution.status);
+    for (int t = 1; t < thin.at[3] - (model.options.time_boundary == STARMG_TIME_OPEN); t++)
+        assert_within(test_format("slice %d", t), ref_on_slices(t, t, solution.x),
+                      ref_on_slices(t, t, series), 1e-6);
+}
+END_TEST
+
 static const struct {
     starmg_operator_options options;
     int time;
@@ -149,6 +179,7 @@ int main(int argc, char **argv)
                                  TEST(a_free_field),
                                  TEST_SAMPLED(coarsening, KINDS * VARIANTS, 4),
                                  TEST_SAMPLED(solves_at_two_masses, KINDS * VARIANTS, 4),
+                                 TEST_CASES(the_tail_reaches_the_far_boundary, 4),
                                  TEST_ONE_RANK(a_mistake, COUNT(mistakes))};
     return test_main(argc, argv, tests, COUNT(tests));
 }
