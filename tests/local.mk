@@ -47,7 +47,7 @@ suites = tests/fields tests/apply tests/transfer tests/coarsen tests/levels test
 	tests/spinor tests/vector tests/block tests/halo tests/parity tests/solver \
 	tests/solver_updates tests/solver_errors tests/arrays tests/guest tests/memory tests/schedules \
 	tests/placement
-suites += tests/boundaries tests/thin_links tests/underflow
+suites += tests/boundaries tests/thin_links tests/underflow tests/solver_tails tests/solver_stalls
 check_PROGRAMS += $(suites)
 TESTS += $(suites)
 

@@ -4,25 +4,6 @@
 
 #include <stdlib.h>
 
-bool point_sources(struct job *job, const starmg_operator *op, starmg_field **sources)
-{
-    starmg_field_spec spec;
-    struct host_copy host = {0};
-    if (!spinor_spec(job, op, 1, &spec))
-        return false;
-    spec.vectors = spec.spins * spec.colours;
-    if (!job_call(job, starmg_field_create(job->context, &spec, sources)) ||
-        !make_host_copy(job, *sources, &host))
-        return false;
-    const int *origin = host.origin;
-    if (host.entries > 0 && origin[0] + origin[1] + origin[2] + origin[3] == 0)
-        for (size_t k = 0; k < (size_t)spec.vectors; k++)
-            host.values[k * spec.vectors + k].re = 1;
-    const bool made = job_call(job, starmg_field_import(*sources, host.values, STARMG_DOUBLE));
-    free(host.values);
-    return made;
-}
-
 static double sum_of_squares(const starmg_complex_d *values, size_t count)
 {
     long double sum = 0;

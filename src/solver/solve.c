@@ -153,7 +153,9 @@ static bool converge(struct run *run, struct estimate *e)
 
 static struct solve_fields fields_of(const struct run *run, const struct estimate *e)
 {
-    return (struct solve_fields){&run->b, &e->x, &e->r};
+    const struct dirac *op = &run->passes.h->exact;
+    const double hopping = op->scalar != 0 ? fabs(op->kappa / op->scalar) : INFINITY;
+    return (struct solve_fields){&run->b, &e->x, &e->r, hopping};
 }
 
 static bool tails_are_open(const struct run *run, const double *tails)

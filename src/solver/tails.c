@@ -6,8 +6,9 @@
 
 #include <stdlib.h>
 
-/* A slice counts as no smaller than this share of its neighbours. On an open boundary, or where
- * terms cancel, x is zero and could not be matched to any relative accuracy. */
+/* A slice counts as no smaller than this share of its neighbours, or than what a hop brings from
+ * them if that is less. On an open boundary, or where terms cancel, x is zero and could not be
+ * matched to any relative accuracy. */
 static const double neighbours_share = 0.01;
 
 /* The residual is kept from this share of the tolerance on, so that the error of the next pass does
@@ -42,6 +43,7 @@ static double largest_in_column(const double *table, const struct field *model, 
 static double *slice_residuals(struct solve_fields f)
 {
     const ptrdiff_t slices = time_extent(f.x), columns = f.x->shape.columns;
+    const double share = fmin(neighbours_share, f.hopping);
     double *r = slice_tables(f.x, 3);
     if (!r)
         return NULL;
@@ -55,7 +57,7 @@ static double *slice_residuals(struct solve_fields f)
             const double neighbours = fmax(t > 0 ? x[(t - 1) * columns + j] : 0,
                                            t < slices - 1 ? x[(t + 1) * columns + j] : 0);
             const double size =
-                fmax(fmax(x[t * columns + j], neighbours_share * neighbours), NEGLIGIBLE_SOLUTION);
+                fmax(fmax(x[t * columns + j], share * neighbours), NEGLIGIBLE_SOLUTION);
             r[t * columns + j] = source > 0 ? r[t * columns + j] / size * (solution / source) : 0;
         }
     }

@@ -12,6 +12,7 @@
 /* Batches of whole fields in double precision, with r = b - F x. */
 struct solve_fields {
     const struct field *b, *x, *r;
+    double hopping; /* the size of a hop of F relative to its site term */
 };
 
 static inline bool tails_matter(const starmg_solve_options *options)
