@@ -6,7 +6,8 @@ FUZZ_FLAGS = -seed=1 -runs=100000
 
 fuzz_targets = gauge npy manifest command_line
 fuzz_programs = $(fuzz_targets:%=tests/fuzz/%.fuzzer)
-fuzz_parsers = $(filter src/io/%.c,$(libstarmg_la_SOURCES)) src/api/solver_manifest.c runtime/error.c
+fuzz_parsers = $(filter src/io/%.c,$(libstarmg_la_SOURCES)) src/api/solver_manifest.c \
+	runtime/error.c runtime/log.c
 fuzz_command = $(filter-out src/cli/main.c,$(filter %.c,$(cli_sources)))
 fuzz_objects = $(patsubst %.c,%.fuzz.o,$(fuzz_parsers) $(fuzz_command) $(fuzz_targets:%=tests/fuzz/%.c))
 fuzz_cc = $(FUZZ_CC) -std=c11 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
