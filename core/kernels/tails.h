@@ -60,7 +60,7 @@ SITE_FN double squared_ratio(const dcomplex *r, const dcomplex *x, int rows, ptr
         r2 += d_norm2(d_scale(1 / unit, r[row * stride]));
         x2 += d_norm2(d_scale(1 / unit, x[row * stride]));
     }
-    return unit > NEGLIGIBLE_SOLUTION ? fmin(r2 / x2, 1 / NEGLIGIBLE_SOLUTION) : fmin(r2, 1);
+    return unit > NEGLIGIBLE_SOLUTION ? fmin(r2 / x2, 1 / NEGLIGIBLE_SOLUTION) : fmin(r2, 1.0);
 }
 
 SHARED_FN int64_t heavy_quark_items(const struct heavy_quark_args *a)
