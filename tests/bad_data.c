@@ -173,7 +173,8 @@ START_TEST(nan_survives_fixed_point)
                                     STARMG_OPERANDS(.x = bad, .a.re = 1e300), NULL));
     ASSERT_OK(starmg_vector_compute(test_context(), STARMG_SCALE, STARMG_OPERANDS(.x = bad), NULL));
 
-    ASSERT_OK(starmg_field_copy(bad, fixed));
+    ASSERT_FAILS(starmg_field_copy(bad, fixed), STARMG_ERROR_DATA, "NaN");
+    ASSERT_OK(starmg_operator_apply(op, 0, bad, fixed));
     assert_not_finite(fixed);
     ASSERT_OK(starmg_vector_compute(test_context(), STARMG_AXPY,
                                     STARMG_OPERANDS(.x = fixed, .y = other), NULL));
