@@ -25,11 +25,14 @@ ref_field ref_with_boundary_values(ref_field links, int time, const double phi[2
 {
     const double angles[3] = {phi[0], phi[1], -phi[0] - phi[1]};
     ref_field fixed = ref_copy(links);
-    for (size_t site = 0; site < ref_volume(links.dims); site++)
-        for (int row = 0; row < 9 && ref_position(links.dims, site).at[3] == time; row++)
-            for (int column = 0; column < 3; column++)
-                *ref_entry(fixed, site, row, column) =
-                    row % 3 == column ? cexp(I * angles[column] / links.dims.at[row / 3]) : 0;
+    for (int axis = 0; axis < 3; axis++) {
+        ref_field values = ref_zero(links.dims, 3, 3);
+        for (size_t site = 0; site < ref_volume(links.dims); site++)
+            for (int j = 0; j < 3; j++)
+                *ref_entry(values, site, j, j) = cexp(I * angles[j] / links.dims.at[axis]);
+        ref_add_layer(fixed, axis, -1, ref_on_slices(time, time, ref_layer(links, axis)));
+        ref_add_layer(fixed, axis, 1, ref_on_slices(time, time, values));
+    }
     return fixed;
 }
 
