@@ -14,10 +14,9 @@ AS_IF([test -z "$MPI_LIBS" && test -n "$MPICC"], [
         AC_MSG_ERROR([$MPICC -show does not give the flags of MPI; set MPI_CFLAGS and MPI_LIBS])
     : "${MPI_CFLAGS:=$("$srcdir/build-aux/mpi-flags" "$MPICC" cflags)}"
 ])
-dnl An empty variable would send pkg-config for the headers of another MPI.
-AS_IF([test -n "$MPI_LIBS"], [: "${MPI_CFLAGS:= }"])
-STARMG_PACKAGE([MPI], [ompi-c], [],
-    [AC_MSG_ERROR([there is no MPI; put its mpicc on PATH, or set MPICC])])
+AS_IF([test -z "$MPI_LIBS"], [PKG_CHECK_MODULES([MPI], [ompi-c], [],
+    [AC_MSG_ERROR([there is no MPI; put its mpicc on PATH, or set MPICC])])])
+STARMG_DERIVED_FLAGS([MPI])
 
 AC_MSG_CHECKING([for MPI 3])
 saved_CPPFLAGS=$CPPFLAGS saved_LIBS=$LIBS

@@ -5,6 +5,13 @@
 # directories, so that an installed copy needs no LD_LIBRARY_PATH.
 AC_DEFUN([STARMG_PACKAGE], [
 PKG_CHECK_MODULES([$1], [$2], [$3], [$4])
+STARMG_DERIVED_FLAGS([$1])
+])
+
+# STARMG_DERIVED_FLAGS(PREFIX)
+#
+# Sets those two variables from PREFIX_CFLAGS and PREFIX_LIBS.
+AC_DEFUN([STARMG_DERIVED_FLAGS], [
 AC_SUBST([$1_CPPFLAGS], [$(echo " $$1_CFLAGS" | sed 's/ -I/ -isystem /g')])
 STARMG_RPATH([$1])
 ])

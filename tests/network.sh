@@ -23,6 +23,8 @@ tracer=$PWD/src/trace/starmg-trace
 
 connect() {
     mount -t tmpfs none /run
+    # UCX finds its network devices there.
+    mount -t sysfs none /sys
     hostname first
     ip netns add second
     ip link add near type veth peer name far netns second

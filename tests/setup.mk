@@ -9,3 +9,11 @@ check_PROGRAMS += tests/tools/gpu_contexts
 tests_tools_gpu_contexts_LDADD = libstarmg.la $(CUDA_LIBS) $(MPI_LIBS)
 tests_tools_gpu_contexts_LDFLAGS = -no-install $(CUDA_RPATH)
 endif
+
+# Nothing may be preloaded ahead of the sanitizers. The -rpath makes libtool build a shared library.
+if !SANITIZERS
+check_LTLIBRARIES += tests/support/yield.la
+tests_support_yield_la_LDFLAGS = -module -avoid-version -rpath $(abs_builddir)
+tests_support_yield_la_LIBADD = -ldl
+test_environment += STARMG_TEST_YIELD='$(abs_builddir)/tests/support/.libs/yield.so'
+endif
