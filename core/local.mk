@@ -12,6 +12,7 @@ libstarmg_la_SOURCES += \
 	core/kernels/orthonormalise.h core/kernels/pack.h core/kernels/stages.h \
 	core/kernels/survey.h core/kernels/total.h \
 	core/kernels/transfer.h core/kernels/vector.h core/matrix.h core/portable.h core/random.h \
-	core/real.h core/row_products.h core/strip.h core/strip_simd.h core/strip_thread.h \
+	core/real.h core/row_products.h core/shuffle.h \
+	core/strip.h core/strip_simd.h core/strip_thread.h \
 	core/su3.h core/tally.h core/tile.h core/vector_args.h core/vector_site.h core/window.h \
 	core/args/tails.h core/kernels/tails.h
