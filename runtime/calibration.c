@@ -14,10 +14,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#ifndef STARPU_BUS_IGNORES_CPU_COUNT
-#define STARPU_BUS_IGNORES_CPU_COUNT 0
-#endif
-
 enum { FOLDER_NAME_BYTES = 96 };
 
 static const char *setting(const char *variable, const char *otherwise)
@@ -39,11 +35,12 @@ static bool survey(struct hardware *hardware, char folder[FOLDER_NAME_BYTES])
     if (loaded) {
         const int depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE),
                   numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
-        *hardware = (struct hardware){
-            .cores = STARPU_BUS_IGNORES_CPU_COUNT ? ANY_CORES
-                                                  : (int)hwloc_get_nbobjs_by_depth(topology, depth),
-            .numa_nodes = STARPU_MIN(numa_nodes, STARPU_MAXNUMANODES),
-            .gpus = STARPU_MIN(gpu_count(), STARPU_MAXCUDADEVS)};
+        *hardware = (struct hardware){.cores = (int)hwloc_get_nbobjs_by_depth(topology, depth),
+                                      .numa_nodes = STARPU_MIN(numa_nodes, STARPU_MAXNUMANODES),
+                                      .gpus = STARPU_MIN(gpu_count(), STARPU_MAXCUDADEVS)};
+#ifdef STARPU_BUS_IGNORES_CPU_COUNT
+        hardware->cores = ANY_CORES;
+#endif
         char mask[40], cores[24] = "";
         hwloc_bitmap_taskset_snprintf(mask, sizeof mask,
                                       hwloc_topology_get_topology_nodeset(topology));

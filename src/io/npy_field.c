@@ -6,13 +6,13 @@
 
 #define SPINS_AND_COLOURS "with spins, colours = 4, 3 or 1, 3 or 2, N"
 #define WANTED_SPINOR "a spinor needs (T, Z, Y, X, spins, colours) " SPINS_AND_COLOURS
+#define WANTED_VECTORS "vectors need (T, Z, Y, X, spins, colours, vectors) " SPINS_AND_COLOURS
 
 enum { STACK_AXES = 7 };
 
 static const char *const wanted_shapes[] = {
     [STARMG_FIELD_SPINOR] = WANTED_SPINOR,
-    [STARMG_FIELD_VECTORS] =
-        "vectors need (T, Z, Y, X, spins, colours, vectors) " SPINS_AND_COLOURS,
+    [STARMG_FIELD_VECTORS] = WANTED_VECTORS,
     [STARMG_FIELD_LINKS] = "links need (T, Z, Y, X, 4, 3, 3)",
     [STARMG_FIELD_CLOVER] = "a clover term needs (T, Z, Y, X, 2, 6, 6)",
     [STARMG_FIELD_COARSE_SITE] = "a coarse site term needs (T, Z, Y, X, 2N, 2N)",

@@ -1,6 +1,6 @@
 /* Preloaded into MPICH's ranks by launch.sh. MPICH waits for a message by polling UCX without a
- * pause, so where ranks share cores, each message would wait for the end of a time slice. This gives
- * up the core after a poll that found nothing. */
+ * pause, so where ranks share cores, each message would wait for the end of a time slice. This
+ * gives up the core after a poll that found nothing. */
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 #include <dlfcn.h>
 #include <sched.h>
