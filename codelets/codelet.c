@@ -2,7 +2,9 @@
 
 #include "config.h"
 #include "cuda/tables.h"
+#include "runtime/handle.h"
 
+#include <fenv.h>
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -65,12 +67,21 @@ static void poison(const struct packet *packet, void *buffers[], enum device dev
     }
 }
 
+/* The host's own workers may trap, round otherwise or flush subnormal numbers to zero. */
 static void run_on_cpu(void *buffers[], void *argument)
 {
     struct packet *packet = argument;
+    const bool is_a_guest = workers_belong_to_host();
+    fenv_t arithmetic;
+    if (is_a_guest) {
+        fegetenv(&arithmetic);
+        fesetenv(FE_DFL_ENV);
+    }
     poison(packet, buffers, CPU_DEVICE);
     run_kernels(packet->rt->cpu->tables, packet, buffers, NULL);
     count_task(packet, CPU_DEVICE);
+    if (is_a_guest)
+        fesetenv(&arithmetic);
 }
 
 #ifdef HAVE_CUDA
@@ -193,6 +204,8 @@ void codelet_submit(struct task *task, struct packet *packet)
 {
     for (int i = 0; i < task->buffers && task->rt->poisons; i++)
         packet->poisoned |= (uint32_t)(task->buffer[i].mode == STARPU_W) << i;
+    for (int i = 0; i < task->buffers; i++)
+        handle_note_access(task->rt, task->buffer[i].handle, task->buffer[i].mode);
     if (is_too_large(task))
         run_on_this_thread(task, packet);
     else if (starpu_fxt_is_enabled())

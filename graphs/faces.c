@@ -4,6 +4,7 @@
 #include "codelets/pack.h"
 #include "graphs/copy.h"
 #include "graphs/parity.h"
+#include "runtime/messages.h"
 #include "runtime/pool.h"
 
 #include <stdlib.h>
@@ -79,6 +80,13 @@ int faces_least_extent(const struct faces *faces, int mu)
 void faces_create(struct faces *faces)
 {
     struct runtime *rt = faces->model.rt;
+    double bytes = 0;
+    for (int mu = 0; mu < AXES; mu++) {
+        /* Each of the two is packed; between ranks it is also joined, and one is received. */
+        const int copies = faces->model.layout.ranks.x[mu] > 1 ? 3 : 1;
+        bytes += (faces->axes >> mu & 1) * 2 * copies * field_layer_bytes(&faces->model, mu);
+    }
+    faces->room = faces_hold_room(rt, bytes * faces->depth);
     faces->packed = runtime_allocate(rt, tiles_of(faces), sizeof *faces->packed);
     for (int f = 0; f < FACES && faces->packed; f++) {
         const int mu = f % AXES;
@@ -100,6 +108,8 @@ void faces_create(struct faces *faces)
 
 void faces_release(struct faces *faces)
 {
+    if (faces->room > 0)
+        faces->model.rt->memory.held -= faces->room;
     for (int f = 0; f < FACES && faces->packed; f++) {
         pool_give_back(faces->model.rt, faces->received[f]);
         for (int t = 0; t < tiles_of(faces); t++)
@@ -148,7 +158,7 @@ static void send_face(const struct faces *faces, struct owner mine, int rank)
     const int64_t slots = message_slots(faces, mine);
     for (int t = 0; t < tiles_of(faces); t++) {
         if (piece_slots(faces, mine, t) == slots) {
-            runtime_send(rt, faces->packed[t][f], rank);
+            messages_send(rt, faces->packed[t][f], rank);
             return;
         }
     }
@@ -161,12 +171,13 @@ static void send_face(const struct faces *faces, struct owner mine, int rank)
             insert_retile(rt, run, faces->packed[t][f], message);
         run.to.offset.x[0] += run.extent.x[0];
     }
-    runtime_send(rt, message, rank);
+    messages_send(rt, message, rank);
     pool_give_back(faces->model.rt, message);
 }
 
 void faces_exchange(const struct faces *faces)
 {
+    messages_begin_exchange(faces->model.rt);
     pool_next_round(faces->model.rt);
     for (int f = 0; f < FACES; f++) {
         const enum side side = f / AXES, other = !side;
@@ -175,8 +186,8 @@ void faces_exchange(const struct faces *faces)
             continue;
         send_face(faces, owner_of(faces, side, mu, false),
                   layout_rank(layout_next_door(faces->model.layout, side, mu)));
-        runtime_receive(faces->model.rt, faces->received[face_number(other, mu)],
-                        layout_rank(layout_next_door(faces->model.layout, other, mu)));
+        messages_receive(faces->model.rt, faces->received[face_number(other, mu)],
+                         layout_rank(layout_next_door(faces->model.layout, other, mu)));
     }
 }
 

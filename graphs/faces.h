@@ -15,6 +15,7 @@ struct faces {
     starpu_data_handle_t (*packed)[FACES]; /* for each tile; NULL where it has no piece */
     starpu_data_handle_t
         received[FACES]; /* along divided axes: a neighbour's pieces, in tile order */
+    double room;         /* from faces_hold_room */
 };
 
 /* The caller sets the members above the buffers. */

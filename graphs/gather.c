@@ -5,6 +5,7 @@
 #include "graphs/gather.h"
 
 #include "codelets/copy.h"
+#include "runtime/messages.h"
 #include "runtime/pool.h"
 
 struct gather {
@@ -76,18 +77,18 @@ static void send_piece(const struct gather *g, struct piece piece, int rank)
     starpu_data_handle_t message = pool_take_message(g->from->rt, piece_bytes(&piece));
     piece.box.to = (struct placement){.within = piece.box.extent};
     insert_retile(g->from->rt, piece.box, source_of(g, &piece), message);
-    runtime_send(g->from->rt, message, rank);
+    messages_send(g->from->rt, message, rank);
     pool_give_back(g->from->rt, message);
 }
 
 static void receive_piece(const struct gather *g, struct piece piece, int rank)
 {
     if (volume(piece.box.extent) == volume(piece.box.to.within)) {
-        runtime_receive(g->from->rt, target_of(g, &piece), rank);
+        messages_receive(g->from->rt, target_of(g, &piece), rank);
         return;
     }
     starpu_data_handle_t message = pool_take_message(g->from->rt, piece_bytes(&piece));
-    runtime_receive(g->from->rt, message, rank);
+    messages_receive(g->from->rt, message, rank);
     piece.box.from = (struct placement){.within = piece.box.extent};
     insert_retile(g->from->rt, piece.box, message, target_of(g, &piece));
     pool_give_back(g->from->rt, message);
@@ -165,6 +166,7 @@ static void run_gather(struct gather g)
 
 void gather_field(const struct field *from, const struct field *to)
 {
+    messages_begin_exchange(from->rt);
     pool_next_round(from->rt);
     run_gather((struct gather){.from = from, .layout = &to->layout, .to = to});
 }

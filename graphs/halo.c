@@ -5,6 +5,7 @@
 
 #include "codelets/pack.h"
 #include "graphs/gather.h"
+#include "runtime/messages.h"
 #include "runtime/pool.h"
 
 #include <stdlib.h>
@@ -74,19 +75,34 @@ static void shift_faces(const struct exchange *e, int f)
     const int mu = f % AXES;
     FOR_TILES(t, field) {
         if (layout_local_neighbour(&field->layout, t, side, mu) < 0) {
-            runtime_send(field->rt, e->outgoing[t][f],
-                         layout_rank(layout_next_door(field->layout, side, mu)));
+            messages_send(field->rt, e->outgoing[t][f],
+                          layout_rank(layout_next_door(field->layout, side, mu)));
             pool_give_back(field->rt, e->outgoing[t][f]);
         }
         if (layout_local_neighbour(&field->layout, t, !side, mu) < 0)
-            runtime_receive(field->rt, e->halo.face[t][!side][mu].buffer,
-                            layout_rank(layout_next_door(field->layout, !side, mu)));
+            messages_receive(field->rt, e->halo.face[t][!side][mu].buffer,
+                             layout_rank(layout_next_door(field->layout, !side, mu)));
     }
+}
+
+/* A face between ranks has a buffer on either side. */
+static double packed_bytes(const struct field *field, enum sides sides, int depth, bool always_pack)
+{
+    double bytes = 0;
+    for (int mu = 0; mu < AXES; mu++) {
+        const int is_split = field->layout.ranks.x[mu] > 1;
+        const int layers = is_split + (always_pack ? field->layout.tiles.x[mu] : is_split);
+        bytes += layers * field_layer_bytes(field, mu);
+    }
+    return bytes * depth * __builtin_popcount(sides);
 }
 
 struct halo halo_exchange(const struct field *field, enum sides sides, int depth, bool always_pack)
 {
     struct exchange e = {.halo.field = field_view(field), .depth = depth};
+    messages_begin_exchange(field->rt);
+    if (runtime_ok(field->rt))
+        e.halo.room = faces_hold_room(field->rt, packed_bytes(field, sides, depth, always_pack));
     pool_next_round(field->rt);
     e.halo.face = runtime_allocate(field->rt, field->tiles, sizeof *e.halo.face);
     e.outgoing = runtime_allocate(field->rt, field->tiles, sizeof *e.outgoing);

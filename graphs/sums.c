@@ -1,5 +1,6 @@
 #include "graphs/sums.h"
 
+#include "runtime/messages.h"
 #include "runtime/pool.h"
 
 static starpu_data_handle_t sums_buffer(const struct sums *sums)
@@ -45,25 +46,26 @@ starpu_data_handle_t sums_next_part(struct sums *sums)
 starpu_data_handle_t sums_finish(struct sums *sums)
 {
     struct runtime *rt = sums->rt;
+    messages_begin_exchange(rt);
     starpu_data_handle_t values = results_buffer(rt, sums->results);
     int doubling = 1;
     while (2 * doubling <= rt->ranks)
         doubling *= 2;
     const int partner = rt->rank ^ doubling;
     if (rt->rank >= doubling) {
-        runtime_send(rt, merged(sums), partner);
+        messages_send(rt, merged(sums), partner);
         pool_give_back(sums->rt, sums->part[0]);
-        runtime_receive(rt, values, partner);
+        messages_receive(rt, values, partner);
         return values;
     }
     if (partner < rt->ranks)
-        runtime_receive(rt, sums_next_part(sums), partner);
+        messages_receive(rt, sums_next_part(sums), partner);
     for (int bit = 1; bit < doubling; bit *= 2) {
-        runtime_send(rt, merged(sums), rt->rank ^ bit);
-        runtime_receive(rt, sums_next_part(sums), rt->rank ^ bit);
+        messages_send(rt, merged(sums), rt->rank ^ bit);
+        messages_receive(rt, sums_next_part(sums), rt->rank ^ bit);
     }
     total_into(sums, values, true);
     if (partner < rt->ranks)
-        runtime_send(rt, values, partner);
+        messages_send(rt, values, partner);
     return values;
 }

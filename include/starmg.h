@@ -7,8 +7,9 @@
  * object sets its handle to NULL.
  *
  * There are three exceptions. A NULL first handle is refused on that rank alone. After a CUDA
- * kernel has failed to start, every call on the context fails. And if the host's memory runs out so
- * far that the ranks cannot finish their tasks, the job is aborted with a message.
+ * kernel has failed to start, after MPI_Finalize and in a forked child, every collective call
+ * fails, though all can still be destroyed. And if the host's memory is taken away during a call,
+ * so that the ranks cannot finish their tasks, the job is aborted with a message.
  *
  * Structs begin with their own size, so that they can grow. Zero one, set `size` to its sizeof and
  * then the members you need: zero always selects the default. Axes are 0..3 = x, y, z, t. */

@@ -14,7 +14,7 @@ struct kept_comm {
 
 static struct kept_comm *newest;
 static MPI_Comm started_on = MPI_COMM_NULL; /* if it was the library that started StarPU-MPI */
-static int64_t channels_opened;
+static struct channel *open_channels;
 
 static struct kept_comm *find_congruent(MPI_Comm comm)
 {
@@ -74,14 +74,34 @@ static bool check_mpi(MPI_Comm comm, bool is_the_hosts, struct error *error)
                      "starpu_mpi_init_comm before creating the context");
 }
 
+static bool is_taken(int64_t first_tag)
+{
+    const struct channel *channel = open_channels;
+    while (channel && channel->first_tag != first_tag)
+        channel = channel->older;
+    return channel;
+}
+
+/* The lowest range that is free on every rank, since StarPU-MPI keeps a record of each tag that it
+ * has ever seen. Range 0 is left to the host. */
+static int64_t free_tags(MPI_Comm comm)
+{
+    for (int64_t first_tag = INT64_C(1) << TAG_BITS;; first_tag += INT64_C(1) << TAG_BITS) {
+        bool taken = is_taken(first_tag);
+        MPI_Allreduce(MPI_IN_PLACE, &taken, 1, MPI_C_BOOL, MPI_LOR, comm);
+        if (!taken)
+            return first_tag;
+    }
+}
+
 bool channel_open(MPI_Comm comm, bool is_the_hosts, struct channel *channel, struct error *error)
 {
     check_mpi(comm, is_the_hosts, error);
     if (!error_agree(error, comm))
         return false;
-    int64_t agreed[] = {!find_congruent(comm), channels_opened + 1};
-    MPI_Allreduce(MPI_IN_PLACE, agreed, 2, MPI_INT64_T, MPI_MAX, comm);
-    if (agreed[0] && !keep_duplicate(comm, error))
+    bool is_new = !find_congruent(comm);
+    MPI_Allreduce(MPI_IN_PLACE, &is_new, 1, MPI_C_BOOL, MPI_LOR, comm);
+    if (is_new && !keep_duplicate(comm, error))
         return false;
 
     struct kept_comm *kept = find_congruent(comm);
@@ -90,9 +110,18 @@ bool channel_open(MPI_Comm comm, bool is_the_hosts, struct channel *channel, str
     else if (!kept->is_registered)
         starpu_mpi_comm_register(kept->comm);
     kept->is_registered = true;
-    channels_opened = agreed[1];
-    *channel = (struct channel){kept->comm, channels_opened << TAG_BITS};
+    *channel = (struct channel){kept->comm, free_tags(comm), open_channels};
+    open_channels = channel;
     return true;
+}
+
+void channel_close(struct channel *channel)
+{
+    struct channel **link = &open_channels;
+    while (*link && *link != channel)
+        link = &(*link)->older;
+    if (*link)
+        *link = channel->older;
 }
 
 void channels_close(bool is_the_hosts)

@@ -22,6 +22,8 @@ bool error_set(struct error *error, starmg_status status, const char *format, ..
 
 bool error_agree(struct error *error, MPI_Comm comm)
 {
+    if (comm == MPI_COMM_NULL)
+        return false;
     int first = INT_MAX;
     if (error->status != STARMG_SUCCESS)
         MPI_Comm_rank(comm, &first);

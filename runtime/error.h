@@ -18,7 +18,8 @@ struct error {
 bool error_set(struct error *error, starmg_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
-/* Collective. Gives every rank the failure of the lowest rank that has one; true if none has. */
+/* Collective. Gives every rank the failure of the lowest rank that has one; true if none has.
+ * MPI_COMM_NULL stands for ranks that can no longer be reached, and gives false. */
 bool error_agree(struct error *error, MPI_Comm comm);
 
 #endif

@@ -9,18 +9,21 @@ static const double gibibyte = 1 << 30;
 
 static double largest_share_bytes(const struct field *field)
 {
-    return (double)layout_largest_share(&field->layout) * (double)field_record(field);
+    const struct point tile = layout_largest_extent(&field->layout);
+    const struct point padded = point_add(tile, point_add(field->margin, field->margin));
+    const double margins =
+        (double)(volume(padded) - volume(tile)) * (double)volume(field->layout.tiles);
+    return ((double)layout_largest_share(&field->layout) + margins) * (double)field_record(field);
 }
 
-static bool check_room(const struct field *field)
+static bool check_room(struct runtime *rt, double bytes)
 {
-    struct runtime *rt = field->rt;
-    const double needed = rt->memory.held + largest_share_bytes(field);
+    const double needed = rt->memory.held + bytes;
     return needed <= rt->memory.capacity ||
            error_set(&rt->error, STARMG_ERROR_MEMORY,
-                     "the fields need %.3g GiB on a rank that has %.3g; use more nodes%s",
+                     "the fields need %.3g GiB on a rank that has %.3g; use more nodes, or %s",
                      needed / gibibyte, rt->memory.capacity / gibibyte,
-                     rt->memory.is_capped ? ", or raise the memory cap" : "");
+                     rt->memory.is_capped ? "raise the memory cap" : "give the job more memory");
 }
 
 static size_t tile_bytes(const struct field *field, int t)
@@ -59,7 +62,8 @@ static bool make_tiles(struct field *field)
 
 static struct field with_tiles(struct field field)
 {
-    if (runtime_ok(field.rt) && check_room(&field) && (spares_take(&field) || make_tiles(&field))) {
+    if (runtime_ok(field.rt) && check_room(field.rt, largest_share_bytes(&field)) &&
+        (spares_take(&field) || make_tiles(&field))) {
         field.store->owners = 1;
         field.rt->memory.held += largest_share_bytes(&field);
     }
@@ -141,8 +145,28 @@ void field_move(struct field *to, struct field *from)
     *from = (struct field){0};
 }
 
+double field_layer_bytes(const struct field *field, int mu)
+{
+    const struct layout *layout = &field->layout;
+    return ceil(largest_share_bytes(field) / max_int(1, layout->dims.x[mu] / layout->ranks.x[mu]));
+}
+
+/* A cap is on the fields alone. */
+double faces_hold_room(struct runtime *rt, double bytes)
+{
+    struct memory *memory = &rt->memory;
+    if (bytes == 0 || memory->is_capped || !runtime_ok(rt) || !check_room(rt, bytes))
+        return 0;
+    if (memory->busy + memory->idle + bytes > memory->capacity)
+        spares_make_room(rt, bytes);
+    memory->held += bytes;
+    return bytes;
+}
+
 void halo_release(struct halo *halo)
 {
+    if (halo->room > 0)
+        halo->field.rt->memory.held -= halo->room;
     for (int t = 0; t < halo->field.tiles && halo->face; t++)
         for (int side = BACKWARD; side <= FORWARD; side++)
             for (int mu = 0; mu < AXES; mu++)

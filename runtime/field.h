@@ -107,7 +107,15 @@ struct face {
 struct halo {
     struct field field; /* a view */
     struct face (*face)[2][AXES];
+    double room; /* from faces_hold_room */
 };
+
+/* About the bytes of one layer of sites across an axis, on the fullest rank. */
+double field_layer_bytes(const struct field *field, int mu);
+
+/* Counts the buffers of faces among the fields, and fails as they do if there is no room. Every
+ * rank must pass the same. It may wait. Returns what is to be taken off `memory.held` again. */
+double faces_hold_room(struct runtime *rt, double bytes);
 
 #define TEMPORARY_HALO __attribute__((cleanup(halo_release)))
 

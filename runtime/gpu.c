@@ -16,9 +16,16 @@ static struct {
     int gpus;
 } driver;
 
+/* Any driver of the toolkit's major version will do, and one refuses to be asked for functions of
+ * a later version than its own. */
+enum { OLDEST_DRIVER = CUDA_VERSION / 1000 * 1000 };
+
 static void look_up(const char *name, void *function)
 {
-    if (cudaGetDriverEntryPointByVersion(name, function, CUDA_VERSION, cudaEnableDefault, NULL))
+    enum cudaDriverEntryPointQueryResult found;
+    if (cudaGetDriverEntryPointByVersion(name, function, OLDEST_DRIVER, cudaEnableDefault,
+                                         &found) != cudaSuccess ||
+        found != cudaDriverEntryPointSuccess)
         driver.gpus = 0;
 }
 
@@ -36,6 +43,25 @@ int gpu_count(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_driver);
     return driver.gpus;
+}
+
+const char *gpu_obstacle(void)
+{
+    int version = 0, gpus;
+    if (gpu_count() > 0 || cudaDriverGetVersion(&version) != cudaSuccess || version == 0)
+        return NULL;
+    const cudaError_t status = cudaGetDeviceCount(&gpus);
+    if (status == cudaErrorNoDevice || status == cudaErrorStubLibrary)
+        return NULL;
+    return status == cudaSuccess ? "the CUDA driver lacks a function" : cudaGetErrorString(status);
+}
+
+const char *gpu_open(int gpu)
+{
+    cudaError_t status = cudaSetDevice(gpu);
+    if (status == cudaSuccess)
+        status = cudaFree(NULL);
+    return status == cudaSuccess ? NULL : cudaGetErrorString(status);
 }
 
 void gpu_locate(int gpu, hwloc_topology_t topology, char address[GPU_ADDRESS_BYTES],
@@ -77,6 +103,18 @@ const char *gpu_await(int gpu, void *stream)
     return status == cudaSuccess ? NULL : cudaGetErrorString(status);
 }
 
+bool gpu_upload(int gpu, void *to, const void *from, size_t bytes)
+{
+    void *former = gpu_context();
+    const bool copied =
+        cudaSetDevice(gpu) == cudaSuccess &&
+        cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cudaStreamPerThread) == cudaSuccess &&
+        cudaStreamSynchronize(cudaStreamPerThread) == cudaSuccess;
+    if (former)
+        gpu_restore_context(former);
+    return copied;
+}
+
 void *gpu_borrow(int gpu, size_t bytes)
 {
     void *memory;
@@ -111,6 +149,17 @@ int gpu_count(void)
     return 0;
 }
 
+const char *gpu_obstacle(void)
+{
+    return NULL;
+}
+
+const char *gpu_open(int gpu)
+{
+    (void)gpu;
+    return NULL;
+}
+
 // NOLINTNEXTLINE(readability-non-const-parameter)
 void gpu_locate(int gpu, hwloc_topology_t topology, char address[GPU_ADDRESS_BYTES],
                 hwloc_cpuset_t near)
@@ -140,6 +189,12 @@ const char *gpu_await(int gpu, void *stream)
 {
     (void)gpu, (void)stream;
     return NULL;
+}
+
+bool gpu_upload(int gpu, void *to, const void *from, size_t bytes)
+{
+    (void)gpu, (void)to, (void)from, (void)bytes;
+    return false;
 }
 
 void *gpu_borrow(int gpu, size_t bytes)

@@ -10,6 +10,12 @@ enum { NO_GPU = -1, GPU_ADDRESS_BYTES = 16 };
 /* GPUs are numbered as CUDA numbers those that the process sees. */
 int gpu_count(void);
 
+/* Why the count is zero although a driver is installed and GPUs are not hidden; or NULL. */
+const char *gpu_obstacle(void);
+
+/* Makes the GPU the calling thread's, with a CUDA context. Returns NULL, or CUDA's complaint. */
+const char *gpu_open(int gpu);
+
 /* Its address on the bus, which is the same for every process, and the cores next to it. */
 void gpu_locate(int gpu, hwloc_topology_t topology, char address[GPU_ADDRESS_BYTES],
                 hwloc_cpuset_t near);
@@ -23,6 +29,9 @@ int gpu_holding(const void *pointer);
 /* These two make the GPU the calling thread's. The second returns NULL, or CUDA's complaint. */
 double gpu_free_bytes(int gpu);
 const char *gpu_await(int gpu, void *stream);
+
+/* Copies from the host and waits, on any thread. One that has a CUDA context keeps it. */
+bool gpu_upload(int gpu, void *to, const void *from, size_t bytes);
 
 /* Pinned host memory that the GPU can address, or NULL. These too make it the thread's. */
 void *gpu_borrow(int gpu, size_t bytes);

@@ -15,6 +15,14 @@ void handle_delete(struct runtime *rt, starpu_data_handle_t handle);
 void handle_retire(struct runtime *rt, starpu_data_handle_t handle);
 void handle_revive(struct runtime *rt, starpu_data_handle_t handle);
 
+/* A mark that the pool keeps on its buffers. */
+void handle_mark_as_message(starpu_data_handle_t handle);
+bool handle_is_message(starpu_data_handle_t handle);
+
+/* To be called before each task, message or acquisition that uses a handle. */
+void handle_note_access(struct runtime *rt, starpu_data_handle_t handle,
+                        enum starpu_data_access_mode mode);
+
 /* A handle on the caller's memory. starpu_data_unregister brings that up to date, and ends it. */
 starpu_data_handle_t handle_wrap(struct runtime *rt, unsigned node, const void *memory,
                                  size_t bytes);

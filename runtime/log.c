@@ -1,5 +1,6 @@
 #include "runtime/log.h"
 
+#include "runtime/caller.h"
 #include "runtime/error.h"
 
 #include <stdarg.h>
@@ -14,5 +15,7 @@ void log_line(const struct log *log, starmg_log_level level, const char *format,
     va_start(values, format);
     vsnprintf(line, sizeof line, format, values);
     va_end(values);
+    caller_begin_callback();
     log->callback(log->user, level, line);
+    caller_end_callback();
 }

@@ -15,18 +15,15 @@ struct idle_buffer {
 /* The idle buffers of one size and use. */
 struct shelf {
     size_t bytes, count;
-    const void *use;
+    bool is_message;
     struct idle_buffer *oldest, **end;
     struct shelf *next;
 };
 
-/* Its address is the user data of a message's handle. */
-static char message_use;
-
-static struct shelf *shelf_for(const struct pool *pool, size_t bytes, const void *use)
+static struct shelf *shelf_for(const struct pool *pool, size_t bytes, bool is_message)
 {
     struct shelf *shelf = pool->shelves;
-    while (shelf && (shelf->bytes != bytes || shelf->use != use))
+    while (shelf && (shelf->bytes != bytes || shelf->is_message != is_message))
         shelf = shelf->next;
     return shelf;
 }
@@ -49,33 +46,34 @@ static starpu_data_handle_t take_oldest(struct shelf *shelf)
     return handle;
 }
 
-static starpu_data_handle_t take(struct runtime *rt, size_t bytes, void *use)
+static starpu_data_handle_t take(struct runtime *rt, size_t bytes, bool is_message)
 {
-    struct shelf *shelf = shelf_for(&rt->pool, bytes, use);
+    struct shelf *shelf = shelf_for(&rt->pool, bytes, is_message);
     const bool has_one = shelf && shelf->oldest && has_rested(&rt->pool, shelf);
     starpu_data_handle_t buffer = has_one ? take_oldest(shelf) : handle_create(rt, bytes);
     if (has_one)
         handle_revive(rt, buffer);
-    starpu_data_set_user_data(buffer, use);
+    else if (is_message)
+        handle_mark_as_message(buffer);
     return buffer;
 }
 
 starpu_data_handle_t pool_take(struct runtime *rt, size_t bytes)
 {
-    return take(rt, bytes, NULL);
+    return take(rt, bytes, false);
 }
 
 starpu_data_handle_t pool_take_message(struct runtime *rt, size_t bytes)
 {
-    return take(rt, bytes, &message_use);
+    return take(rt, bytes, true);
 }
 
-static struct shelf *new_shelf(struct pool *pool, size_t bytes, const void *use)
+static struct shelf *new_shelf(struct pool *pool, size_t bytes, bool is_message)
 {
     struct shelf *shelf = malloc(sizeof *shelf);
     if (shelf) {
         *shelf = (struct shelf){
-            .bytes = bytes, .use = use, .end = &shelf->oldest, .next = pool->shelves};
+            .bytes = bytes, .is_message = is_message, .end = &shelf->oldest, .next = pool->shelves};
         pool->shelves = shelf;
     }
     return shelf;
@@ -86,9 +84,9 @@ void pool_give_back(struct runtime *rt, starpu_data_handle_t buffer)
     if (!buffer)
         return;
     const size_t bytes = starpu_variable_get_elemsize(buffer);
-    const void *use = starpu_data_get_user_data(buffer);
-    struct shelf *shelf = shelf_for(&rt->pool, bytes, use);
-    shelf = shelf ? shelf : new_shelf(&rt->pool, bytes, use);
+    const bool is_message = handle_is_message(buffer);
+    struct shelf *shelf = shelf_for(&rt->pool, bytes, is_message);
+    shelf = shelf ? shelf : new_shelf(&rt->pool, bytes, is_message);
     struct idle_buffer *idle = shelf ? malloc(sizeof *idle) : NULL;
     if (!idle) {
         rt->memory.busy -= (double)bytes;

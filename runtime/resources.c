@@ -2,10 +2,7 @@
 
 #include "runtime/gpu.h"
 
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 enum {
     TILES_PER_CORE = 4,
@@ -64,12 +61,27 @@ static enum setting read_switch(struct runtime *rt, const char *variable)
     return *text == '1' ? ON : OFF;
 }
 
+/* GPUs that CUDA cannot start on are an error if they were asked for, and a warning otherwise. */
+static void check_driver(struct runtime *rt, const struct worker_request *request)
+{
+    const char *count = getenv("STARPU_NCUDA"), *obstacle = gpu_obstacle();
+    if (!obstacle || (count && strtol(count, NULL, 10) == 0))
+        return;
+    if (count || request->gpus)
+        error_set(&rt->error, STARMG_ERROR_RUNTIME, "rank %d can use no GPU: %s", rt->rank,
+                  obstacle);
+    else
+        log_line(&rt->log, STARMG_LOG_WARNING, "rank %d can use no GPU, and runs on CPUs: %s",
+                 rt->rank, obstacle);
+}
+
 void resources_check(struct runtime *rt, const struct worker_request *request)
 {
     read_tile_setting(rt);
     read_isa_setting(rt);
     read_switch(rt, "STARMG_OVERLAP");
     rt->poisons = read_switch(rt, "STARMG_POISON") == ON;
+    check_driver(rt, request);
     if (request->gpus >> min_int(gpu_count(), STARMG_MAX_GPUS))
         error_set(&rt->error, STARMG_ERROR_ARGUMENT,
                   "the options ask for GPU %d, but this rank sees %d; check CUDA_VISIBLE_DEVICES, "
@@ -114,44 +126,34 @@ static double device_room(struct runtime *rt, int worker, uint64_t cap)
     return room;
 }
 
-/* What `ulimit -v` leaves, less a tenth for faces, sums and the workers' own needs. */
-static double free_address_space(void)
+/* What does not fit on a device is evicted to the host, so the two memories add up. Fields count as
+ * they do on the fullest rank, and of this rank's handles only those that have memory by now. */
+bool resources_measure_room(struct runtime *rt)
 {
-    struct rlimit limit;
-    getrlimit(RLIMIT_AS, &limit);
-    char pages[32] = "";
-    FILE *statm = fopen("/proc/self/statm", "r");
-    if (statm) {
-        fread(pages, 1, sizeof pages - 1, statm);
-        fclose(statm);
-    }
-    return 0.9 * ((double)limit.rlim_cur - strtod(pages, NULL) * (double)sysconf(_SC_PAGESIZE));
+    struct memory *memory = &rt->memory;
+    const double on_host =
+        fmin(memory->busy + memory->idle, (double)starpu_memory_get_used(STARPU_MAIN_RAM));
+    bool is_exhausted;
+    const double host =
+        host_memory_room(&memory->host, on_host + memory->held - memory->busy, &is_exhausted);
+    memory->room = fmin(memory->cap, host + memory->on_devices);
+    return !is_exhausted;
 }
 
-static double host_room(const struct runtime *rt)
-{
-    MPI_Comm node;
-    int sharers;
-    MPI_Comm_split_type(rt->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    MPI_Comm_size(node, &sharers);
-    MPI_Comm_free(&node);
-    return fmin((double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / sharers,
-                free_address_space());
-}
-
-/* What does not fit on a device is evicted to the host, so the two memories add up. */
 static void measure_memory(struct runtime *rt, uint64_t cap)
 {
-    double total = host_room(rt), smallest = INFINITY;
+    struct memory *memory = &rt->memory;
+    double smallest = INFINITY;
     for (int k = 0; k < (int)starpu_cuda_worker_get_count(); k++) {
         const double room = device_room(rt, starpu_worker_get_by_type(STARPU_CUDA_WORKER, k), cap);
         smallest = fmin(smallest, room);
-        total += room;
+        memory->on_devices += room;
     }
-    const bool caps_host = cap && isinf(smallest) && (double)cap < total;
-    rt->memory.is_capped = largest_of(rt, caps_host);
-    rt->memory.capacity = smallest_of(rt, caps_host ? (double)cap : total);
-    rt->memory.device_capacity = smallest_of(rt, smallest);
+    host_memory_survey(rt->comm, &memory->host);
+    memory->cap = cap && isinf(smallest) ? (double)cap : INFINITY;
+    resources_measure_room(rt);
+    memory->is_capped = largest_of(rt, memory->room == memory->cap);
+    memory->device_capacity = smallest_of(rt, smallest);
 }
 
 static void check_gpus(struct runtime *rt, unsigned gpus)
@@ -204,5 +206,5 @@ bool resources_survey(struct runtime *rt, const struct worker_request *request)
     check_gpus(rt, request->gpus);
     measure_memory(rt, request->memory_cap);
     agree_on_tiling(rt);
-    return error_agree(&rt->error, rt->comm);
+    return runtime_agree(rt);
 }

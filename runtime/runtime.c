@@ -1,14 +1,19 @@
 #include "runtime/runtime.h"
 
 #include "config.h"
+#include "runtime/caller.h"
 #include "runtime/interface.h"
+#include "runtime/messages.h"
+#include "runtime/openmp.h"
 #include "runtime/resources.h"
 #include "runtime/spares.h"
 
-#include <starpu_mpi.h>
 #include <stdlib.h>
 
 enum { RESERVE_BYTES = 16 << 20 };
+
+/* A task makes a few accesses, so the queue holds some thousand tasks, and dozens for each tile. */
+enum { QUEUED_ACCESSES = 8192, QUEUED_ACCESSES_PER_TILE = 256 };
 
 bool runtime_open(struct runtime *rt, MPI_Comm comm, int order,
                   const struct worker_request *request)
@@ -20,22 +25,27 @@ bool runtime_open(struct runtime *rt, MPI_Comm comm, int order,
     resources_check(rt, request);
     rt->peers = calloc(rt->ranks, sizeof *rt->peers);
     rt->reserve = rt->peers ? malloc(RESERVE_BYTES) : NULL;
+    host_memory_check_start(0, &rt->error);
+    /* StarPU's threads get the cores of the thread that starts them. */
+    openmp_widen_binding();
     rt->started = runtime_agree(rt) && workers_start(rt->comm, request, &rt->error);
-    return rt->started &&
-           (rt->ranks == 1 ||
-            channel_open(rt->comm, workers_belong_to_host(), &rt->channel, &rt->error)) &&
-           resources_survey(rt, request);
+    const bool is_connected =
+        rt->started && (rt->ranks == 1 ||
+                        channel_open(rt->comm, workers_belong_to_host(), &rt->channel, &rt->error));
+    openmp_restore_binding();
+    return is_connected && resources_survey(rt, request);
 }
 
 void runtime_close(struct runtime *rt)
 {
-    if (rt->started) {
+    if (rt->started && !workers_are_lost()) {
         workers_wake();
         spares_free_all(rt);
         workers_rest();
         workers_stop();
     }
-    if (rt->ranks > 0)
+    channel_close(&rt->channel);
+    if (rt->ranks > 0 && !workers_obstacle())
         MPI_Comm_free(&rt->comm);
     free(rt->peers);
     free(rt->reserve);
@@ -59,13 +69,18 @@ static void give_up(struct runtime *rt, double bytes)
     }
 }
 
+static void spend_reserve(struct runtime *rt)
+{
+    free(rt->reserve);
+    rt->reserve = NULL;
+}
+
 void *runtime_allocate(struct runtime *rt, size_t count, size_t size)
 {
     count = count ? count : 1;
     void *memory = calloc(count, size);
     if (!memory) {
-        free(rt->reserve);
-        rt->reserve = NULL;
+        spend_reserve(rt);
         memory = calloc(count, size);
     }
     if (!memory)
@@ -77,8 +92,16 @@ void runtime_recover(struct runtime *rt)
 {
     rt->error.status = STARMG_SUCCESS;
     rt->error.message[0] = '\0';
+    const char *obstacle = workers_obstacle();
+    if (obstacle) {
+        error_set(&rt->error, STARMG_ERROR_RUNTIME, "%s", obstacle);
+        rt->comm = MPI_COMM_NULL;
+        return;
+    }
     if (!rt->reserve)
         rt->reserve = malloc(RESERVE_BYTES);
+    if (!resources_measure_room(rt))
+        spend_reserve(rt);
 }
 
 void runtime_check_workers(struct runtime *rt)
@@ -89,6 +112,8 @@ void runtime_check_workers(struct runtime *rt)
                  "a GPU has less free memory than when the context was created, so it works slowly "
                  "on the host's; allocate before creating the context, or give a memory cap");
     }
+    if (interface_has_lost_a_message())
+        error_set(&rt->error, STARMG_ERROR_RUNTIME, "CUDA could not copy a message to a GPU");
 #ifdef HAVE_CUDA
     const cudaError_t status = rt->cuda_error;
     if (status != cudaSuccess)
@@ -107,41 +132,46 @@ void runtime_check_health(struct runtime *rt)
         error_set(&rt->error, STARMG_ERROR_MEMORY, "out of host memory on rank %d", rt->rank);
 }
 
+bool runtime_agree_on(struct runtime *rt, int64_t digest, bool *is_shared)
+{
+    if (rt->comm == MPI_COMM_NULL)
+        return false;
+    runtime_check_health(rt);
+    int64_t least[] = {runtime_ok(rt), digest, -digest, (int64_t)rt->memory.room};
+    MPI_Allreduce(MPI_IN_PLACE, least, 4, MPI_INT64_T, MPI_MIN, rt->comm);
+    *is_shared = least[1] == -least[2];
+    rt->memory.capacity = (double)least[3];
+    return least[0] || error_agree(&rt->error, rt->comm);
+}
+
 bool runtime_agree(struct runtime *rt)
 {
-    runtime_check_health(rt);
-    return error_agree(&rt->error, rt->comm);
+    return runtime_agree_on(rt, 0, &(bool){false});
 }
 
 void runtime_await(struct runtime *rt)
 {
+    if (workers_are_lost())
+        return;
     runtime_submit_held_back(rt);
     workers_await(&rt->backlog);
     rt->pool.drained_round = ++rt->pool.round;
+    rt->drains++;
+    rt->accesses = 0;
+}
+
+void runtime_limit_queue(struct runtime *rt)
+{
+    if (rt->accesses >
+        QUEUED_ACCESSES + (int64_t)QUEUED_ACCESSES_PER_TILE * rt->tiling.wanted_tiles)
+        runtime_await(rt);
 }
 
 void runtime_report(const struct runtime *rt, const char *what, int done, int total)
 {
-    if (rt->progress)
-        rt->progress(rt->progress_user, what, done, total);
-}
-
-void runtime_send(struct runtime *rt, starpu_data_handle_t buffer, int rank)
-{
-    if (!runtime_ok(rt))
+    if (!rt->progress)
         return;
-    rt->backlog++;
-    rt->counters.messages++;
-    rt->counters.message_bytes += starpu_variable_get_elemsize(buffer);
-    starpu_mpi_isend_detached(buffer, rank, rt->channel.first_tag + rt->peers[rank].sent++,
-                              rt->channel.comm, workers_finished, &rt->backlog);
-}
-
-void runtime_receive(struct runtime *rt, starpu_data_handle_t buffer, int rank)
-{
-    if (!runtime_ok(rt))
-        return;
-    rt->backlog++;
-    starpu_mpi_irecv_detached(buffer, rank, rt->channel.first_tag + rt->peers[rank].received++,
-                              rt->channel.comm, workers_finished, &rt->backlog);
+    caller_begin_callback();
+    rt->progress(rt->progress_user, what, done, total);
+    caller_end_callback();
 }

@@ -8,6 +8,7 @@
 
 #include "cpu/select.h"
 #include "runtime/channel.h"
+#include "runtime/host_memory.h"
 #include "runtime/layout.h"
 #include "runtime/workers.h"
 
@@ -21,11 +22,6 @@ struct counters {
     uint64_t handles, messages, message_bytes;
     atomic_uint_least64_t peak_bytes;
     atomic_uint_least64_t tasks[STARMG_MAX_STAGES][DEVICES];
-};
-
-/* Messages between two ranks are told apart by how many came before them. */
-struct peer {
-    uint32_t sent, received;
 };
 
 /* See runtime/pool.h. */
@@ -42,6 +38,10 @@ struct memory {
     bool is_capped;
     /* This rank's handles. */
     double busy, idle, most_busy;
+    /* This rank's room as the latest call found it. The next agreement makes the least of these the
+     * capacity. It comes from the host's memory, that of all GPUs, and any cap on the two. */
+    double room, on_devices, cap;
+    struct host_memory host;
 };
 
 /* What traces tell about the tasks that are submitted next. */
@@ -63,8 +63,11 @@ struct runtime {
     MPI_Comm comm; /* for collectives; its ranks are in the order of the process grid */
     int rank, ranks;
     struct channel channel;
-    struct peer *peers;
+    struct peer *peers; /* see runtime/messages.h */
+    bool has_many_tags; /* in use with some peer */
     backlog backlog;
+    uint32_t drains;  /* how often all that was submitted has been waited for */
+    int64_t accesses; /* of tasks and messages to handles, since the last of those times */
     struct held_back *held_back; /* optional */
 
     const struct cpu_kernels *cpu;
@@ -115,7 +118,8 @@ void runtime_set_grid(struct runtime *rt, struct point grid);
  */
 void *runtime_allocate(struct runtime *rt, size_t count, size_t size);
 
-/* Forgets the latest failure, and renews the reserve. */
+/* Begins a call: forgets the latest failure, renews the reserve and measures the room in memory. If
+ * MPI can no longer be used, it records that, and no agreement succeeds. */
 void runtime_recover(struct runtime *rt);
 
 /* Records what went wrong on this rank's workers; and with that, a spent reserve. The ranks must
@@ -126,14 +130,16 @@ void runtime_check_health(struct runtime *rt);
 /* Collective. True if no rank has failed or run out of memory. */
 bool runtime_agree(struct runtime *rt);
 
+/* The same, and tells whether all ranks passed one `digest`, which is not negative. */
+bool runtime_agree_on(struct runtime *rt, int64_t digest, bool *is_shared);
+
 /* Waits for all that this rank has submitted. */
 void runtime_await(struct runtime *rt);
 
-void runtime_report(const struct runtime *rt, const char *what, int done, int total);
+/* Does so if much has been submitted since the last time, which bounds the memory of StarPU's
+ * queues. No exchange of messages may be half posted. */
+void runtime_limit_queue(struct runtime *rt);
 
-/* Detached messages. Between two ranks, the n-th send meets the n-th receive. */
-enum { MAX_MESSAGE_BYTES = 1 << 30 };
-void runtime_send(struct runtime *rt, starpu_data_handle_t buffer, int rank);
-void runtime_receive(struct runtime *rt, starpu_data_handle_t buffer, int rank);
+void runtime_report(const struct runtime *rt, const char *what, int done, int total);
 
 #endif

@@ -2,7 +2,10 @@
 
 #include "runtime/bounce.h"
 #include "runtime/calibration.h"
+#include "runtime/caller.h"
 #include "runtime/channel.h"
+#include "runtime/gpu.h"
+#include "runtime/host_memory.h"
 #include "runtime/placement.h"
 #include "runtime/settings.h"
 
@@ -17,6 +20,71 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static int users, wakers, idle_hook;
 static bool are_the_hosts;
 static int pauses_lifted; /* when the workers were woken */
+
+/* ---- When the process moves on without the library ---- */
+
+static atomic_bool is_forked, mpi_has_ended, starpu_has_ended, cuda_is_ending;
+
+/* A child has none of its parent's threads. */
+static void note_fork(void)
+{
+    if (users > 0)
+        is_forked = true;
+}
+
+/* StarPU-MPI has receives posted, and must end while MPI still works. */
+static int end_before_mpi(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)comm, (void)key, (void)value, (void)state;
+    if (users > 0 && !are_the_hosts && !workers_are_lost()) {
+        caller_enter();
+        workers_wake();
+        channels_close(false);
+        starpu_has_ended = !starpu_is_initialized();
+        workers_rest();
+        caller_leave();
+    }
+    mpi_has_ended = true;
+    return MPI_SUCCESS;
+}
+
+/* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF. */
+static void watch_the_process(void)
+{
+    int key;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, end_before_mpi, &key, NULL);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, NULL);
+    MPI_Comm_free_keyval(&key);
+    pthread_atfork(NULL, NULL, note_fork);
+}
+
+static void note_exit(void)
+{
+    cuda_is_ending = true;
+}
+
+/* CUDA shuts down in exit handlers, before those that the host registered earlier, such as the
+ * destructors of its static objects. This one is registered once CUDA runs, so it comes first. */
+static void watch_the_exit(void)
+{
+    static bool is_watching;
+    if (!is_watching && starpu_cuda_worker_get_count() > 0)
+        is_watching = atexit(note_exit) == 0;
+}
+
+bool workers_are_lost(void)
+{
+    return is_forked || starpu_has_ended || cuda_is_ending;
+}
+
+const char *workers_obstacle(void)
+{
+    if (is_forked)
+        return "the process was forked while a context existed, and only the parent can use StarMG";
+    if (mpi_has_ended)
+        return "MPI_Finalize has been called, so a context can only be destroyed";
+    return cuda_is_ending ? "the process is exiting, and CUDA shuts down" : NULL;
+}
 
 /* ---- Starting and stopping ---- */
 
@@ -52,9 +120,26 @@ static int init_with_environment(struct starpu_conf *conf, const char *directory
     return status;
 }
 
+/* StarPU would end the process at a GPU that is busy, full or broken. */
+static bool open_gpus(const struct starpu_conf *conf, struct error *error)
+{
+    for (int k = 0; k < STARPU_MIN(conf->ncuda, gpu_count()); k++) {
+        const int gpu = (int)conf->workers_cuda_gpuid[k];
+        const char *complaint = gpu_open(gpu);
+        if (complaint)
+            return error_set(error, STARMG_ERROR_RUNTIME,
+                             "GPU %d cannot be used: %s; choose another with CUDA_VISIBLE_DEVICES, "
+                             "or none with STARPU_NCUDA=0",
+                             gpu, complaint);
+    }
+    return true;
+}
+
 static bool start_starpu(struct starpu_conf *conf, const struct calibration *calibration,
                          uint64_t cap, struct error *error)
 {
+    if (!open_gpus(conf, error))
+        return false;
     if (!conf->sched_policy_name)
         conf->sched_policy_name = conf->ncuda > 0 ? "dmdas" : "lws";
     conf->catch_signals = 0;
@@ -83,6 +168,8 @@ static bool add_user(struct starpu_conf *conf, const struct calibration *calibra
     const bool running = users > 0 || (are_the_hosts ? starpu_init(NULL) == 0
                                                      : start_starpu(conf, calibration, cap, error));
     users += running;
+    if (running)
+        watch_the_exit();
     pthread_mutex_unlock(&lock);
     return running;
 }
@@ -94,6 +181,10 @@ static bool start_on_node(MPI_Comm node, int ranks, const struct worker_request 
     struct starpu_conf conf;
     starpu_conf_init(&conf);
     placement_configure(node, request->gpus, ranks > 1, &conf);
+    if (!starpu_is_initialized())
+        host_memory_check_start(conf.ncpus + conf.ncuda + (ranks > 1), error);
+    if (!error_agree(error, node))
+        return false;
     int rank;
     MPI_Comm_rank(node, &rank);
     MPI_Allreduce(MPI_IN_PLACE, &calibration->is_due, 1, MPI_C_BOOL, MPI_LOR, node);
@@ -107,6 +198,8 @@ static bool start_on_node(MPI_Comm node, int ranks, const struct worker_request 
 
 bool workers_start(MPI_Comm comm, const struct worker_request *request, struct error *error)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_the_process);
     struct calibration calibration = {0};
     if (settings_check(error) && !starpu_is_initialized())
         calibration_prepare(&calibration, &request->log, error);
@@ -162,6 +255,8 @@ int workers_on_gpu(int gpu)
 
 void workers_wake(void)
 {
+    if (workers_are_lost())
+        return;
     pthread_mutex_lock(&lock);
     if (wakers++ == 0)
         for (; starpu_is_paused(); pauses_lifted++)
@@ -171,6 +266,8 @@ void workers_wake(void)
 
 void workers_rest(void)
 {
+    if (workers_are_lost())
+        return;
     pthread_mutex_lock(&lock);
     if (--wakers == 0)
         for (; pauses_lifted > 0; pauses_lifted--)

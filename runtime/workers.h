@@ -23,6 +23,12 @@ void workers_stop(void);
 
 bool workers_belong_to_host(void);
 
+/* Why no call can work any more, and MPI must be left alone; or NULL. */
+const char *workers_obstacle(void);
+
+/* Whether StarPU must be left alone too, as in a forked child. Then not even memory is freed. */
+bool workers_are_lost(void);
+
 /* The worker that drives a GPU, or -1. */
 int workers_on_gpu(int gpu);
 

@@ -51,6 +51,16 @@ suites += tests/boundaries tests/thin_links tests/underflow tests/solver_tails t
 check_PROGRAMS += $(suites)
 TESTS += $(suites)
 
+# These make every kind of call, on the scene of tests/faults.c, or need its scratch files.
+runtime_suites = tests/limits tests/long_runs tests/process
+check_PROGRAMS += $(runtime_suites)
+TESTS += $(runtime_suites)
+tests_limits_LDADD = $(files_ldadd)
+tests_long_runs_SOURCES = tests/long_runs.c tests/injection/calls.c
+tests_long_runs_LDADD = $(files_ldadd)
+tests_process_SOURCES = tests/process.c tests/injection/calls.c
+tests_process_LDADD = $(files_ldadd)
+
 if SANITIZERS
 test_environment += ASAN_OPTIONS=allocator_may_return_null=1:protect_shadow_gap=0 \
 	LSAN_OPTIONS=suppressions='$(abs_srcdir)/tests/leaks.supp':print_suppressions=0 \

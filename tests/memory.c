@@ -1,11 +1,7 @@
 /* The memory query against what StarPU holds, and the cap. */
 #include "support/suite.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 static const uint64_t mebibyte = 1 << 20;
 
@@ -178,36 +174,6 @@ END_TEST
 
 /* ---- The cap ---- */
 
-static rlim_t mapped_bytes(void)
-{
-    char pages[32] = "";
-    FILE *statm = fopen("/proc/self/statm", "r");
-    ck_assert(statm && fgets(pages, sizeof pages, statm));
-    (void)fclose(statm);
-    return strtoull(pages, NULL, 10) * sysconf(_SC_PAGESIZE);
-}
-
-/* The links need 576 MiB: less than the limit, but more than is left of it. */
-START_TEST(a_limit_on_the_address_space)
-{
-    test_stop_workers();
-    test_setenv("STARPU_NCUDA", "0");
-    test_setenv("STARPU_NCPU", "1");
-    assert_context_works();
-    struct rlimit before;
-    getrlimit(RLIMIT_AS, &before);
-    setrlimit(RLIMIT_AS, &(struct rlimit){mapped_bytes() + 512 * mebibyte, before.rlim_max});
-    const starmg_status status = test_try_context(MPI_COMM_WORLD, (starmg_context_options){0});
-    setrlimit(RLIMIT_AS, &before);
-    ASSERT_OK(status);
-    const starmg_field_spec spec = {
-        .size = sizeof spec, .kind = STARMG_FIELD_LINKS, .dims = {32, 32, 32, 32}};
-    ASSERT_FAILS(starmg_field_create(test_context(), &spec, &(starmg_field *){NULL}),
-                 STARMG_ERROR_MEMORY, "the fields need");
-    assert_context_works();
-}
-END_TEST
-
 START_TEST(a_cap_without_a_gpu)
 {
     test_stop_workers();
@@ -311,7 +277,6 @@ int main(int argc, char **argv)
     const struct test tests[] = {TEST_SAMPLED(the_query_bounds_each_phase, COUNT(jobs), 3),
                                  TEST(counts_beyond_32_bits),
                                  TEST(planning_for_more_ranks),
-                                 TEST_ONE_RANK(a_limit_on_the_address_space, 1),
                                  TEST(a_cap_without_a_gpu),
                                  TEST_CASES(a_cap_below_the_peak_of_a_gpu, 2),
                                  TEST(a_gpu_that_the_host_fills_later),

@@ -80,7 +80,8 @@ typedef struct {
 starmg_status starmg_context_create(MPI_Comm comm, const starmg_context_options *options,
                                     starmg_context **context);
 
-/* Also destroys every object of the context. Like every destroy function, it accepts NULL. */
+/* Also destroys every object of the context. Like every destroy function, it accepts NULL, and may
+ * be called after MPI_Finalize or in a forked child. */
 void starmg_context_destroy(starmg_context *context);
 
 /* Local. Why the latest failed call failed. Valid until the next call on the context. */
@@ -91,7 +92,8 @@ starmg_status starmg_context_describe(starmg_context *context, starmg_context_in
 
 /* Outside these two, every call waits for its tasks and then pauses the workers. Between them,
  * workers stay awake and a call only submits, unless it returns values or must check some, as an
- * import does; `end` waits for all. The pair may be nested. */
+ * import does, or finds a few thousand tasks queued; `end` waits for all. The pair may be nested.
+ */
 starmg_status starmg_context_begin(starmg_context *context);
 starmg_status starmg_context_end(starmg_context *context);
 

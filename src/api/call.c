@@ -1,4 +1,4 @@
-#include "runtime/gpu.h"
+#include "runtime/caller.h"
 #include "src/api/objects.h"
 
 #include <stdlib.h>
@@ -11,9 +11,9 @@ bool call_is_possible(const starmg_context *context)
 
 struct error *call_enter(starmg_context *context)
 {
+    caller_enter();
     if (context->calls++ == 0) {
         runtime_recover(&context->runtime);
-        context->hosts_gpu = gpu_context();
         context->runtime.label = (struct label){0};
     }
     workers_wake();
@@ -27,21 +27,19 @@ bool call_agree(starmg_context *context)
 
 bool call_agree_on(starmg_context *context, const void *bytes, size_t count, const char *what)
 {
-    runtime_check_health(&context->runtime);
-    const int64_t digest = (int64_t)crc32_z(0, bytes, count);
-    int64_t least[] = {runtime_ok(&context->runtime), digest, -digest};
-    MPI_Allreduce(MPI_IN_PLACE, least, 3, MPI_INT64_T, MPI_MIN, context->runtime.comm);
-    if (!least[0])
-        return call_agree(context);
-    return least[1] == -least[2] ||
-           error_set(&context->runtime.error, STARMG_ERROR_ARGUMENT,
-                     "the ranks disagree on %s; every rank must pass the same", what);
+    bool is_shared;
+    if (!runtime_agree_on(&context->runtime, (int64_t)crc32_z(0, bytes, count), &is_shared))
+        return false;
+    return is_shared || error_set(&context->runtime.error, STARMG_ERROR_ARGUMENT,
+                                  "the ranks disagree on %s; every rank must pass the same", what);
 }
 
 static void finish_work(starmg_context *context)
 {
     if (context->calls == 0 && context->regions == 0)
         runtime_await(&context->runtime);
+    else if (context->calls == 0)
+        runtime_limit_queue(&context->runtime);
     workers_rest();
 }
 
@@ -54,8 +52,7 @@ starmg_status call_leave(starmg_context *context)
     runtime_check_workers(rt);
     if (!error_agree(&rt->error, rt->comm) && context->calls == 0)
         log_line(&rt->log, STARMG_LOG_ERROR, "%s", rt->error.message);
-    if (context->calls == 0)
-        gpu_restore_context(context->hosts_gpu);
+    caller_leave();
     return rt->error.status;
 }
 
@@ -104,12 +101,13 @@ void object_destroy(void *handle)
     *object->link = object->next;
     if (object->next)
         object->next->link = object->link;
-    void *hosts_gpu = gpu_context();
+    caller_enter();
     workers_wake();
-    object->release(object);
+    if (!workers_are_lost())
+        object->release(object);
     finish_work(object->context);
     free(object);
-    gpu_restore_context(hosts_gpu);
+    caller_leave();
 }
 
 double serial_of(const void *object)

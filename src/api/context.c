@@ -1,7 +1,7 @@
 /* starmg_context_*. */
 #include "codelets/stages.h"
 #include "config.h"
-#include "runtime/gpu.h"
+#include "runtime/caller.h"
 #include "runtime/spares.h"
 #include "src/api/objects.h"
 #include "src/io/message.h"
@@ -35,7 +35,9 @@ static int find_place(struct error *error, const starmg_context_options *o, int 
     }
     int mine = -1, found = 0;
     for (int k = 0; k < ranks; k++) {
+        caller_begin_callback();
         const int owner = o->rank_at(o->rank_user, point_at(k, point_from(o->ranks)).x);
+        caller_end_callback();
         *digest = *digest * 1000003 + (unsigned)owner;
         mine = owner == rank ? k : mine;
         found += owner == rank;
@@ -55,6 +57,8 @@ static bool mpi_is_usable(struct error *error, MPI_Comm comm)
     MPI_Finalized(&finalised);
     if (!initialised || finalised)
         return error_set(error, STARMG_ERROR_RUNTIME, "MPI is not running; call MPI_Init_thread");
+    if (workers_obstacle())
+        return error_set(error, STARMG_ERROR_RUNTIME, "%s", workers_obstacle());
     if (comm == MPI_COMM_NULL)
         return error_set(error, STARMG_ERROR_ARGUMENT, "the communicator is MPI_COMM_NULL");
     MPI_Comm_test_inter(comm, &is_inter);
@@ -96,11 +100,11 @@ starmg_status starmg_context_create(MPI_Comm comm, const starmg_context_options 
         require(&made->runtime.error, context, "context");
         error_set(&made->runtime.error, STARMG_ERROR_MEMORY, "out of host memory");
     }
-    void *hosts_gpu = gpu_context();
+    caller_enter();
     if (mpi_is_usable(&made->runtime.error, comm))
         open_context(made, comm, options);
     runtime_close(&stand_in.runtime);
-    gpu_restore_context(hosts_gpu);
+    caller_leave();
     return made->runtime.error.status;
 }
 
@@ -108,14 +112,14 @@ void starmg_context_destroy(starmg_context *context)
 {
     if (!context)
         return;
-    void *hosts_gpu = gpu_context();
-    while (context->regions > 0)
-        starmg_context_end(context);
+    caller_enter();
+    for (; context->regions > 0; context->regions--)
+        workers_rest();
     while (context->objects)
         object_destroy(context->objects);
     runtime_close(&context->runtime);
     free(context);
-    gpu_restore_context(hosts_gpu);
+    caller_leave();
 }
 
 struct point context_grid_for(const starmg_context *context, struct point dims)
@@ -189,7 +193,8 @@ starmg_status starmg_context_trim(starmg_context *context)
     if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
     call_enter(context);
-    spares_free_all(&context->runtime);
+    if (runtime_ok(&context->runtime))
+        spares_free_all(&context->runtime);
     return call_leave(context);
 }
 
@@ -228,8 +233,10 @@ starmg_status starmg_context_statistics(starmg_context *context, starmg_statisti
         return STARMG_ERROR_ARGUMENT;
     struct error *error = call_enter(context);
     runtime_await(&context->runtime);
-    const starmg_statistics sum = sum_over_ranks(&context->runtime);
-    struct_write(error, statistics, &sum, sizeof sum);
+    if (!workers_obstacle()) {
+        const starmg_statistics sum = sum_over_ranks(&context->runtime);
+        struct_write(error, statistics, &sum, sizeof sum);
+    }
     return call_leave(context);
 }
 

@@ -17,7 +17,6 @@ struct starmg_context {
     struct runtime runtime;
     int calls, regions; /* how deeply each is nested */
     bool is_open, grid_is_given;
-    void *hosts_gpu; /* the thread's CUDA context when the outermost call began */
     struct object *objects;
     double serials;
 };

@@ -40,6 +40,7 @@ static void read_results(struct runtime *rt, starpu_data_handle_t values, int co
 {
     if (count == 0)
         return;
+    handle_note_access(rt, values, STARPU_R);
     const starmg_complex_d *from = workers_acquire(values, STARPU_R);
     for (int k = 0; k < count; k++)
         if (!isfinite(from[k].re) || !isfinite(from[k].im))

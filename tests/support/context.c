@@ -70,6 +70,11 @@ starmg_context *test_open_context(MPI_Comm comm, ref_coords grid)
     return current;
 }
 
+void test_disown_context(void)
+{
+    current = NULL;
+}
+
 starmg_statistics test_statistics(void)
 {
     starmg_statistics statistics = {.size = sizeof statistics};

@@ -19,6 +19,9 @@ starmg_context *test_open_context(MPI_Comm comm, ref_coords grid);
 /* The same with any options, and on workers of its own if those have been stopped. It may fail. */
 starmg_status test_try_context(MPI_Comm comm, starmg_context_options options);
 
+/* Leaves the current context open, for the caller to destroy. */
+void test_disown_context(void);
+
 starmg_statistics test_statistics(void);
 
 /* Over all stages and kinds of worker. */
