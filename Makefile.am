@@ -6,7 +6,7 @@ AM_CPPFLAGS = -D_POSIX_C_SOURCE=200809L -D_DEFAULT_SOURCE -I$(srcdir) -I$(srcdir
 	$(MPI_CPPFLAGS) $(STARPU_CPPFLAGS) $(HWLOC_CPPFLAGS) $(ZLIB_CPPFLAGS) $(JANSSON_CPPFLAGS)
 
 # Contraction is off because results must not depend on where a compiler fuses a multiply and an add.
-AM_CFLAGS = -std=c11 -O2 -ffp-contract=off $(GCC12_CFLAGS) $(warnings)
+AM_CFLAGS = -std=c11 -O2 -ffp-contract=off $(COMPILER_CFLAGS) $(warnings)
 warnings = -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla -Wundef \
 	-Wpointer-arith -Wwrite-strings -Wformat-security -Wold-style-definition
 if WERROR

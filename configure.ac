@@ -32,7 +32,12 @@ dnl With AVX enabled, GCC 12.2 can pass the constant struct {1, 1, 0, 0} as {1, 
 dnl for a broadcast from an integer register. The flag rules such broadcasts out.
 AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if __GNUC__ != 12 || !defined __x86_64__
 #error "another compiler"
-#endif]])], [AC_SUBST([GCC12_CFLAGS], ['-mtune-ctrl=^inter_unit_moves_to_vec'])])
+#endif]])], [AC_SUBST([COMPILER_CFLAGS], ['-mtune-ctrl=^inter_unit_moves_to_vec'])])
+
+dnl Valgrind 3.19 cannot read Clang's DWARF 5, so debugging information is in DWARF 4.
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#ifndef __clang__
+#error "another compiler"
+#endif]])], [COMPILER_CFLAGS=-fdebug-default-version=4])
 
 AC_ARG_ENABLE([werror],
     [AS_HELP_STRING([--enable-werror], [make compiler warnings errors])], [], [enable_werror=no])
