@@ -125,6 +125,10 @@ START_TEST(a_loaded_operator_passes_the_galerkin_check)
     how.allow_truncation = 1;
     ASSERT_OK(starmg_operator_save(coarsen(op, transfer, how), scratch_path("c"), NULL));
     ck_assert_ptr_nonnull(strstr(scratch_get("c/manifest.json").bytes, cases[_i].record));
+    const char *fine = strstr(scratch_get("c/manifest.json").bytes, "\"fine_operator\"");
+    ck_assert(fine && strstr(fine, "\"type\""));
+    ck_assert_int_eq(strstr(fine, "\"csw\"") != NULL, has_clover(cases[_i].type));
+    ck_assert_int_eq(strstr(fine, "\"mass\"") != NULL, is_staggered(cases[_i].type));
     starmg_operator *loaded = load("c", STARMG_DOUBLE, 0);
     assert_galerkin(op, transfer, loaded);
     ASSERT_OK(starmg_operator_save(loaded, scratch_path("again"), NULL));

@@ -92,10 +92,10 @@ START_TEST(another_operator_is_named)
     ASSERT_FAILS(try_load(s.path, &other, 0), STARMG_ERROR_ARGUMENT, "mu = ");
     other = s.model;
     other.options.csw += 1e-6;
-    ASSERT_FAILS(try_load(s.path, &other, 0), STARMG_ERROR_ARGUMENT, "csw");
+    ASSERT_FAILS(try_load(s.path, &other, 0), STARMG_ERROR_ARGUMENT, "csw = ");
     other = s.model;
     other.options.boundary[3] = 0;
-    ASSERT_FAILS(try_load(s.path, &other, 0), STARMG_ERROR_ARGUMENT, "boundary");
+    ASSERT_FAILS(try_load(s.path, &other, 0), STARMG_ERROR_ARGUMENT, "boundary_t = 3.14159");
     other = s.model;
     other.gauge = ref_copy(other.gauge);
     *ref_entry(other.gauge, 77, 4, 1) += 1e-6;
@@ -119,12 +119,13 @@ START_TEST(other_boundaries_in_time_are_told_apart)
     other.options.cf = 1;
     ASSERT_OK(try_load(path, &other, 0));
     other.options.cf = 1.01;
-    ASSERT_FAILS(try_load(path, &other, 0), STARMG_ERROR_ARGUMENT, "cF");
+    ASSERT_FAILS(try_load(path, &other, 0), STARMG_ERROR_ARGUMENT, "cF = 1 (not 1.01)");
     other = open;
     other.options.time_boundary = STARMG_TIME_PERIODIC;
-    ASSERT_FAILS(try_load(path, &other, 0), STARMG_ERROR_ARGUMENT, "boundary");
+    ASSERT_FAILS(try_load(path, &other, 0), STARMG_ERROR_ARGUMENT,
+                 "time_boundary = open (not periodic)");
     other.options.time_boundary = STARMG_TIME_OPEN_SF;
-    ASSERT_FAILS(try_load(path, &other, 0), STARMG_ERROR_ARGUMENT, "boundary");
+    ASSERT_FAILS(try_load(path, &other, 0), STARMG_ERROR_ARGUMENT, "open (not open-sf)");
 }
 END_TEST
 

@@ -1,4 +1,5 @@
 /* starmg_operator_coarsen, and the checks before and after it. */
+#include "src/api/identity.h"
 #include "src/api/objects.h"
 
 bool same_level(starmg_field_spec a, starmg_field_spec b)
@@ -95,6 +96,7 @@ static void note_origin(starmg_operator *coarse, const starmg_operator *op,
 {
     starmg_coarsen_options o;
     struct_read(&op->object.context->runtime.error, &o, sizeof o, options);
+    coarse->parameters = identity_inherited_parameters(op);
     coarse->origin = how;
     coarse->mu_factor = o.mu_factor;
     coarse->truncated_axes = (op->dirac.hops & ~how.hops) >> AXES;

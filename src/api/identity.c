@@ -6,6 +6,63 @@
 #include "src/api/objects.h"
 #include "src/solver/algebra.h"
 
+static void add_or_default(struct parameters *list, const char *name, double value, double usual)
+{
+    parameters_add_number(list, name, value != 0 ? value : usual);
+}
+
+static void add_time_boundary(struct parameters *list, const starmg_operator_options *o)
+{
+    static const char *const names[] = {"periodic", "open", "sf", "open-sf"};
+    parameters_add_word(list, "time_boundary", names[o->time_boundary]);
+    if (o->time_boundary == STARMG_TIME_PERIODIC)
+        return;
+    add_or_default(list, "cF", o->cf, 1);
+    add_or_default(list, "cF_prime", o->cf_prime, parameters_find(list, "cF")->number);
+    if (o->time_boundary == STARMG_TIME_OPEN)
+        return;
+    parameters_add_number(list, "phi_prime_1", o->phi_prime[0]);
+    parameters_add_number(list, "phi_prime_2", o->phi_prime[1]);
+}
+
+struct parameters identity_parameters(const starmg_operator_options *o)
+{
+    static const char *const angles[AXES] = {"boundary_x", "boundary_y", "boundary_z",
+                                             "boundary_t"};
+    struct parameters list = {0};
+    if (o->type == STARMG_COARSE)
+        return list;
+    parameters_add_word(&list, "links", o->fat_links ? "fat" : "thin");
+    if (o->fat_links)
+        return list;
+    for (int axis = 0; axis < AXES; axis++)
+        parameters_add_number(&list, angles[axis], o->boundary[axis]);
+    parameters_add_number(&list, "spread_boundary", o->spread_boundary != 0);
+    if (o->type == STARMG_ASQTAD)
+        add_or_default(&list, "u0", o->u0, 1);
+    if (o->kappa == 0) /* a staggered type */
+        return list;
+    add_or_default(&list, "anisotropy", o->anisotropy, 1);
+    add_time_boundary(&list, o);
+    if (o->clover) {
+        parameters_add_word(&list, "csw", "a given clover term");
+    } else if (operator_has_site_term(o->type)) {
+        parameters_add_number(&list, "csw", o->csw);
+        add_or_default(&list, "csw_time", o->csw_time, o->csw);
+    }
+    return list;
+}
+
+struct parameters identity_inherited_parameters(const starmg_operator *op)
+{
+    struct parameters list = op->parameters;
+    if (op->type != STARMG_COARSE)
+        parameters_add_word(&list, "type", parameters_type_names[op->type]);
+    if (op->dirac.family == STAGGERED_FAMILY)
+        parameters_add_number(&list, "mass", op->dirac.scalar / 2);
+    return list;
+}
+
 static dcomplex mark_of(const struct dirac *op, struct hop_terms terms)
 {
     TEMPORARY struct field v = dirac_field(op, dirac_rows(op), 1);

@@ -3,6 +3,7 @@
 #define API_IDENTITY_H
 
 #include "codelets/dirac.h"
+#include "src/io/parameters.h"
 
 /* The marks are matrix elements between seeded random vectors. They are of order 1, and repeat to
  * MARK_TOLERANCE. Saved hierarchies hold them, so their definition is part of that format. */
@@ -13,6 +14,14 @@ struct identity {
     starmg_complex_d links_mark; /* of the hops, without kappa */
     starmg_complex_d site_mark;  /* of the clover term or X, without the twist; else zero */
 };
+
+/* The parameters that shape a fine operator, with their defaults filled in. The type, kappa, mu and
+ * the mass are left out, since a solver can change them. */
+struct parameters identity_parameters(const starmg_operator_options *options);
+
+/* For a coarsening of `op`: those of the fine operator that it stems from, with its type and mass.
+ */
+struct parameters identity_inherited_parameters(const starmg_operator *op);
 
 #define MARK_TOLERANCE 1e-11
 

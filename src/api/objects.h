@@ -4,6 +4,7 @@
 
 #include "graphs/coarsen.h"
 #include "src/api/call.h"
+#include "src/io/parameters.h"
 
 /* The start of every field, operator and transfer. */
 struct object {
@@ -35,6 +36,7 @@ struct starmg_operator {
     starmg_operator_type type;
     double mu;
     struct dirac dirac;
+    struct parameters parameters; /* for manifests; see identity.h */
     /* How a coarse operator was made from a finer one. `origin` has no hops if that is unknown. */
     struct coarsening origin;
     double mu_factor;

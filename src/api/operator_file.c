@@ -21,7 +21,8 @@ static bool describe_operator(const starmg_operator *coarse, struct manifest *ma
                                   .kappa = info.kappa,
                                   .mu = info.mu,
                                   .twist = info.twist,
-                                  .symmetric = info.symmetric};
+                                  .symmetric = info.symmetric,
+                                  .fine_operator = coarse->parameters};
     manifest->coarsening = (struct manifest_coarsening){.is_known = coarse->origin.hops != 0,
                                                         .kind = coarse->origin.kind,
                                                         .mu_factor = coarse->mu_factor,
@@ -187,6 +188,7 @@ static bool check_shapes(const struct folder *folder, const starmg_field *x, con
 static void restore_origin(starmg_operator *coarse, const struct manifest *manifest)
 {
     const struct manifest_coarsening *how = &manifest->coarsening;
+    coarse->parameters = manifest->fine_operator;
     coarse->mu_factor = how->mu_factor;
     coarse->truncated_axes = how->truncated_axes;
     coarse->origin =

@@ -2,6 +2,7 @@
 #include "graphs/copy.h"
 #include "graphs/dirac.h"
 #include "graphs/fermions.h"
+#include "src/api/identity.h"
 #include "src/api/objects.h"
 #include "src/api/thin_links.h"
 #include "src/solver/footprint.h"
@@ -381,6 +382,8 @@ starmg_status starmg_operator_create(starmg_context *context,
         const struct point dims = point_from(main_field(&o)->spec.dims);
         types[o.type].build(&o, layout_default(&context->runtime.tiling, dims), &dirac);
         *op = operator_adopt(context, o.type, o.mu, &dirac);
+        if (*op)
+            (*op)->parameters = identity_parameters(&o);
     }
     return call_leave(context);
 }

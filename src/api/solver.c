@@ -64,6 +64,7 @@ static void remember_operator(starmg_solver *solver, const starmg_operator *op)
         solver->clover = field_share(&exact->site);
     solver->clover_kappa = exact->kappa;
     solver->type = op->type;
+    solver->parameters = op->parameters;
 }
 
 /* ---- Creating ---- */

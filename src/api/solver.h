@@ -10,7 +10,8 @@ enum { LEVEL_PARTS = STARMG_LEVEL_Y + 1 };
 
 struct starmg_solver {
     struct object object;
-    starmg_operator_type type; /* as given; see solver_type */
+    starmg_operator_type type;    /* as given; see solver_type */
+    struct parameters parameters; /* of its operator */
     struct hierarchy hierarchy;
     double setup_seconds;
 

@@ -62,7 +62,8 @@ starmg_status starmg_solver_save(starmg_solver *solver, const char *directory)
     if (!solver)
         return STARMG_ERROR_ARGUMENT;
     struct folder folder = file_enter_folder(solver->object.context, directory);
-    struct hierarchy_manifest manifest = {.options = solver->hierarchy.options};
+    struct hierarchy_manifest manifest = {.parameters = solver->parameters,
+                                          .options = solver->hierarchy.options};
     refuse_if(folder.error, manifest.options.method != STARMG_MULTIGRID,
               "BiCGStab and CG have no hierarchy to save; use multigrid");
     if (file_agree_on_path(folder.context, directory, folder.error)) {
@@ -97,7 +98,8 @@ __attribute__((format(printf, 2, 3))) static void note(struct differences *list,
 {
     size_t used = strlen(list->text);
     if (used > 0)
-        used += (size_t)snprintf(list->text + used, sizeof list->text - used, " and ");
+        snprintf(list->text + used, sizeof list->text - used, " and ");
+    used = strlen(list->text);
     va_list values;
     va_start(values, format);
     vsnprintf(list->text + used, sizeof list->text - used, format, values);
@@ -111,25 +113,58 @@ static void compare_parameter(struct differences *list, const char *name, double
         note(list, "%s = %.13g (not %.13g)", name, saved, given);
 }
 
+static struct differences spelled(const struct parameter *parameter)
+{
+    struct differences value = {""};
+    if (*parameter->word)
+        note(&value, "%s", parameter->word);
+    else
+        note(&value, "%.13g", parameter->number);
+    return value;
+}
+
+/* True if any of those that both lists have differs. */
+static bool compare_parameters(struct differences *list, const struct parameters *saved,
+                               const struct parameters *given)
+{
+    bool differ = false;
+    for (int i = 0; i < saved->count; i++) {
+        const struct parameter *old = &saved->at[i], *new = parameters_find(given, old->name);
+        if (!new || strcmp(spelled(old).text, spelled(new).text) == 0)
+            continue;
+        note(list, "%s = %s (not %s)", old->name, spelled(old).text, spelled(new).text);
+        differ = true;
+    }
+    return differ;
+}
+
 static bool marks_agree(starmg_complex_d a, starmg_complex_d b)
 {
     return hypot(a.re - b.re, a.im - b.im) <= MARK_TOLERANCE;
 }
 
-static bool check_same_operator(const struct identity *saved, const struct identity *given,
+/* The marks decide, since other parameters can make the same operator. Those only name the cause.
+ */
+static bool check_same_operator(const struct hierarchy_manifest *manifest,
+                                const starmg_operator *op, const struct identity *given,
                                 struct error *error)
 {
+    const struct identity *saved = &manifest->identity;
     struct differences list = {""};
     if (saved->type != given->type)
-        note(&list, "the operator %s (not %s)", hierarchy_type_names[saved->type],
-             hierarchy_type_names[given->type]);
+        note(&list, "the operator %s (not %s)", parameters_type_names[saved->type],
+             parameters_type_names[given->type]);
     compare_parameter(&list, "kappa", saved->kappa, given->kappa);
     compare_parameter(&list, "mu", saved->mu, given->mu);
     compare_parameter(&list, "mass", saved->mass, given->mass);
-    if (!marks_agree(saved->links_mark, given->links_mark))
+    const bool same_links = marks_agree(saved->links_mark, given->links_mark);
+    const bool same_site = marks_agree(saved->site_mark, given->site_mark);
+    const bool named = !(same_links && same_site) &&
+                       compare_parameters(&list, &manifest->parameters, &op->parameters);
+    if (!same_links && !named)
         note(&list, "other links or boundary conditions");
     /* The site term follows the type, kappa and the links, so it is news only where they agree. */
-    if (!*list.text && !marks_agree(saved->site_mark, given->site_mark))
+    if (!*list.text && !same_site)
         note(&list, saved->type == STARMG_COARSE ? "another X" : "another csw, cF or clover term");
     return !*list.text ||
            error_set(error, STARMG_ERROR_ARGUMENT,
@@ -139,11 +174,11 @@ static bool check_same_operator(const struct identity *saved, const struct ident
 }
 
 static bool check_operator(const struct folder *folder, const starmg_operator *op,
-                           const struct identity *saved, bool allow_other)
+                           const struct hierarchy_manifest *manifest, bool allow_other)
 {
     const struct identity given = identity_of(op->type, &op->dirac, op->mu);
-    if (check_same_spinors(saved, &given, folder->error) && !allow_other)
-        check_same_operator(saved, &given, folder->error);
+    if (check_same_spinors(&manifest->identity, &given, folder->error) && !allow_other)
+        check_same_operator(manifest, op, &given, folder->error);
     call_agree(folder->context);
     return message_name_file(folder->error, folder->path);
 }
@@ -208,7 +243,7 @@ static void read_folder(const struct folder *folder, const starmg_operator *op, 
     const bool complete = snapshot_take(&snapshot, folder->path, &hierarchy_directory, &manifest,
                                         folder->comm, folder->error) &&
                           check_has_manifest(folder, &snapshot) &&
-                          check_operator(folder, op, &manifest.identity, allow_other) &&
+                          check_operator(folder, op, &manifest, allow_other) &&
                           read_generation(folder, &snapshot, &manifest, saved);
     snapshot_release(&snapshot);
     directory_unlock(lock);

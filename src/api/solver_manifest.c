@@ -5,15 +5,6 @@
 #include <errno.h>
 #include <inttypes.h>
 
-const char *const hierarchy_type_names[] = {[STARMG_WILSON] = "wilson",
-                                            [STARMG_CLOVER] = "clover",
-                                            [STARMG_TWISTED_MASS] = "twisted-mass",
-                                            [STARMG_TWISTED_CLOVER] = "twisted-clover",
-                                            [STARMG_STAGGERED] = "staggered",
-                                            [STARMG_ASQTAD] = "asqtad",
-                                            [STARMG_HISQ] = "hisq",
-                                            [STARMG_COARSE] = "coarse",
-                                            NULL};
 /* From STARMG_INNER_SINGLE on. */
 static const char *const precision_names[] = {"single", "half", "quarter", "double", NULL};
 static const char *const dtype_names[] = {"complex64", "complex128", NULL};
@@ -36,7 +27,7 @@ static bool get_mark(struct node object, const char *key, starmg_complex_d *mark
 static bool get_identity(struct node op, struct identity *identity)
 {
     int type;
-    if (!document_get_choice(op, "type", hierarchy_type_names, &type))
+    if (!document_get_choice(op, "type", parameters_type_names, &type))
         return false;
     identity->type = type;
     return document_get_extents(op, "dims", identity->dims) &&
@@ -132,6 +123,7 @@ static bool get_levels(struct node root, struct hierarchy_manifest *manifest)
 static bool get_members(struct node root, void *content)
 {
     struct hierarchy_manifest *manifest = content;
+    parameters_get(document_member(root, "parameters"), &manifest->parameters);
     return document_get_int(root, "generation", 1, INT_MAX, &manifest->generation) &&
            get_identity(document_member(root, "operator"), &manifest->identity) &&
            get_options(root, &manifest->options) && get_levels(root, manifest);
@@ -167,7 +159,7 @@ static json_t *pack_mark(starmg_complex_d mark)
 
 static json_t *pack_identity(const struct identity *identity)
 {
-    return json_pack("{ss so si si sf sf sf so so}", "type", hierarchy_type_names[identity->type],
+    return json_pack("{ss so si si sf sf sf so so}", "type", parameters_type_names[identity->type],
                      "dims", document_extents(identity->dims), "spins", identity->spins, "colours",
                      identity->colours, "kappa", identity->kappa, "mu", identity->mu, "mass",
                      identity->mass, "links_mark", pack_mark(identity->links_mark), "site_mark",
@@ -221,8 +213,9 @@ static json_t *pack_levels(const struct hierarchy_manifest *manifest)
 char *hierarchy_manifest_format(const struct hierarchy_manifest *manifest)
 {
     const starmg_solver_options *options = &manifest->options;
-    json_t *members = json_pack("{si so ss sb so si so}", "generation", manifest->generation,
-                                "operator", pack_identity(&manifest->identity), "precision",
+    json_t *members = json_pack("{si so so ss sb so si so}", "generation", manifest->generation,
+                                "operator", pack_identity(&manifest->identity), "parameters",
+                                parameters_pack(&manifest->parameters), "precision",
                                 precision_names[options->inner_precision - STARMG_INNER_SINGLE],
                                 "allow_truncation", options->allow_truncation, "seed",
                                 json_sprintf("%" PRIu64, options->seed), "bootstrap_iterations",

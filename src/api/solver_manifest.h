@@ -19,12 +19,10 @@ struct hierarchy_file {
 struct hierarchy_manifest {
     int generation;
     struct identity identity;
+    struct parameters parameters;
     starmg_solver_options options;
     struct hierarchy_file file[STARMG_MAX_LEVELS][GENERATION_PARTS]; /* none for the last level */
 };
-
-/* Indexed by starmg_operator_type. */
-extern const char *const hierarchy_type_names[];
 
 extern const struct document_kind hierarchy_manifest_kind;
 

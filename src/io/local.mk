@@ -25,6 +25,7 @@ libstarmg_la_SOURCES += \
 	src/io/npy_field.c src/io/npy_field.h \
 	src/io/npy_header.c src/io/npy_header.h \
 	src/io/output.c src/io/output.h \
+	src/io/parameters.c src/io/parameters.h \
 	src/io/portion.c src/io/portion.h \
 	src/io/save.c src/io/save.h \
 	src/io/snapshot.c src/io/snapshot.h \

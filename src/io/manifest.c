@@ -66,6 +66,7 @@ static bool get_members(struct node root, void *content)
                 document_get_extents(root, "block", manifest->block)) &&
                get_coarsening(root, &manifest->coarsening) && get_checksums(root, manifest);
     manifest->precision = precision;
+    parameters_get(document_member(root, "fine_operator"), &manifest->fine_operator);
     return got;
 }
 
@@ -115,11 +116,12 @@ char *manifest_format(const struct manifest *manifest)
 {
     const struct manifest_coarsening *coarsening = &manifest->coarsening;
     json_t *members = json_pack(
-        "{so si ss sf sf sb sf ss sf so so so}", "dims", document_extents(manifest->dims), "N",
+        "{so si ss sf sf sb sf ss sf so so so so}", "dims", document_extents(manifest->dims), "N",
         manifest->vectors, "precision", precision_names[manifest->precision], "kappa",
         manifest->kappa, "mu", manifest->mu, "symmetric", manifest->symmetric, "twist",
         manifest->twist, "coarsening", coarsening_names[coarsening->kind], "mu_factor",
-        coarsening->mu_factor, "truncated_axes", pack_axes(coarsening->truncated_axes), "block",
+        coarsening->mu_factor, "truncated_axes", pack_axes(coarsening->truncated_axes),
+        "fine_operator", parameters_pack(&manifest->fine_operator), "block",
         document_extents(manifest->block), "crc32", pack_checksums(manifest));
     if (!manifest->file[SAVED_V].listed)
         json_object_del(members, "block");

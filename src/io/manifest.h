@@ -2,6 +2,7 @@
 #ifndef IO_MANIFEST_H
 #define IO_MANIFEST_H
 
+#include "src/io/parameters.h"
 #include "src/io/snapshot.h"
 
 #define MANIFEST_NAME "manifest.json"
@@ -28,6 +29,7 @@ struct manifest {
     double kappa, mu, twist;
     int symmetric;
     struct manifest_coarsening coarsening;
+    struct parameters fine_operator;
     int block[4]; /* zeros if V was not saved */
     struct {
         bool listed;
