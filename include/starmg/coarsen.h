@@ -50,11 +50,9 @@ typedef struct {
 starmg_status starmg_operator_save(starmg_operator *coarse, const char *directory,
                                    const starmg_operator_save_options *options);
 
-/* These three ask, before the work that makes a result, whether writing it would be refused. They
- * change nothing. The first answers for a save with V.npy, Xinv.npy and Yhat.npy. */
+/* Asks, before the work that makes the operator, whether a save with V.npy, Xinv.npy and Yhat.npy
+ * would be refused. It changes nothing. */
 starmg_status starmg_operator_check_save(starmg_context *context, const char *directory);
-starmg_status starmg_solver_check_save(starmg_context *context, const char *directory);
-starmg_status starmg_field_check_write(starmg_context *context, const char *path);
 
 typedef struct {
     size_t size;

@@ -78,8 +78,11 @@ starmg_status starmg_field_read(starmg_context *context, const char *path, starm
                                 starmg_precision precision, starmg_field **field);
 
 /* Writes .npy: complex128 for a double field, else complex64. `path` is replaced whole or not at
- * all. */
+ * all. It is refused if its extension or its content is that of another format. */
 starmg_status starmg_field_write(const starmg_field *field, const char *path);
+
+/* Asks, before the work that makes a field, whether writing it would be refused. */
+starmg_status starmg_field_check_write(starmg_context *context, const char *path);
 
 /* The same two for files that hold a spinor, or a batch of them on one leading axis:
  * [vectors][t][z][y][x][spins][colours]. In memory a batch is a field of STARMG_FIELD_VECTORS. */

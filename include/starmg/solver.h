@@ -182,8 +182,12 @@ starmg_status starmg_solver_field(starmg_solver *solver, int level, starmg_level
 starmg_status starmg_solver_check_galerkin(starmg_solver *solver, uint64_t seed, double *error);
 
 /* Writes a multigrid solver's options and vectors into a directory, for any process grid to load.
- * Whatever happens, the directory holds either the earlier hierarchy or the new one, whole. */
+ * Whatever happens, the directory holds either the earlier hierarchy or the new one, whole. Only
+ * what an earlier save wrote is replaced: any other hierarchy.json is an error. */
 starmg_status starmg_solver_save(starmg_solver *solver, const char *directory);
+
+/* Asks, before a setup, whether saving it would be refused. It changes nothing. */
+starmg_status starmg_solver_check_save(starmg_context *context, const char *directory);
 
 typedef struct {
     size_t size;
