@@ -25,19 +25,6 @@ void insert_checkerboard(const struct field *whole, enum starpu_data_access_mode
     task_submit(&task, 0);
 }
 
-void insert_convert(const struct field *in, const struct field *out, const struct tally *faults,
-                    const struct tally *underflows, int t)
-{
-    struct convert_args args = {
-        .in_precision = in->precision, .box = field_box(in, t), .shape = in->shape};
-    struct task task = TASK(in->rt, STAGE_CONVERT, out->precision, args);
-    task_read(&task, &args.in, in, t);
-    task_write(&task, &args.out, out, t);
-    task_log_faults(&task, &args.faults, faults, t);
-    task_log_faults(&task, &args.underflows, underflows, t);
-    task_submit(&task, 0);
-}
-
 static void submit_rescale(const struct field *in, const struct tally *peak, float scale,
                            const struct field *integers, int t)
 {
@@ -86,5 +73,14 @@ void insert_regroup(const struct halo *in, const struct field *out, int t)
     struct task task = TASK(out->rt, STAGE_REGROUP, DOUBLE, args);
     task_read_halo(&task, &args.in, in, EVERY_FACE, t);
     task_write(&task, &args.out, out, t);
+    task_submit(&task, 0);
+}
+
+void insert_unpack(struct runtime *rt, struct unpack_args args, enum precision precision,
+                   starpu_data_handle_t packed, starpu_data_handle_t array)
+{
+    struct task task = TASK(rt, STAGE_UNPACK, precision, args);
+    task_bind(&task, &args.in, packed, STARPU_R);
+    task_bind(&task, &args.out, array, STARPU_RW);
     task_submit(&task, 0);
 }

@@ -1,5 +1,5 @@
-/* Stages that move or reformat sites: retile, checkerboard, convert, rescale, and import, export
- * and regroup for the arrays of hosts. */
+/* Stages that move or reformat sites: retile, checkerboard, rescale, and import, export, regroup
+ * and unpack for the arrays of hosts. */
 #ifndef CODELETS_COPY_H
 #define CODELETS_COPY_H
 
@@ -14,11 +14,6 @@ void insert_retile(struct runtime *rt, struct retile_args box, starpu_data_handl
  * other sites are then kept with STARPU_RW, and undefined with STARPU_W. */
 void insert_checkerboard(const struct field *whole, enum starpu_data_access_mode mode,
                          const struct field *half, enum parity_set sites, int t);
-
-/* Rounds a tile to the precision of `out`. With `faults`, reports values that are not finite in it,
- * and with `underflows` those too small for it; the detail is the entry's index in its site. */
-void insert_convert(const struct field *in, const struct field *out, const struct tally *faults,
-                    const struct tally *underflows, int t);
 
 /* For a fixed-point tile: tallies the bits of its largest scale; writes its bare integers under
  * another scale. */
@@ -37,5 +32,9 @@ void insert_array(struct array_args args, struct array_buffers buffers, const st
 
 /* `in` has forward faces if it has eight links, and else backward ones. */
 void insert_regroup(const struct halo *in, const struct field *out, int t);
+
+/* Spreads a packed piece, stored in `precision`, over a host's array of the whole face. */
+void insert_unpack(struct runtime *rt, struct unpack_args args, enum precision precision,
+                   starpu_data_handle_t packed, starpu_data_handle_t array);
 
 #endif

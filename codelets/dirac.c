@@ -93,20 +93,6 @@ void insert_hop(const struct dirac *op, struct hop_terms terms, const struct hal
     }
 }
 
-void insert_av(const struct dirac *op, struct av_form form, const struct field *in,
-               const struct field *rest, const struct field *out, int t)
-{
-    struct av_args args = {.op = dirac_on_tile(op, t), .columns = in->shape.columns, .form = form};
-    struct task task = TASK(in->rt, STAGE_AV, dirac_precision(op), args);
-    task_read(&task, &args.op.site, op->family == WILSON_FAMILY ? &op->site : NULL, t);
-    task_read(&task, &args.inverse, form.kd ? &op->kd : &op->inverse, t);
-    task_read(&task, &args.in, in, t);
-    task_read(&task, &args.rest, rest, t);
-    task_write(&task, &args.out, out, t);
-    const double per_site = form.kd ? 8 * 3 * CUBE_ROWS : dirac_site_flops(op);
-    task_submit(&task, per_site * args.columns * (double)held_slots(&args.op.box, form.sites));
-}
-
 void insert_clover_inverse(const struct dirac *op, const struct field *out,
                            const struct tally *faults, int t)
 {

@@ -55,13 +55,11 @@ struct dirac_tile dirac_on_tile(const struct dirac *op, int t);
 double dirac_hop_flops(const struct dirac *op);
 double dirac_site_flops(const struct dirac *op);
 
-/* Spinors are in the operator's arithmetic. `base`, `extra` and `rest` may be NULL if unused. A hop
+/* Spinors are in the operator's arithmetic. `base` and `extra` may be NULL if unused. A hop
  * is two tasks where its interior is worth doing while faces travel. */
 void insert_hop(const struct dirac *op, struct hop_terms terms, const struct halo *in,
                 const struct field *base, const struct field *extra, const struct field *out,
                 int t);
-void insert_av(const struct dirac *op, struct av_form form, const struct field *in,
-               const struct field *rest, const struct field *out, int t);
 
 /* Both report singular sites. The first is for a clover term, and without `out` only checks. The
  * second inverts a coarse X, or the Kahler-Dirac cubes of a staggered operator. */

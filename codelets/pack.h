@@ -1,4 +1,4 @@
-/* The stages on faces, for operators, coarsening and hosts alike. */
+/* The pack stage: the faces of a tile. pack.c has its formula and buffers. */
 #ifndef CODELETS_PACK_H
 #define CODELETS_PACK_H
 
@@ -8,9 +8,5 @@
  * slots; `out` is NULL for a face that the tile has no piece of. */
 void insert_pack(struct pack_args args, const struct field *field,
                  const starpu_data_handle_t out[FACES], int t);
-
-/* Spreads a packed piece, stored in `precision`, over a host's array of the whole face. */
-void insert_unpack(struct runtime *rt, struct unpack_args args, enum precision precision,
-                   starpu_data_handle_t packed, starpu_data_handle_t array);
 
 #endif

@@ -12,9 +12,9 @@
     row(AV,             "av",             av,             10,  3000)      \
     row(PACK,           "pack",           pack,           10,  3000)      \
     row(UV,             "uv",             uv,             20,  5000)      \
-    row(VUV,            "vuv",            contract,       50, 40000)      \
-    row(DIAGONAL,       "diagonal",       contract,       50, 40000)      \
-    row(FUSED,          "fused",          contract,       50, 40000)      \
+    row(VUV,            "vuv",            vuv,            50, 40000)      \
+    row(DIAGONAL,       "diagonal",       vuv,            50, 40000)      \
+    row(FUSED,          "fused",          vuv,            50, 40000)      \
     row(REVERSE,        "reverse",        reverse,         2,  1000)      \
     row(REDUCE,         "reduce",         reduce,          2,  1000)      \
     row(CONVERT,        "convert",        convert,         1,   500)      \

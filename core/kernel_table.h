@@ -5,20 +5,20 @@
  *   an item kernel   name_items(args) independent calls of name_item(args, i);
  *   a team kernel    args->workspace.problems calls of name_team(args, problem, team).
  *
- * Each processor has its own `contract` and `hop`, and in the double variant, which serves fields
+ * Each processor has its own `vuv` and `hop`, and in the double variant, which serves fields
  * of every precision, its own `vector`, `block_dot` and `block_axpy`. */
 #ifndef CORE_KERNEL_TABLE_H
 #define CORE_KERNEL_TABLE_H
 
-/* Kernels that read or write the variant's storage format. */
+/* Beside the seven stages, these kernels read or write the variant's storage format. */
 #define STORAGE_KERNELS(item, team)                                                                \
-    item(convert) item(rescale) item(norm) item(av) item(yhat) item(restriction)                   \
-        item(prolongation) item(uv) item(pack) item(unpack) team(invert)
+    item(rescale) item(norm) item(yhat) item(restriction) item(prolongation) item(unpack)          \
+        team(invert)
 
 /* In the double and single variants only. */
 #define ARITHMETIC_KERNELS(item, team)                                                             \
-    item(random) item(axpby) item(gram) item(mix) item(clover_inverse) item(reverse) item(array)   \
-        team(reduce) team(orthonormalise)
+    item(random) item(axpby) item(gram) item(mix) item(clover_inverse) item(array)                 \
+        team(orthonormalise)
 
 /* In the double variant only. */
 #define DOUBLE_KERNELS(item, team)                                                                 \
@@ -33,7 +33,10 @@ typedef void kernel_function(const void *args, void *stream);
 #define KERNEL_MEMBER(name) kernel_function *name;
 
 struct kernel_table {
-    kernel_function *contract, *hop, *vector, *block_dot, *block_axpy;
+    /* The seven stages. Only the double and single variants have reverse and reduce. */
+    kernel_function *av, *pack, *uv, *vuv, *convert, *reverse, *reduce;
+
+    kernel_function *hop, *vector, *block_dot, *block_axpy;
     STORAGE_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
     ARITHMETIC_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
     DOUBLE_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)

@@ -1,9 +1,11 @@
 # CPU kernels. Each source in cpu_kernels is compiled once per storage precision and instruction
 # set, and select.c chooses among the resulting tables at run time.
 
-libstarmg_la_SOURCES += cpu/select.c cpu/select.h cpu/block_batch.h cpu/contract.h cpu/hop.h \
-	cpu/coarse_hop.h cpu/twin.h cpu/vector.h cpu/wilson_hop.h cpu/windows.h
-cpu_kernels = cpu/contract.c cpu/hop.c cpu/table.c
+libstarmg_la_SOURCES += \
+	cpu/select.c cpu/av.h cpu/block_batch.h cpu/coarse_hop.h cpu/convert.h cpu/hop.h \
+	cpu/loops.h cpu/pack.h cpu/reduce.h cpu/reverse.h cpu/select.h cpu/twin.h cpu/uv.h \
+	cpu/vector.h cpu/vuv.h cpu/wilson_hop.h cpu/windows.h
+cpu_kernels = cpu/vuv.c cpu/hop.c cpu/table.c
 cpu_double_kernels = cpu/block_axpy.c cpu/block_dot.c cpu/vector.c
 
 kernel_flags = $(AM_CFLAGS) -O3 -fno-math-errno -fno-trapping-math -Wno-psabi

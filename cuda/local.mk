@@ -1,11 +1,13 @@
 # CUDA kernels. Each source in cuda_kernels is compiled once per storage precision. Automake has no
 # per-target rules for .cu files, so the objects and their dependency files are managed here.
 
-cuda_kernels = cuda/contract.cu cuda/hop.cu cuda/table.cu
+cuda_kernels = cuda/vuv.cu cuda/hop.cu cuda/table.cu
 cuda_double_kernels = cuda/block_axpy.cu cuda/block_dot.cu cuda/vector.cu
-EXTRA_DIST += $(cuda_kernels) $(cuda_double_kernels) cuda/contract.h cuda/hop.h cuda/tables.h \
-	cuda/coarse_hop.cuh cuda/product.cuh cuda/slabs.cuh cuda/staging.cuh cuda/tensor.cuh \
-	cuda/wilson_contract.cuh cuda/wilson_hop.cuh cuda/vector.h
+EXTRA_DIST += \
+	$(cuda_kernels) $(cuda_double_kernels) cuda/av.cuh cuda/coarse_hop.cuh cuda/convert.cuh \
+	cuda/hop.h cuda/launches.cuh cuda/pack.cuh cuda/reduce.cuh cuda/reverse.cuh \
+	cuda/slabs.cuh cuda/staging.cuh cuda/tables.h cuda/tensor.cuh cuda/uv.cuh cuda/vector.h \
+	cuda/vuv.h cuda/vuv_product.cuh cuda/wilson_fused.cuh cuda/wilson_hop.cuh
 
 if HAVE_CUDA
 cuda_objects = $(foreach storage,double single half quarter,$(cuda_kernels:.cu=-$(storage).lo)) \

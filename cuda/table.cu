@@ -1,68 +1,23 @@
-/* One variant's table of CUDA kernels: a thread for each item of a shared kernel, or a block for
- * each team. The caller checks for launch errors. */
+/* One variant's table of CUDA kernels. */
 #include "core/kernels/all.h"
-#include "cuda/contract.h"
+#include "cuda/av.cuh"
+#include "cuda/convert.cuh"
 #include "cuda/hop.h"
+#include "cuda/launches.cuh"
+#include "cuda/pack.cuh"
 #include "cuda/tables.h"
+#include "cuda/uv.cuh"
 #include "cuda/vector.h"
+#include "cuda/vuv.h"
 
-enum { ITEM_THREADS = 128, TEAM_THREADS = 256 };
-
-/* av would be given the registers of the clover inversion, which it seldom runs. */
-template <typename Args> constexpr int least_resident_blocks = 1;
-template <> constexpr int least_resident_blocks<av_args> = 5;
-
-#define ITEM_LAUNCH(name)                                                                          \
-    static __global__ void __launch_bounds__(ITEM_THREADS, least_resident_blocks<name##_args>)     \
-        name##_kernel(const __grid_constant__ struct name##_args args, int64_t items)              \
-    {                                                                                              \
-        const int64_t item = (int64_t)blockIdx.x * ITEM_THREADS + threadIdx.x;                     \
-        if (item < items)                                                                          \
-            name##_item(&args, item);                                                              \
-    }                                                                                              \
-    static void run_##name(const void *shared, void *stream)                                       \
-    {                                                                                              \
-        const struct name##_args *args = (const struct name##_args *)shared;                       \
-        const int64_t items = name##_items(args);                                                  \
-        const unsigned blocks = (unsigned)((items + ITEM_THREADS - 1) / ITEM_THREADS);             \
-        name##_kernel<<<blocks, ITEM_THREADS, 0, (cudaStream_t)stream>>>(*args, items);            \
-    }
-
-/* The workspace's address space is a template argument, since it picks the load instructions. */
-#define TEAM_LAUNCH(name)                                                                          \
-    template <bool in_scratch>                                                                     \
-    static __global__ void __launch_bounds__(TEAM_THREADS)                                         \
-        name##_kernel(const __grid_constant__ struct name##_args args)                             \
-    {                                                                                              \
-        extern __shared__ dcomplex on_chip[];                                                      \
-        char *scratch = (char *)args.workspace.scratch + blockIdx.x * args.workspace.bytes;        \
-        const struct team team = {(int)threadIdx.x, TEAM_THREADS,                                  \
-                                  in_scratch ? (void *)scratch : on_chip};                         \
-        for (int64_t i = blockIdx.x; i < args.workspace.problems; i += gridDim.x) {                \
-            name##_team(&args, i, team);                                                           \
-            team_sync();                                                                           \
-        }                                                                                          \
-    }                                                                                              \
-    static void run_##name(const void *shared, void *stream)                                       \
-    {                                                                                              \
-        const struct name##_args *args = (const struct name##_args *)shared;                       \
-        launch_teams(args->workspace.scratch ? name##_kernel<true> : name##_kernel<false>, args,   \
-                     (cudaStream_t)stream);                                                        \
-    }
-
-template <typename Args>
-static void launch_teams(void (*kernel)(Args), const Args *args, cudaStream_t stream)
-{
-    const struct workspace *space = &args->workspace;
-    const int64_t teams =
-        space->scratch && space->problems > MAX_TEAMS ? (int64_t)MAX_TEAMS : space->problems;
-    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, MAX_SHARED_WORKSPACE);
-    kernel<<<(unsigned)teams, TEAM_THREADS, space->scratch ? 0 : space->bytes, stream>>>(*args);
-}
+#if STORAGE <= 1
+#include "cuda/reduce.cuh"
+#include "cuda/reverse.cuh"
+#endif
 
 VARIANT_KERNELS(ITEM_LAUNCH, TEAM_LAUNCH)
 
 #define TABLE_ENTRY(name) .name = run_##name,
 
-const struct kernel_table VARIANT(kernels) = {OWN_KERNELS,
+const struct kernel_table VARIANT(kernels) = {STAGE_ENTRIES, OWN_ENTRIES,
                                               VARIANT_KERNELS(TABLE_ENTRY, TABLE_ENTRY)};

@@ -1,6 +1,7 @@
 /* Below, p is the parity of a Schur form and q the other one. */
 #include "graphs/apply.h"
 
+#include "codelets/av.h"
 #include "graphs/dirac.h"
 #include "graphs/halo.h"
 

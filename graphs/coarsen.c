@@ -12,8 +12,13 @@
  * With W = A^-+ P the term of A is P^+ P = 1, so the fused graph leaves it out of both. */
 #include "graphs/coarsen.h"
 
-#include "codelets/coarsen.h"
-#include "codelets/copy.h"
+#include "codelets/convert.h"
+#include "codelets/diagonal.h"
+#include "codelets/fused.h"
+#include "codelets/reduce.h"
+#include "codelets/reverse.h"
+#include "codelets/uv.h"
+#include "codelets/vuv.h"
 #include "graphs/apply.h"
 #include "graphs/copy.h"
 #include "graphs/dirac.h"

@@ -1,5 +1,6 @@
 #include "graphs/copy.h"
 
+#include "codelets/convert.h"
 #include "codelets/copy.h"
 #include "graphs/gather.h"
 #include "graphs/rounding.h"

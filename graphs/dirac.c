@@ -1,6 +1,6 @@
 #include "graphs/dirac.h"
 
-#include "codelets/coarsen.h"
+#include "codelets/reduce.h"
 #include "graphs/copy.h"
 #include "graphs/halo.h"
 

@@ -1,6 +1,6 @@
 #include "graphs/rounding.h"
 
-#include "codelets/copy.h"
+#include "codelets/convert.h"
 #include "graphs/vector.h"
 
 static const char *const precision_names[PRECISIONS] = {"double", "single", "half", "quarter"};

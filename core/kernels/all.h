@@ -1,14 +1,12 @@
-/* Every shared kernel of the variant being compiled. VARIANT_KERNELS lists them in table order. */
+/* The shared kernels of the variant being compiled, apart from those of the seven stages.
+ * VARIANT_KERNELS lists them in table order, and STAGE_ENTRIES has the stages' part of the table.
+ */
 #ifndef CORE_KERNELS_ALL_H
 #define CORE_KERNELS_ALL_H
 
 #include "core/kernel_table.h"
 
-#include "core/kernels/av.h"
-#include "core/kernels/convert.h"
 #include "core/kernels/invert.h"
-#include "core/kernels/pack.h"
-#include "core/kernels/stages.h"
 #include "core/kernels/transfer.h"
 #include "core/kernels/vector.h"
 
@@ -33,12 +31,21 @@
 #define VARIANT_KERNELS(item, team) STORAGE_KERNELS(item, team)
 #endif
 
-#if STORAGE == 0
-#define OWN_KERNELS                                                                                \
-    .contract = VARIANT(contract), .hop = VARIANT(hop), .vector = VARIANT(vector),                 \
-    .block_dot = VARIANT(block_dot), .block_axpy = VARIANT(block_axpy)
+#define STORAGE_STAGE_ENTRIES                                                                      \
+    .av = run_av, .pack = run_pack, .uv = run_uv, .vuv = VARIANT(vuv), .convert = run_convert
+#if STORAGE <= 1
+#define STAGE_ENTRIES STORAGE_STAGE_ENTRIES, .reverse = run_reverse, .reduce = run_reduce
 #else
-#define OWN_KERNELS .contract = VARIANT(contract), .hop = VARIANT(hop)
+#define STAGE_ENTRIES STORAGE_STAGE_ENTRIES
+#endif
+
+/* The other kernels that each processor has its own source for. */
+#if STORAGE == 0
+#define OWN_ENTRIES                                                                                \
+    .hop = VARIANT(hop), .vector = VARIANT(vector), .block_dot = VARIANT(block_dot),               \
+    .block_axpy = VARIANT(block_axpy)
+#else
+#define OWN_ENTRIES .hop = VARIANT(hop)
 #endif
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef CORE_KERNELS_AV_H
 #define CORE_KERNELS_AV_H
 
-#include "core/contraction.h"
+#include "core/families/all.h"
 #include "core/kernels/convert.h"
 
 SHARED_FN enum parity_set av_held(const struct av_args *a)

@@ -5,7 +5,7 @@
 #ifndef CORE_KERNELS_HOP_H
 #define CORE_KERNELS_HOP_H
 
-#include "core/contraction.h"
+#include "core/families/all.h"
 
 SHARED_FN enum parity_set hop_held(const struct hop_args *a)
 {

@@ -2,7 +2,7 @@
 #ifndef CORE_KERNELS_INVERT_H
 #define CORE_KERNELS_INVERT_H
 
-#include "core/contraction.h"
+#include "core/families/all.h"
 #include "starmg/common.h"
 
 SHARED_FN int64_t clover_inverse_items(const struct clover_inverse_args *a)

@@ -1,7 +1,7 @@
 #include "src/solver/footprint.h"
 
-#include "codelets/coarsen.h"
 #include "codelets/gauge.h"
+#include "codelets/pass.h"
 #include "core/vector_args.h"
 #include "graphs/gauge.h"
 #include "runtime/pool.h"

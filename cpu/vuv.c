@@ -1,13 +1,14 @@
-/* The contraction on a CPU.
+/* The vuv kernel on a CPU, which the stages diagonal and fused run too. codelets/vuv.c has the
+ * formula.
  *
  * A term is built in blocks of BLOCK columns. For each, the panels of CHUNK pieces are computed
  * into buffers that fit the L1 cache, and multiplied at once by the adjoint of the left vectors.
  * The product keeps real and imaginary parts of the left factor apart, so that its inner loop is
  * nothing but broadcasts and fused multiply-adds. Chunks fix the order of each sum, and vector
  * width does not. */
-#include "cpu/contract.h"
+#include "cpu/vuv.h"
 
-#include "core/contraction.h"
+#include "core/kernels/vuv.h"
 
 enum {
     BLOCK = 24,
@@ -176,7 +177,7 @@ SITE_FN void contract_term(enum family family, const struct contract_args *a, in
             term.mirror[i * 2 * n + j] = mirrored(term.out[i * 2 * n + j], (i < n) == (j < n));
 }
 
-void VARIANT(contract)(const void *args, void *stream)
+void VARIANT(vuv)(const void *args, void *stream)
 {
     (void)stream;
     const struct contract_args a = *(const struct contract_args *)args;

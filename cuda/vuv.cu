@@ -1,14 +1,15 @@
-/* The contraction on a GPU: product.cuh has the blocking. The kernel here serves every family, and
- * wilson_contract.cuh has a faster one for the commonest case. */
+/* The vuv kernel on a GPU, which the stages diagonal and fused run too. codelets/vuv.c has the
+ * formula, and vuv_product.cuh says how a thread block multiplies on the tensor cores. The kernel
+ * here serves every family, and wilson_fused.cuh has a faster one for the commonest case. */
 
 /* A strip is 16 bytes. */
 #define STRIP_ENTRIES (STORAGE == 0 ? 1 : 2)
 
-#include "cuda/contract.h"
+#include "cuda/vuv.h"
 
-#include "cuda/product.cuh"
+#include "cuda/vuv_product.cuh"
 #if REAL_BYTES == 4
-#include "cuda/wilson_contract.cuh"
+#include "cuda/wilson_fused.cuh"
 #endif
 
 /* Left vectors are zero in rows that do not exist, which makes up for the padding of both operands.
@@ -107,7 +108,7 @@ SITE_FN void contract_chunk(const struct contract_args *a, struct share share, i
 
 template <class B>
 static __global__ void __launch_bounds__(B::threads, 2)
-    contract_kernel(const __grid_constant__ struct contract_args args)
+    vuv_kernel(const __grid_constant__ struct contract_args args)
 {
     extern __shared__ word memory[];
     on_chip<B> *shared = (on_chip<B> *)memory;
@@ -129,9 +130,9 @@ template <class B> static void launch(const struct contract_args *a, cudaStream_
 {
     const int layers = B::family != WILSON_FAMILY && a->form.wide_left ? 2 : 1;
     const size_t bytes = sizeof(on_chip<B>) - (B::layers - layers) * sizeof(on_chip<B>::left[0]);
-    cudaFuncSetAttribute(contract_kernel<B>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+    cudaFuncSetAttribute(vuv_kernel<B>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                          sizeof(on_chip<B>));
-    contract_kernel<B><<<share_count<B>(a), B::threads, bytes, stream>>>(*a);
+    vuv_kernel<B><<<share_count<B>(a), B::threads, bytes, stream>>>(*a);
 }
 
 /* The usual N are constants. Double precision is not for speed, and is spared the code. */
@@ -149,7 +150,7 @@ static void launch_for(const struct contract_args *a, cudaStream_t stream)
     launch<blocking<family, 24, 0>>(a, stream);
 }
 
-void VARIANT(contract)(const void *args, void *stream)
+void VARIANT(vuv)(const void *args, void *stream)
 {
     const struct contract_args *a = (const struct contract_args *)args;
     if (a->op.family == WILSON_FAMILY)

@@ -5,10 +5,10 @@
  * link has one panel and not two, and a term is scaled by the peaks of its first chunk alone. If
  * that overflows, it is redone with those of every chunk. A chunk's first operands are asked for
  * before the product of the one before. */
-#ifndef CUDA_WILSON_CONTRACT_CUH
-#define CUDA_WILSON_CONTRACT_CUH
+#ifndef CUDA_WILSON_FUSED_CUH
+#define CUDA_WILSON_FUSED_CUH
 
-#include "cuda/product.cuh"
+#include "cuda/vuv_product.cuh"
 
 #include <cuda_pipeline_primitives.h>
 
@@ -338,8 +338,8 @@ template <class B, bool is_link> SITE_FN void contract_share(pass<B> p)
 
 template <class B>
 static __global__ void __launch_bounds__(B::threads, B::width > 24 ? 1 : 2)
-    wilson_contract_kernel(const __grid_constant__ struct contract_args args,
-                           const struct weights weights)
+    wilson_fused_kernel(const __grid_constant__ struct contract_args args,
+                        const struct weights weights)
 {
     extern __shared__ word memory[];
     const pass<B> p = {&args, weights, share_of_block<B>(&args), (wilson_on_chip<B> *)memory};
@@ -357,9 +357,9 @@ static void launch_wilson_as(const struct contract_args *a, cudaStream_t stream)
     using B = blocking<WILSON_FAMILY, width, known_vectors>;
     const struct weights weights = {(real)-a->op.kappa, (real)a->form.site_weight,
                                     (real)wilson_pass_twist(a)};
-    cudaFuncSetAttribute(wilson_contract_kernel<B>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+    cudaFuncSetAttribute(wilson_fused_kernel<B>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                          sizeof(wilson_on_chip<B>));
-    wilson_contract_kernel<B>
+    wilson_fused_kernel<B>
         <<<share_count<B>(a), B::threads, sizeof(wilson_on_chip<B>), stream>>>(*a, weights);
 }
 

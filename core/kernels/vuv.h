@@ -1,14 +1,13 @@
-/* The part of a contraction that CPUs and GPUs share: which sites and hops make up each coarse
+/* What the vuv kernels of CPUs and GPUs share: which sites and hops make up each coarse
  * matrix, and the rows that they contribute. `family` is always a constant here.
  *
  * A term is one 2N x 2N result of one aggregate: the link along an axis, or a partial sum of X. Its
  * pieces are the row groups of its sites, and it is the sum over them of (left rows)^+ panels. */
-#ifndef CORE_CONTRACTION_H
-#define CORE_CONTRACTION_H
+#ifndef CORE_KERNELS_VUV_H
+#define CORE_KERNELS_VUV_H
 
-#include "core/families/coarse.h"
-#include "core/families/staggered.h"
-#include "core/families/wilson_inverse.h"
+#include "core/kernels/reverse.h"
+#include "core/kernels/uv.h"
 
 /* Terms 0..3 are the links, and the partial sums follow. */
 enum { SITE_TERM = AXES };
@@ -16,34 +15,6 @@ enum { SITE_TERM = AXES };
 SHARED_FN int term_count(const struct contract_args *a)
 {
     return SITE_TERM + a->site_parts;
-}
-
-/* Calls function(family, ...) with the family as a constant. */
-#define FOR_FAMILY(value, function, ...)                                                           \
-    ((value) == WILSON_FAMILY      ? function(WILSON_FAMILY, __VA_ARGS__)                          \
-     : (value) == STAGGERED_FAMILY ? function(STAGGERED_FAMILY, __VA_ARGS__)                       \
-                                   : function(COARSE_FAMILY, __VA_ARGS__))
-
-SHARED_FN int panel_count(enum family family)
-{
-    return family == STAGGERED_FAMILY ? 1 : 2;
-}
-
-SHARED_FN int panel_rows(enum family family)
-{
-    return family == WILSON_FAMILY      ? (int)WILSON_HALF
-           : family == STAGGERED_FAMILY ? (int)STAGGERED_ROWS
-                                        : (int)COARSE_PANEL;
-}
-
-SHARED_FN int panel_groups(enum family family, int half_rows)
-{
-    return family == COARSE_FAMILY ? ceil_div(half_rows, COARSE_PANEL) : 1;
-}
-
-SHARED_FN int uv_rows(enum family family)
-{
-    return family == COARSE_FAMILY ? 2 * COARSE_PANEL : panel_rows(family);
 }
 
 SHARED_FN bool is_last_along(const struct aggregates *tile, int64_t aggregate, int mu)
@@ -107,20 +78,6 @@ SITE_FN struct term term_of(enum family family, const struct contract_args *a, i
     return term;
 }
 
-SITE_FN size_t right_bytes(enum family family, const struct contract_args *a, int vectors)
-{
-    const int half = family == COARSE_FAMILY ? a->op.half_rows : panel_rows(family);
-    const bool wide = family != WILSON_FAMILY && a->form.wide_right;
-    return stored_bytes(site_rows(family, half) * vectors * (wide ? 2 : 1));
-}
-
-SITE_FN const void *right_beside(enum family family, const struct contract_args *a, struct point p,
-                                 int hop)
-{
-    return neighbour(&a->right, a->tile.box.extent, p, hop % AXES, hop_reach(hop),
-                     right_bytes(family, a, a->tile.vectors));
-}
-
 struct piece {
     int site, group, parity;
     unsigned hops;               /* those of the term that start here */
@@ -157,25 +114,6 @@ SITE_FN void slice_move_onto(struct slice *s, const struct piece *piece)
     s->site = piece->site;
     s->group = piece->group;
     s->parity = piece->parity;
-}
-
-SITE_FN void compute_uv(enum family family, const struct contract_args *a, const struct slice *s,
-                        int hop, strip *uv)
-{
-    if (family == WILSON_FAMILY)
-        wilson_uv(a, s, hop, uv);
-    else if (family == STAGGERED_FAMILY)
-        staggered_uv(a, s, hop, uv);
-    else
-        coarse_uv(a, s, hop, uv);
-}
-
-/* Where the staged graph keeps the slice's product: [site][chirality][group][row][N]. */
-SITE_FN cplx *stored_uv(enum family family, const struct contract_args *a, const struct slice *s)
-{
-    const int64_t block =
-        (2 * s->site + s->chirality) * panel_groups(family, a->op.half_rows) + s->group;
-    return (cplx *)a->uv + block * uv_rows(family) * s->columns + s->column;
 }
 
 SITE_FN void add_hop(enum family family, const struct contract_args *a, const struct slice *s,
@@ -272,12 +210,6 @@ SITE_FN struct matrix left_vectors(enum family family, const struct contract_arg
     const struct matrix m = stored_matrix(a->left, s->site, site_rows(family, half),
                                           wide ? 2 * s->columns : s->columns);
     return submatrix(m, row, wide ? chirality * s->columns : 0);
-}
-
-/* The entry of the other side's link: off-diagonal chiral blocks change sign. */
-SITE_FN cplx mirrored(cplx entry, bool same_chirality)
-{
-    return same_chirality ? entry : c_make(-entry.re, -entry.im);
 }
 
 #endif

@@ -6,10 +6,10 @@
  * each warp multiplies its share of them on the tensor cores. So nothing is computed or split
  * twice, and a thread carries few sums. The blocks of an aggregate are launched together, and meet
  * in the L2 cache. */
-#ifndef CUDA_PRODUCT_CUH
-#define CUDA_PRODUCT_CUH
+#ifndef CUDA_VUV_PRODUCT_CUH
+#define CUDA_VUV_PRODUCT_CUH
 
-#include "core/contraction.h"
+#include "core/kernels/vuv.h"
 #include "cuda/tensor.cuh"
 
 /* Groups of threads in a block, each with a strip for every column. */

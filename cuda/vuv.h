@@ -1,0 +1,9 @@
+#ifndef CUDA_VUV_H
+#define CUDA_VUV_H
+
+#include "core/kernel_table.h"
+#include "core/real.h"
+
+kernel_function VARIANT(vuv);
+
+#endif
