@@ -28,20 +28,30 @@ template <enum family family> static void launch(const struct hop_args *a, cudaS
     launch_items(a->columns == 1 ? hop_kernel<family, true> : hop_kernel<family, false>, a, stream);
 }
 
+static void launch_wilson(const struct hop_args *a, cudaStream_t stream)
+{
+    if (a->columns > 1)
+        return launch_items(hop_kernel<WILSON_FAMILY, false>, a, stream);
+    /* The rest of the on-chip memory is L1 cache, which helps more than another block would. */
+    cudaFuncSetAttribute(wilson_kernel, cudaFuncAttributePreferredSharedMemoryCarveout, 58);
+    launch_items(wilson_kernel, a, stream);
+}
+
 void VARIANT(hop)(const void *shared, void *stream)
 {
     const struct hop_args *a = (const struct hop_args *)shared;
-    if (a->op.family == WILSON_FAMILY && a->columns == 1) {
-        /* The rest is L1, which gives more than another block would. */
-        cudaFuncSetAttribute(wilson_kernel, cudaFuncAttributePreferredSharedMemoryCarveout, 58);
-        launch_items(wilson_kernel, a, (cudaStream_t)stream);
-    } else if (a->op.family == WILSON_FAMILY) {
-        launch_items(hop_kernel<WILSON_FAMILY, false>, a, (cudaStream_t)stream);
-    } else if (a->op.family == STAGGERED_FAMILY) {
+    switch (a->op.family) {
+    case WILSON_FAMILY:
+        launch_wilson(a, (cudaStream_t)stream);
+        break;
+    case STAGGERED_FAMILY:
         launch<STAGGERED_FAMILY>(a, (cudaStream_t)stream);
-    } else if (suits_coarse_kernel(a)) {
-        launch_coarse(a, (cudaStream_t)stream);
-    } else {
-        launch_items(hop_kernel<COARSE_FAMILY, false>, a, (cudaStream_t)stream);
+        break;
+    case COARSE_FAMILY:
+        if (suits_coarse_kernel(a))
+            launch_coarse(a, (cudaStream_t)stream);
+        else
+            launch_items(hop_kernel<COARSE_FAMILY, false>, a, (cudaStream_t)stream);
+        break;
     }
 }

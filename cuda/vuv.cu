@@ -153,10 +153,15 @@ static void launch_for(const struct contract_args *a, cudaStream_t stream)
 void VARIANT(vuv)(const void *args, void *stream)
 {
     const struct contract_args *a = (const struct contract_args *)args;
-    if (a->op.family == WILSON_FAMILY)
+    switch (a->op.family) {
+    case WILSON_FAMILY:
         launch_for<WILSON_FAMILY>(a, (cudaStream_t)stream);
-    else if (a->op.family == STAGGERED_FAMILY)
+        break;
+    case STAGGERED_FAMILY:
         launch_for<STAGGERED_FAMILY>(a, (cudaStream_t)stream);
-    else
+        break;
+    case COARSE_FAMILY:
         launch_for<COARSE_FAMILY>(a, (cudaStream_t)stream);
+        break;
+    }
 }

@@ -6,11 +6,13 @@
 #include "core/families/staggered.h"
 #include "core/families/wilson_inverse.h"
 
-/* Calls function(family, ...) with the family as a constant. */
+/* Calls function(family, ...) with the family as a constant. A new family must be added here, and
+ * to each switch over families. Those have no default, so the compiler points them out. */
 #define FOR_FAMILY(value, function, ...)                                                           \
     ((value) == WILSON_FAMILY      ? function(WILSON_FAMILY, __VA_ARGS__)                          \
      : (value) == STAGGERED_FAMILY ? function(STAGGERED_FAMILY, __VA_ARGS__)                       \
-                                   : function(COARSE_FAMILY, __VA_ARGS__))
+     : (value) == COARSE_FAMILY    ? function(COARSE_FAMILY, __VA_ARGS__)                          \
+                                   : __builtin_unreachable())
 
 SHARED_FN int panel_count(enum family family)
 {
@@ -19,9 +21,15 @@ SHARED_FN int panel_count(enum family family)
 
 SHARED_FN int panel_rows(enum family family)
 {
-    return family == WILSON_FAMILY      ? (int)WILSON_HALF
-           : family == STAGGERED_FAMILY ? (int)STAGGERED_ROWS
-                                        : (int)COARSE_PANEL;
+    switch (family) {
+    case WILSON_FAMILY:
+        return WILSON_HALF;
+    case STAGGERED_FAMILY:
+        return STAGGERED_ROWS;
+    case COARSE_FAMILY:
+        return COARSE_PANEL;
+    }
+    __builtin_unreachable();
 }
 
 SHARED_FN int panel_groups(enum family family, int half_rows)

@@ -51,7 +51,7 @@ SITE_FN void av_of_family(enum family family, const struct av_args *a, int64_t i
             strips_clear(sum, count);
             if (family == STAGGERED_FAMILY)
                 staggered_av(a, &s, a->form.wide ? block : -1, sum);
-            else
+            else if (family == COARSE_FAMILY)
                 coarse_av(a, &s, a->form.wide ? block : -1, sum);
             strips_store((cplx *)a->out + (row * blocks + block) * a->columns + column,
                          blocks * a->columns, sum, count, valid, s.left);

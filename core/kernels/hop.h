@@ -80,12 +80,17 @@ SITE_FN void hop_item(enum family family, int columns, const struct hop_args *a,
         if (family == WILSON_FAMILY)
             prefetch_spinor(plain_matrix(group_in(family, a, &s, a->out), columns), s.left);
         if (is_among(a->terms.sites, &a->op.box, s.p)) {
-            if (family == WILSON_FAMILY)
+            switch (family) {
+            case WILSON_FAMILY:
                 wilson_apply(a, &s, sum);
-            else if (family == STAGGERED_FAMILY)
+                break;
+            case STAGGERED_FAMILY:
                 staggered_apply(a, &s, sum);
-            else
+                break;
+            case COARSE_FAMILY:
                 coarse_apply(a, &s, sum);
+                break;
+            }
             add_spinor(family, a, &s, a->terms.base_weight, a->base, sum);
             add_spinor(family, a, &s, a->terms.extra_weight, a->extra, sum);
         }

@@ -122,7 +122,8 @@ SITE_FN dcomplex cube_entry(const struct dirac_tile *op, struct point p, int i, 
                    widened(matrix_entry(adjoint_if(row > column, link), i % 3, j % 3)));
 }
 
-/* A problem is a coarse site, or a Kahler-Dirac cube of a staggered operator. */
+/* A problem is a Kahler-Dirac cube of a staggered operator, or else a site whose term is a full
+ * matrix: see DENSE_SITE_TERM in core/families/traits.h. */
 SITE_FN void invert_team(const struct invert_args *a, int64_t problem, struct team team)
 {
     const bool cube = a->op.family == STAGGERED_FAMILY;

@@ -27,12 +27,18 @@ SITE_FN const void *right_beside(enum family family, const struct contract_args 
 SITE_FN void compute_uv(enum family family, const struct contract_args *a, const struct slice *s,
                         int hop, strip *uv)
 {
-    if (family == WILSON_FAMILY)
+    switch (family) {
+    case WILSON_FAMILY:
         wilson_uv(a, s, hop, uv);
-    else if (family == STAGGERED_FAMILY)
+        return;
+    case STAGGERED_FAMILY:
         staggered_uv(a, s, hop, uv);
-    else
+        return;
+    case COARSE_FAMILY:
         coarse_uv(a, s, hop, uv);
+        return;
+    }
+    __builtin_unreachable();
 }
 
 /* Where the staged graph keeps the slice's product: [site][chirality][group][row][N]. */

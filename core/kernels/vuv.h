@@ -125,12 +125,17 @@ SITE_FN void add_hop(enum family family, const struct contract_args *a, const st
                     s->left);
     else
         compute_uv(family, a, s, hop, uv);
-    if (family == WILSON_FAMILY)
+    switch (family) {
+    case WILSON_FAMILY:
         wilson_project(a, s, hop, weight, uv, panels);
-    else if (family == STAGGERED_FAMILY)
+        break;
+    case STAGGERED_FAMILY:
         staggered_project(a, weight, uv, panels);
-    else
+        break;
+    case COARSE_FAMILY:
         coarse_project(weight, uv, panels);
+        break;
+    }
 }
 
 /* The right vectors of the site `steps` along mu, within the tile. */
@@ -161,12 +166,17 @@ SITE_FN void fill_panels(enum family family, const struct contract_args *a, bool
     strips_clear(panels[1], MAX_PANEL_ROWS);
     if (!is_link && a->form.site_weight != 0) {
         s.right = right_inside(family, a, &s, 0, 0);
-        if (family == WILSON_FAMILY)
+        switch (family) {
+        case WILSON_FAMILY:
             wilson_site(a, &s, panels);
-        else if (family == STAGGERED_FAMILY)
+            break;
+        case STAGGERED_FAMILY:
             staggered_site(a, &s, panels);
-        else
+            break;
+        case COARSE_FAMILY:
             coarse_site(a, &s, panels);
+            break;
+        }
     }
     if (family == WILSON_FAMILY) {
         /* Unrolled, since the spin projector permutes registers. */
