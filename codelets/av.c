@@ -24,7 +24,8 @@ void insert_av(const struct dirac *op, struct av_form form, const struct field *
 {
     struct av_args args = {.op = dirac_on_tile(op, t), .columns = in->shape.columns, .form = form};
     struct task task = TASK(in->rt, STAGE_AV, dirac_precision(op), args);
-    task_read(&task, &args.op.site, op->family == WILSON_FAMILY ? &op->site : NULL, t);
+    const bool has_clover = dirac_traits(op)->site_term == CLOVER_SITE_TERM;
+    task_read(&task, &args.op.site, has_clover ? &op->site : NULL, t);
     task_read(&task, &args.inverse, form.kd ? &op->kd : &op->inverse, t);
     task_read(&task, &args.in, in, t);
     task_read(&task, &args.rest, rest, t);

@@ -13,12 +13,14 @@ struct dirac_tile dirac_on_tile(const struct dirac *op, int t)
 
 double dirac_hop_flops(const struct dirac *op)
 {
-    return op->family == WILSON_FAMILY ? 165 : 8.0 * dirac_rows(op) * dirac_rows(op);
+    const int projected = dirac_traits(op)->projected_hop_flops;
+    return projected ? projected : 8.0 * dirac_rows(op) * dirac_rows(op);
 }
 
 double dirac_site_flops(const struct dirac *op)
 {
-    const int width = op->family == COARSE_FAMILY ? dirac_rows(op) : op->half_rows;
+    const int width =
+        dirac_traits(op)->site_term == DENSE_SITE_TERM ? dirac_rows(op) : op->half_rows;
     return dirac_rows(op) * (field_exists(&op->site) ? 8.0 * width : 4);
 }
 
@@ -34,8 +36,8 @@ static double hop_flops(const struct hop_call *call, int t)
 {
     const struct dirac *op = call->op;
     const struct box box = field_box(&op->links[0], t);
-    const int site_terms =
-        (call->terms.site_weight != 0) + (call->terms.inverts && op->family == WILSON_FAMILY);
+    const int site_terms = (call->terms.site_weight != 0) +
+                           (call->terms.inverts && dirac_traits(op)->site_term == CLOVER_SITE_TERM);
     return (2 * __builtin_popcount(op->hops) * dirac_hop_flops(op) +
             site_terms * dirac_site_flops(op)) *
            call->out->shape.columns * (double)held_slots(&box, call->terms.sites);
@@ -46,8 +48,8 @@ static void submit_hop(const struct hop_call *call, struct overlap overlap, doub
 {
     const struct dirac *op = call->op;
     const struct hop_terms terms = call->terms;
-    const bool by_yhat = terms.inverts && op->family == COARSE_FAMILY;
-    const bool by_inverse = terms.inverts && op->family == WILSON_FAMILY;
+    const bool by_yhat = terms.inverts && dirac_traits(op)->site_term == DENSE_SITE_TERM;
+    const bool by_inverse = terms.inverts && dirac_traits(op)->site_term == CLOVER_SITE_TERM;
     struct hop_args args = {.op = dirac_on_tile(op, t),
                             .overlap = overlap,
                             .columns = call->out->shape.columns,
@@ -107,7 +109,7 @@ void insert_clover_inverse(const struct dirac *op, const struct field *out,
 void insert_invert(const struct dirac *op, const struct field *out, const struct tally *faults,
                    int t)
 {
-    const bool cubes = op->family == STAGGERED_FAMILY;
+    const bool cubes = dirac_traits(op)->has_kahler_dirac;
     const int n = out->shape.columns;
     const int64_t problems = field_sites(out, t) / (cubes ? CUBE_SITES : 1);
     struct invert_args args = {.op = dirac_on_tile(op, t)};

@@ -3,6 +3,7 @@
 #define CODELETS_DIRAC_H
 
 #include "codelets/task.h"
+#include "core/families/traits.h"
 
 /* All fields share one layout. Links and X are in the operator's precision, and clover terms and
  * inverses in that of its arithmetic. The first members are those of struct dirac_tile. */
@@ -27,6 +28,11 @@ struct dirac {
     struct field inverse, kd, yhat;
     struct halo yhat_halo;
 };
+
+static inline const struct family_traits *dirac_traits(const struct dirac *op)
+{
+    return family_traits(op->family);
+}
 
 static inline struct runtime *dirac_runtime(const struct dirac *op)
 {

@@ -40,7 +40,8 @@ void pass_bind_results(struct task *task, struct contract_args *args, const stru
 double pass_uv_flops(const struct pass *pass, unsigned hops, int t)
 {
     const struct dirac *op = pass->op;
-    const double per_hop = dirac_hop_flops(op) * (op->family == WILSON_FAMILY ? 2 : 1);
+    /* UV is not projected, so the link acts on all of a site. */
+    const double per_hop = dirac_hop_flops(op) * (dirac_traits(op)->projected_hop_flops ? 2 : 1);
     return __builtin_popcount(hops) * per_hop * pass->right->field.shape.columns *
            (double)field_sites(pass->left, t);
 }

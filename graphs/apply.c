@@ -37,7 +37,7 @@ void apply_hop(const struct dirac *op, struct hop_terms terms, const struct fiel
 {
     out->rt->label.level = op->level;
     TEMPORARY struct field scaled = {0};
-    if (terms.inverts && terms.dagger && op->family == WILSON_FAMILY) {
+    if (terms.inverts && terms.dagger && dirac_traits(op)->site_term == CLOVER_SITE_TERM) {
         const struct av_form form = {.dagger = true,
                                      .sites = terms.halved ? ALL_SITES ^ terms.sites : ALL_SITES,
                                      .halved = terms.halved};

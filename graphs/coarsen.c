@@ -8,8 +8,8 @@
  *
  * If W = P and M is g5-Hermitian but for its twist, the backward pass is the mirror image of the
  * forward one. That then takes half of A, and X = H + g5 H^+ g5 + i twist g5.
- * Wilson types always give each pass half of A, since one triangle of it costs half as much.
- * With W = A^-+ P the term of A is P^+ P = 1, so the fused graph leaves it out of both. */
+ * A clover term is always shared equally by the passes, since one triangle of it costs half as
+ * much. With W = A^-+ P the term of A is P^+ P = 1, so the fused graph leaves it out of both. */
 #include "graphs/coarsen.h"
 
 #include "codelets/convert.h"
@@ -49,12 +49,12 @@ static struct field left_vectors(const struct dirac *op, const struct transfer *
     const struct field *v = &p->v;
     if (kind == STARMG_COARSEN_PLAIN)
         return field_view(v);
+    const bool wide = dirac_traits(op)->has_wide_left_vectors;
     const struct av_form form = {.kd = kind == STARMG_COARSEN_KD,
                                  .dagger = true,
-                                 .wide = op->family != WILSON_FAMILY,
+                                 .wide = wide,
                                  .sites = ALL_SITES,
-                                 .rounds =
-                                     op->family == WILSON_FAMILY && is_fixed_point(v->precision)};
+                                 .rounds = !wide && is_fixed_point(v->precision)};
     const struct shape shape = {1, v->shape.rows, p->vectors * (form.wide ? 2 : 1)};
     TEMPORARY struct field in =
         copy_or_view(v, v->layout, form.rounds ? v->precision : arithmetic_of(v->precision));
@@ -136,8 +136,8 @@ struct dirac dirac_coarsened(struct dirac *op, const struct transfer *p, struct 
     const struct joining joining = {.flip = symmetric,
                                     .identity = how.kind == STARMG_COARSEN_EVEN_ODD && !how.staged,
                                     .twist = twist};
-    const double of_a = 1 - joining.identity,
-                 share = symmetric || op->family == WILSON_FAMILY ? of_a / 2 : of_a;
+    const bool halves_a = symmetric || dirac_traits(op)->site_term == CLOVER_SITE_TERM;
+    const double of_a = 1 - joining.identity, share = halves_a ? of_a / 2 : of_a;
     struct pass pass = {.op = op, .transfer = p, .site_sum = &h, .links = &y};
     pass.form = (struct contraction){.side = FORWARD,
                                      .hops = how.hops,
@@ -158,7 +158,7 @@ struct dirac dirac_coarsened(struct dirac *op, const struct transfer *p, struct 
     convert_to_storage(&x, p->v.precision, how.staged);
     convert_to_storage(&y, p->v.precision, how.staged);
 
-    return (struct dirac){.family = COARSE_FAMILY,
+    return (struct dirac){.family = dirac_traits(op)->coarse_family,
                           .half_rows = p->vectors,
                           .hops = ALL_AXES,
                           .kappa = op->kappa,

@@ -40,8 +40,8 @@ struct dirac dirac_copy(const struct dirac *op, struct layout layout, enum preci
                          .inner_twist = op->inner_twist};
     for (int reach = 0; reach < REACHES; reach++)
         copy.links[reach] = copy_or_share(&op->links[reach], layout, precision);
-    copy.site = copy_or_share(&op->site, layout,
-                              op->family == COARSE_FAMILY ? precision : arithmetic_of(precision));
+    const bool is_dense = dirac_traits(op)->site_term == DENSE_SITE_TERM;
+    copy.site = copy_or_share(&op->site, layout, is_dense ? precision : arithmetic_of(precision));
     return copy;
 }
 
@@ -101,17 +101,21 @@ void dirac_need_inverse(struct dirac *op)
     if (op->is_regular)
         return;
     const int rows = dirac_rows(op);
-    if (!field_exists(&op->site)) {
+    switch (field_exists(&op->site) ? dirac_traits(op)->site_term : SCALAR_SITE_TERM) {
+    case SCALAR_SITE_TERM:
         op->is_regular = op->scalar != 0 ||
                          error_set(&dirac_runtime(op)->error, STARMG_ERROR_DATA,
                                    "with a mass of zero the site term is singular on every site");
-    } else if (op->family == COARSE_FAMILY) {
-        op->inverse = dirac_field(op, rows, rows);
-        op->is_regular = invert(op, insert_invert, "the site term X", &op->inverse);
-    } else {
+        break;
+    case CLOVER_SITE_TERM:
         if (!op->inverse_on_the_fly)
             op->inverse = dirac_field(op, inverse_parts(op->twist), PACKED_SITE_ENTRIES);
         op->is_regular = invert(op, insert_clover_inverse, "the clover term", &op->inverse);
+        break;
+    case DENSE_SITE_TERM:
+        op->inverse = dirac_field(op, rows, rows);
+        op->is_regular = invert(op, insert_invert, "the site term X", &op->inverse);
+        break;
     }
 }
 
@@ -155,7 +159,7 @@ void dirac_need_yhat(struct dirac *op)
 void dirac_need_scaled_hops(struct dirac *op)
 {
     dirac_need_inverse(op);
-    if (op->family != COARSE_FAMILY) {
+    if (dirac_traits(op)->site_term != DENSE_SITE_TERM) {
         dirac_need_halos(op);
         return;
     }

@@ -21,11 +21,11 @@ static bool check_transfer(const starmg_operator *op, const starmg_transfer *tra
 static bool check_kind(struct error *error, const struct dirac *op, struct point block,
                        starmg_coarsening kind)
 {
-    const bool staggered = op->family == STAGGERED_FAMILY;
-    if (kind == STARMG_COARSEN_EVEN_ODD && staggered)
+    const bool has_k = dirac_traits(op)->has_kahler_dirac;
+    if (kind == STARMG_COARSEN_EVEN_ODD && has_k)
         return error_set(error, STARMG_ERROR_ARGUMENT,
                          "staggered types have no even-odd coarsening; use Kahler-Dirac");
-    if (kind == STARMG_COARSEN_KD && !staggered)
+    if (kind == STARMG_COARSEN_KD && !has_k)
         return error_set(error, STARMG_ERROR_ARGUMENT,
                          "Kahler-Dirac coarsening is for staggered types; use even-odd");
     return kind != STARMG_COARSEN_KD ||

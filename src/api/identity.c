@@ -77,13 +77,13 @@ static dcomplex mark_of(const struct dirac *op, struct hop_terms terms)
 struct identity identity_of(starmg_operator_type type, const struct dirac *op, double mu)
 {
     const starmg_field_spec spinors = dirac_spinors(op);
-    const bool staggered = op->family == STAGGERED_FAMILY;
+    const bool has_bare_mass = dirac_traits(op)->mass == BARE_MASS;
     struct identity identity = {.type = type,
                                 .spins = spinors.spins,
                                 .colours = spinors.colours,
-                                .kappa = staggered ? 0 : op->kappa,
+                                .kappa = has_bare_mass ? 0 : op->kappa,
                                 .mu = mu,
-                                .mass = staggered ? op->scalar / 2 : 0};
+                                .mass = has_bare_mass ? op->scalar / 2 : 0};
     memcpy(identity.dims, spinors.dims, sizeof identity.dims);
 
     struct dirac bare = dirac_copy(op, dirac_layout(op), DOUBLE);

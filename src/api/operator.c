@@ -34,11 +34,11 @@ void starmg_operator_destroy(starmg_operator *op)
 
 starmg_field_spec dirac_spinors(const struct dirac *dirac)
 {
-    static const int spins[] = {[WILSON_FAMILY] = 4, [STAGGERED_FAMILY] = 1, [COARSE_FAMILY] = 2};
+    const int spins = dirac_traits(dirac)->spins;
     starmg_field_spec spec = {.kind = STARMG_FIELD_VECTORS,
                               .precision = (starmg_precision)dirac_precision(dirac),
-                              .spins = spins[dirac->family],
-                              .colours = dirac_rows(dirac) / spins[dirac->family]};
+                              .spins = spins,
+                              .colours = dirac_rows(dirac) / spins};
     memcpy(spec.dims, dirac->links[0].layout.dims.x, sizeof spec.dims);
     return spec;
 }
@@ -131,7 +131,7 @@ bool require_form(struct error *error, const struct dirac *op, unsigned form, un
         fault = "names both parities";
     else if (!schur && form & STARMG_FORM_ASYMMETRIC)
         fault = "needs a Schur parity";
-    else if (form & STARMG_FORM_KD && (schur || op->family != STAGGERED_FAMILY))
+    else if (form & STARMG_FORM_KD && (schur || !dirac_traits(op)->has_kahler_dirac))
         fault = "asks for K, which is for staggered types and has no Schur form";
     if (fault)
         return error_set(error, STARMG_ERROR_ARGUMENT, "the form %s", fault);

@@ -73,7 +73,7 @@ static struct field thin_links(const starmg_operator_options *o, struct layout l
                                enum family family)
 {
     const struct field thin = copy_or_view(o->gauge->data, layout, DOUBLE);
-    check_thin_links(o, &thin, family == WILSON_FAMILY);
+    check_thin_links(o, &thin, family_traits(family)->has_open_boundaries);
     return thin;
 }
 

@@ -39,7 +39,7 @@ static bool check_time_boundary(struct error *error, const starmg_operator_optio
 }
 
 void check_thin_links(const starmg_operator_options *options, const struct field *thin,
-                      bool wilson_type)
+                      bool has_open_boundaries)
 {
     if (options->links_as_given)
         return;
@@ -50,6 +50,6 @@ void check_thin_links(const starmg_operator_options *options, const struct field
               "them out first, as MILC's rephase(OFF) does");
     for (int mu = 0; mu < AXES; mu++)
         check_angle(error, options, &survey, mu);
-    if (wilson_type)
+    if (has_open_boundaries)
         check_time_boundary(error, options, &survey);
 }

@@ -7,6 +7,6 @@
 /* Collective, and waits. `thin` is the options' gauge field in double precision. Records an
  * argument error if the operator would not be the one that the links were made for. */
 void check_thin_links(const starmg_operator_options *options, const struct field *thin,
-                      bool wilson_type);
+                      bool has_open_boundaries);
 
 #endif

@@ -64,7 +64,7 @@ starmg_status starmg_transfer_create(const starmg_operator *op,
     const struct transfer p = {.block = point_from(o.block),
                                .vectors = o.vectors,
                                .half_rows = op->dirac.half_rows,
-                               .by_parity = op->dirac.family == STAGGERED_FAMILY};
+                               .by_parity = dirac_traits(&op->dirac)->chirality_by_parity};
     if (require(error, transfer, "transfer"))
         require_aggregates(error, spec.dims, &p);
     if (CALL_AGREE_ON(context, "the operator or the options", serial_of(op), o.block[0], o.block[1],
