@@ -55,6 +55,8 @@ bool chain_take(const struct task *task, struct packet *packet)
             join_buffer(&chain->task, task->buffer[packet->bindings.at[i].buffer]);
     chain->first->bytes += packet->bytes;
     chain->first->flops += packet->flops;
+    if (task->rt->uses_history)
+        chain->first->footprint = starpu_hash_crc32c_be(packet->footprint, chain->first->footprint);
     chain->last->next = packet;
     chain->last = packet;
     return true;

@@ -1,5 +1,6 @@
 #include "codelets/codelet.h"
 
+#include "codelets/models.h"
 #include "config.h"
 #include "cuda/tables.h"
 #include "runtime/handle.h"
@@ -8,14 +9,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-struct codelet {
-    struct starpu_codelet starpu;
-    struct starpu_perfmodel model;
-    size_t kernel; /* its offset in a kernel table */
-    double gflops[DEVICES];
-};
-
-static struct codelet codelets[STAGE_COUNT];
+#define KERNEL_OFFSET(id, name, kernel, core_gflops, gpu_gflops)                                   \
+    offsetof(struct kernel_table, kernel),
+static const size_t kernel_offsets[STAGE_COUNT] = {STAGES(KERNEL_OFFSET)};
 
 static void count_task(const struct packet *packet, enum device device)
 {
@@ -37,7 +33,7 @@ static void run_kernel(const struct kernel_table *table, struct packet *packet, 
     if (packet->worker >= 0)
         *(int *)((char *)packet->args + packet->worker) = starpu_worker_get_id();
     kernel_function *const *kernel =
-        (kernel_function *const *)((const char *)table + codelets[packet->stage].kernel);
+        (kernel_function *const *)((const char *)table + kernel_offsets[packet->stage]);
     (*kernel)(packet->args, stream);
 }
 
@@ -102,34 +98,31 @@ static void run_on_cuda(void *buffers[], void *argument)
 #define CUDA_IMPLEMENTATION
 #endif
 
-static double expected_microseconds(struct starpu_task *task, struct starpu_perfmodel_arch *arch,
-                                    unsigned implementation)
-{
-    static const double overhead[DEVICES] = {5, 15}, gbytes_per_second[DEVICES] = {8, 2000};
-    (void)implementation;
-    const struct packet *packet = task->cl_arg;
-    const enum device device =
-        arch->devices[0].type == STARPU_CUDA_WORKER ? CUDA_DEVICE : CPU_DEVICE;
-    return overhead[device] + 1e-3 * fmax(task->flops / codelets[packet->stage].gflops[device],
-                                          packet->bytes / gbytes_per_second[device]);
-}
+/* A model belongs to its codelet, so each stage has a codelet for each kind of model. */
+struct stage_codelets {
+    struct starpu_codelet with_formula, with_history;
+    struct starpu_perfmodel formula, history;
+};
 
-#define CODELET(id, label, member, core_gflops, gpu_gflops)                                        \
-    {.starpu = {.name = (label),                                                                   \
-                .cpu_funcs = {run_on_cpu},                                                         \
-                CUDA_IMPLEMENTATION.nbuffers = STARPU_VARIABLE_NBUFFERS,                           \
-                .model = &codelets[STAGE_##id].model},                                             \
-     .model = {.type = STARPU_PER_ARCH,                                                            \
-               .symbol = (label),                                                                  \
-               .arch_cost_function = expected_microseconds},                                       \
-     .kernel = offsetof(struct kernel_table, member),                                              \
-     .gflops = {core_gflops, gpu_gflops}},
+#define CODELET(label, perfmodel)                                                                  \
+    {                                                                                              \
+        .name = (label), .cpu_funcs = {run_on_cpu},                                                \
+        CUDA_IMPLEMENTATION.nbuffers = STARPU_VARIABLE_NBUFFERS, .model = &(perfmodel)             \
+    }
 
-static struct codelet codelets[STAGE_COUNT] = {STAGES(CODELET)};
+#define STAGE_CODELETS(id, label, kernel, core_gflops, gpu_gflops)                                 \
+    {.with_formula = CODELET(label, codelets[STAGE_##id].formula),                                 \
+     .with_history = CODELET(label, codelets[STAGE_##id].history),                                 \
+     .formula = {.type = STARPU_PER_ARCH,                                                          \
+                 .symbol = (label),                                                                \
+                 .arch_cost_function = model_microseconds},                                        \
+     .history = {.type = STARPU_HISTORY_BASED, .symbol = (label), .footprint = model_footprint}},
+
+static struct stage_codelets codelets[STAGE_COUNT] = {STAGES(STAGE_CODELETS)};
 
 const char *stage_name(enum stage stage)
 {
-    return codelets[stage].starpu.name;
+    return codelets[stage].with_formula.name;
 }
 
 /* Traces give a task the coordinates of its first tile as its tag: t, z, y and x, 16 bits each. */
@@ -146,9 +139,11 @@ static void insert(struct task *task, struct packet *packet, starpu_tag_t tag)
 {
     struct runtime *rt = task->rt;
     const unsigned long long where = rt->gpus_only ? STARPU_CUDA : ~0ULL;
+    struct stage_codelets *stage = &codelets[task->stage];
+    struct starpu_codelet *codelet = rt->uses_history ? &stage->with_history : &stage->with_formula;
     rt->backlog++;
-    if (starpu_task_insert(&codelets[task->stage].starpu, STARPU_DATA_MODE_ARRAY, task->buffer,
-                           task->buffers, STARPU_CL_ARGS, packet, sizeof *packet + task->args_bytes,
+    if (starpu_task_insert(codelet, STARPU_DATA_MODE_ARRAY, task->buffer, task->buffers,
+                           STARPU_CL_ARGS, packet, sizeof *packet + task->args_bytes,
                            STARPU_EXECUTE_WHERE, where, STARPU_FLOPS, packet->flops,
                            STARPU_TAG_ONLY, tag, STARPU_PRIORITY, (int)task->urgent,
                            STARPU_EXECUTE_ON_WORKER, task->gpu_worker - 1,

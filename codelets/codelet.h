@@ -1,4 +1,4 @@
-/* The stages as StarPU knows them: their wrappers for each kind of worker, and their cost model. */
+/* The stages as StarPU knows them: codelets, with a wrapper for each kind of worker. */
 #ifndef CODELETS_CODELET_H
 #define CODELETS_CODELET_H
 

@@ -20,7 +20,7 @@ void insert_checkerboard(const struct field *whole, enum starpu_data_access_mode
                                      .record_bytes = field_record(half)};
     struct task task = TASK(half->rt, STAGE_CHECKERBOARD, DOUBLE, args);
     task_read(&task, &args.in, selects ? whole : half, t);
-    task_bind(&task, &args.out, field_tile(selects ? half : whole, t), selects ? STARPU_W : mode);
+    task_bind_tile(&task, &args.out, selects ? half : whole, t, selects ? STARPU_W : mode);
     task.bytes = 2.0 * (double)field_sites(half, t) * (double)args.record_bytes;
     task_submit(&task, 0);
 }
@@ -58,6 +58,7 @@ void insert_array(struct array_args args, struct array_buffers buffers, const st
     task_attach(&task, &args.array, buffers.array, args.imports ? STARPU_R : written);
     task_attach(&task, &args.index, buffers.index, STARPU_R);
     task_attach(&task, &args.blends, buffers.blends, STARPU_R);
+    task_note_shape(&task, field, t);
     task.gpu_worker = buffers.gpu_worker;
     const double reals = (double)held_slots(&args.box, args.sites) * args.columns * args.reals;
     task.bytes =

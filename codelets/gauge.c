@@ -107,7 +107,7 @@ void insert_boundary(struct boundary_terms terms, bool starts_from_one, const st
     struct boundary_args args = {
         .starts_from_one = starts_from_one, .box = field_box(packed, t), .terms = terms};
     struct task task = TASK(packed->rt, STAGE_BOUNDARY, DOUBLE, args);
-    task_bind(&task, &args.packed, field_tile(packed, t), starts_from_one ? STARPU_W : STARPU_RW);
+    task_bind_tile(&task, &args.packed, packed, t, starts_from_one ? STARPU_W : STARPU_RW);
     task_submit(&task, 0);
 }
 

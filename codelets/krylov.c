@@ -31,8 +31,8 @@ void insert_vector(const struct vector_call *call, struct results results,
         if (!call->field[k])
             continue;
         args.precision[k] = call->field[k]->precision;
-        task_bind(&task, &args.field[k], field_tile(call->field[k], t),
-                  (r.reads >> k & 1 ? STARPU_R : 0) | (r.writes >> k & 1 ? STARPU_W : 0));
+        task_bind_tile(&task, &args.field[k], call->field[k], t,
+                       (r.reads >> k & 1 ? STARPU_R : 0) | (r.writes >> k & 1 ? STARPU_W : 0));
     }
     bind_factor(&task, &args.a, &call->a);
     bind_factor(&task, &args.b, &call->b);
@@ -63,7 +63,7 @@ static void bind_side(struct task *task, struct block_side *side, struct field_l
                                 .count = min_int(BLOCK_SIDE, list.count - first),
                                 .all = list.count};
     for (int k = 0; k < side->count; k++)
-        task_bind(task, &side->field[k], field_tile(&list.fields[first + k], t), mode);
+        task_bind_tile(task, &side->field[k], &list.fields[first + k], t, mode);
 }
 
 static struct block_args block_on_tile(const struct block_call *call, int t)

@@ -29,6 +29,7 @@ void insert_pack(struct pack_args args, const struct field *field,
         task_bind(&task, &args.out[f], out[f], STARPU_W);
     }
     task_attach(&task, &args.in, field_tile(field, t), STARPU_R);
+    task_note_shape(&task, field, t);
     task.bytes += slots * (double)field_record(field);
     task_submit(&task,
                 slots * shape_entries(field->shape) * (args.form.project + 6 * args.form.twisted));

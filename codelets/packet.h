@@ -9,6 +9,7 @@ struct packet {
     enum stage stage;
     enum precision variant;
     double bytes, flops; /* in the first packet, of them all */
+    uint32_t footprint;  /* likewise; see codelets/models.h */
     struct bindings bindings;
     ptrdiff_t worker;  /* its offset in the arguments, or -1 */
     uint32_t poisoned; /* in the first packet, a bit for each buffer to fill with NaN */

@@ -30,11 +30,10 @@ void pass_bind_results(struct task *task, struct contract_args *args, const stru
                        bool links_are_new, int t)
 {
     if (!args->overlap.rim)
-        task_bind(task, &args->site_sum, field_tile(pass->site_sum, t),
-                  args->form.add_to_site ? STARPU_RW : STARPU_W);
+        task_bind_tile(task, &args->site_sum, pass->site_sum, t,
+                       args->form.add_to_site ? STARPU_RW : STARPU_W);
     if (args->form.hops)
-        task_bind(task, &args->links, field_tile(pass->links, t),
-                  links_are_new ? STARPU_W : STARPU_RW);
+        task_bind_tile(task, &args->links, pass->links, t, links_are_new ? STARPU_W : STARPU_RW);
 }
 
 double pass_uv_flops(const struct pass *pass, unsigned hops, int t)

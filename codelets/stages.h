@@ -1,9 +1,8 @@
 /* The list of stages. Each is a StarPU codelet, under its name, with a kernel for CPUs and one for
- * CUDA, and the cost model below.
+ * CUDA. Those of coarsening come first, and each of them has a file of its name in this folder.
  *
  * A row gives the stage, its name, its kernel in core/kernel_table.h, and the Gflop/s that this
- * reaches on one core and on one GPU. A task is expected to last as long as its flops or its bytes
- * take, whichever is longer, so schedulers place tasks well from the first run, uncalibrated. */
+ * reaches on one core and on one GPU, for the default model in models.h. */
 #ifndef CODELETS_STAGES_H
 #define CODELETS_STAGES_H
 

@@ -2,6 +2,7 @@
 
 #include "codelets/chain.h"
 #include "codelets/codelet.h"
+#include "codelets/models.h"
 #include "runtime/pool.h"
 
 #include <assert.h>
@@ -33,19 +34,36 @@ void task_bind(struct task *task, const void *member, starpu_data_handle_t handl
         task->bytes += (double)starpu_variable_get_elemsize(handle) * (mode == STARPU_RW ? 2 : 1);
 }
 
+void task_note_shape(struct task *task, const struct field *field, int t)
+{
+    if (!task->rt->uses_history || !field_tile(field, t))
+        return;
+    const struct point extent = field_box(field, t).extent;
+    uint32_t hash = starpu_hash_crc32c_be(field->precision, task->shapes);
+    hash = starpu_hash_crc32c_be_n(&field->shape, sizeof field->shape, hash);
+    task->shapes = starpu_hash_crc32c_be_n(&extent, sizeof extent, hash);
+}
+
+void task_bind_tile(struct task *task, const void *member, const struct field *field, int t,
+                    enum starpu_data_access_mode mode)
+{
+    task_bind(task, member, field_tile(field, t), mode);
+    task_note_shape(task, field, t);
+}
+
 void task_read(struct task *task, const void *member, const struct field *field, int t)
 {
-    task_bind(task, member, field_tile(field, t), STARPU_R);
+    task_bind_tile(task, member, field, t, STARPU_R);
 }
 
 void task_write(struct task *task, const void *member, const struct field *field, int t)
 {
-    task_bind(task, member, field_tile(field, t), STARPU_W);
+    task_bind_tile(task, member, field, t, STARPU_W);
 }
 
 void task_update(struct task *task, const void *member, const struct field *field, int t)
 {
-    task_bind(task, member, field_tile(field, t), STARPU_RW);
+    task_bind_tile(task, member, field, t, STARPU_RW);
 }
 
 void task_read_halo(struct task *task, struct neighbourhood *around, const struct halo *halo,
@@ -105,6 +123,7 @@ static void send_off(struct task *task, double flops)
         .variant = task->variant,
         .bytes = task->bytes,
         .flops = flops,
+        .footprint = rt->uses_history ? footprint_of(task, flops) : 0,
         .bindings = task->bindings,
         .worker = task->worker ? (const char *)task->worker - (const char *)task->args : -1};
     memcpy(packet->args, task->args, task->args_bytes);

@@ -31,6 +31,7 @@ struct task {
     starpu_data_handle_t workspace;
     const int *worker; /* optional: a member of the arguments, for the number of the worker */
     int gpu_worker;    /* one more than the only worker that may run it, or zero */
+    uint32_t shapes;   /* a hash of its tiles' shapes, for history-based models */
     bool urgent;       /* other ranks or tiles wait for it */
     double bytes;      /* that it must move: each bound buffer counts once, and twice if updated */
 };
@@ -49,7 +50,13 @@ void task_bind(struct task *task, const void *member, starpu_data_handle_t handl
 void task_attach(struct task *task, const void *member, starpu_data_handle_t handle,
                  enum starpu_data_access_mode mode);
 
-/* task_bind for tile t of a field, which may be NULL or absent. */
+/* For a tile that is bound with task_attach: makes its shape part of the task's footprint. */
+void task_note_shape(struct task *task, const struct field *field, int t);
+
+/* task_bind for tile t of a field, which may be NULL or absent: in any mode, to read it, to write
+ * it, and to do both. */
+void task_bind_tile(struct task *task, const void *member, const struct field *field, int t,
+                    enum starpu_data_access_mode mode);
 void task_read(struct task *task, const void *member, const struct field *field, int t);
 void task_write(struct task *task, const void *member, const struct field *field, int t);
 void task_update(struct task *task, const void *member, const struct field *field, int t);

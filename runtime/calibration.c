@@ -68,7 +68,9 @@ static bool settle_in(struct calibration *calibration, const char *base, const c
     if (!measurements_make_directory(calibration->directory))
         return false;
     calibration->is_due = is_due(calibration);
-    return !calibration->is_due || measurements_have_room(calibration->directory);
+    /* StarPU saves history-based models there when it stops, and aborts if it cannot. */
+    const bool saves_models = *setting("STARMG_HISTORY_MODELS", "0") == '1';
+    return !(calibration->is_due || saves_models) || measurements_have_room(calibration->directory);
 }
 
 /* Some parallel file systems have no locks, so jobs could not take turns to measure there. */

@@ -81,6 +81,7 @@ void resources_check(struct runtime *rt, const struct worker_request *request)
     read_isa_setting(rt);
     read_switch(rt, "STARMG_OVERLAP");
     rt->poisons = read_switch(rt, "STARMG_POISON") == ON;
+    rt->uses_history = read_switch(rt, "STARMG_HISTORY_MODELS") == ON;
     check_driver(rt, request);
     if (request->gpus >> min_int(gpu_count(), STARMG_MAX_GPUS))
         error_set(&rt->error, STARMG_ERROR_ARGUMENT,

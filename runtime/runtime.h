@@ -17,11 +17,15 @@
 
 enum device { CPU_DEVICE, CUDA_DEVICE, DEVICES };
 
+/* The stages are listed in codelets/, above this folder. This number is no part of the interface.
+ */
+enum { MAX_COUNTED_STAGES = 128 };
+
 struct counters {
     double flops, bytes;
     uint64_t handles, messages, message_bytes;
     atomic_uint_least64_t peak_bytes;
-    atomic_uint_least64_t tasks[STARMG_MAX_STAGES][DEVICES];
+    atomic_uint_least64_t tasks[MAX_COUNTED_STAGES][DEVICES];
 };
 
 /* See runtime/pool.h. */
@@ -86,6 +90,7 @@ struct runtime {
     bool has_spilled;  /* a task was too large for a GPU, and the log has been told */
     bool has_borrowed; /* likewise, a GPU was full and works on the host's memory */
     bool poisons;      /* what a task only writes is first filled with NaN */
+    bool uses_history; /* StarPU's history-based models predict the tasks' times */
     starmg_progress_callback *progress;
     void *progress_user;
 };

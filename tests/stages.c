@@ -97,6 +97,27 @@ START_TEST(reset_forgets_all_work)
 }
 END_TEST
 
+START_TEST(any_stage_by_number)
+{
+    const starmg_statistics work = numbered_run(0, STARMG_GRAPH_STAGED).work;
+    const int count = starmg_stage_count();
+    ck_assert_int_eq(work.stages, count < STARMG_MAX_STAGES ? count : STARMG_MAX_STAGES);
+    starmg_stage_statistics stage = {.size = sizeof stage};
+    for (int i = 0; i < work.stages; i++) {
+        ASSERT_OK(starmg_context_stage_statistics(test_context(), i, &stage));
+        ck_assert_str_eq(stage.name, work.stage[i].name);
+        ck_assert_uint_eq(stage.cpu_tasks, work.stage[i].cpu_tasks);
+        ck_assert_uint_eq(stage.cuda_tasks, work.stage[i].cuda_tasks);
+    }
+    ASSERT_FAILS(starmg_context_stage_statistics(test_context(), -1, &stage), STARMG_ERROR_ARGUMENT,
+                 "stage");
+    ASSERT_FAILS(starmg_context_stage_statistics(test_context(), count, &stage),
+                 STARMG_ERROR_ARGUMENT, "stage");
+    ck_assert_int_eq(starmg_context_stage_statistics(test_context(), 0, NULL),
+                     STARMG_ERROR_ARGUMENT);
+}
+END_TEST
+
 int main(int argc, char **argv)
 {
     const struct test tests[] = {
@@ -104,6 +125,7 @@ int main(int argc, char **argv)
         TEST_SAMPLED(fused_graph_stores_no_uv, EVERY_RUN, 23),
         TEST(one_task_packs_each_tile),
         TEST(reset_forgets_all_work),
+        TEST(any_stage_by_number),
     };
     return test_main(argc, argv, tests, COUNT(tests));
 }

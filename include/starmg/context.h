@@ -57,6 +57,7 @@ typedef struct {
     unsigned gpus;       /* those that have a worker, as in the options */
 } starmg_context_info;
 
+/* The length of the array in starmg_statistics. The library may have more stages. */
 #define STARMG_MAX_STAGES 64
 
 /* Work since the context was created or its statistics reset, summed over ranks. */
@@ -65,7 +66,7 @@ typedef struct {
     double flops;        /* as the cost models count them */
     double bytes;        /* that the tasks must read and write, likewise */
     uint64_t peak_bytes; /* most that StarPU held on one memory node of one rank */
-    int stages;          /* every stage of the library, in a fixed order, used or not */
+    int stages;          /* in the array: the first of starmg_stage_count, used or not */
     struct {
         const char *name;
         uint64_t cpu_tasks;
@@ -74,6 +75,14 @@ typedef struct {
     uint64_t handles;                 /* registered with StarPU */
     uint64_t messages, message_bytes; /* sent by task graphs */
 } starmg_statistics;
+
+/* The tasks of one stage, counted in the same way. */
+typedef struct {
+    size_t size;
+    const char *name;
+    uint64_t cpu_tasks;
+    uint64_t cuda_tasks;
+} starmg_stage_statistics;
 
 /* MPI must be initialised, with MPI_THREAD_MULTIPLE if `comm` has several ranks. `options` may be
  * NULL. After a failure *context is either NULL or good only for its message and for destroying. */
@@ -100,8 +109,14 @@ starmg_status starmg_context_end(starmg_context *context);
 /* A context keeps the memory of destroyed fields for later ones. This waits, and frees that. */
 starmg_status starmg_context_trim(starmg_context *context);
 
-/* Both wait for the tasks submitted so far. */
+/* Local. How many stages the library has. They are numbered from zero, in an order that may change
+ * from one release to the next. */
+int starmg_stage_count(void);
+
+/* All three wait for the tasks submitted so far. */
 starmg_status starmg_context_statistics(starmg_context *context, starmg_statistics *statistics);
+starmg_status starmg_context_stage_statistics(starmg_context *context, int stage,
+                                              starmg_stage_statistics *statistics);
 starmg_status starmg_context_reset_statistics(starmg_context *context);
 
 STARMG_END_DECLS

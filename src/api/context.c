@@ -1,5 +1,4 @@
-/* starmg_context_*. */
-#include "codelets/stages.h"
+/* starmg_context_*, apart from the statistics. */
 #include "config.h"
 #include "runtime/caller.h"
 #include "runtime/spares.h"
@@ -7,8 +6,6 @@
 #include "src/io/message.h"
 
 #include <stdlib.h>
-
-_Static_assert(STAGE_COUNT <= STARMG_MAX_STAGES, "the statistics have no room for every stage");
 
 static bool check_grid(struct error *error, const int grid[AXES], int ranks)
 {
@@ -195,57 +192,5 @@ starmg_status starmg_context_trim(starmg_context *context)
     call_enter(context);
     if (runtime_ok(&context->runtime))
         spares_free_all(&context->runtime);
-    return call_leave(context);
-}
-
-static starmg_statistics sum_over_ranks(const struct runtime *rt)
-{
-    const struct counters *counters = &rt->counters;
-    double work[] = {counters->flops, counters->bytes};
-    uint64_t traffic[] = {counters->handles, counters->messages, counters->message_bytes};
-    uint64_t peak = counters->peak_bytes, tasks[STAGE_COUNT][DEVICES];
-    for (int stage = 0; stage < STAGE_COUNT; stage++)
-        for (int device = 0; device < DEVICES; device++)
-            tasks[stage][device] = counters->tasks[stage][device];
-    MPI_Allreduce(MPI_IN_PLACE, work, 2, MPI_DOUBLE, MPI_SUM, rt->comm);
-    MPI_Allreduce(MPI_IN_PLACE, traffic, 3, MPI_UINT64_T, MPI_SUM, rt->comm);
-    MPI_Allreduce(MPI_IN_PLACE, &peak, 1, MPI_UINT64_T, MPI_MAX, rt->comm);
-    MPI_Allreduce(MPI_IN_PLACE, tasks, STAGE_COUNT * DEVICES, MPI_UINT64_T, MPI_SUM, rt->comm);
-
-    starmg_statistics sum = {.flops = work[0],
-                             .bytes = work[1],
-                             .peak_bytes = peak,
-                             .stages = STAGE_COUNT,
-                             .handles = traffic[0],
-                             .messages = traffic[1],
-                             .message_bytes = traffic[2]};
-    for (int stage = 0; stage < STAGE_COUNT; stage++) {
-        sum.stage[stage].name = stage_name(stage);
-        sum.stage[stage].cpu_tasks = tasks[stage][CPU_DEVICE];
-        sum.stage[stage].cuda_tasks = tasks[stage][CUDA_DEVICE];
-    }
-    return sum;
-}
-
-starmg_status starmg_context_statistics(starmg_context *context, starmg_statistics *statistics)
-{
-    if (!call_is_possible(context))
-        return STARMG_ERROR_ARGUMENT;
-    struct error *error = call_enter(context);
-    runtime_await(&context->runtime);
-    if (!workers_obstacle()) {
-        const starmg_statistics sum = sum_over_ranks(&context->runtime);
-        struct_write(error, statistics, &sum, sizeof sum);
-    }
-    return call_leave(context);
-}
-
-starmg_status starmg_context_reset_statistics(starmg_context *context)
-{
-    if (!call_is_possible(context))
-        return STARMG_ERROR_ARGUMENT;
-    call_enter(context);
-    runtime_await(&context->runtime);
-    memset(&context->runtime.counters, 0, sizeof context->runtime.counters);
     return call_leave(context);
 }

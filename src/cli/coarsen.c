@@ -6,8 +6,6 @@
 #include "src/cli/parameters.h"
 #include "src/cli/values.h"
 
-#include <inttypes.h>
-
 struct coarsening {
     struct job *job;
     struct options *options;
@@ -18,7 +16,7 @@ struct coarsening {
     double galerkin_error;
     starmg_operator_info fine;
     starmg_transfer_info shape;
-    starmg_statistics statistics;
+    json_t *tasks; /* for each stage that ran, its tasks on CPUs and on CUDA */
 };
 
 /* Vectors are rounded to fixed point once, after they have been made orthonormal. */
@@ -135,9 +133,18 @@ static bool run_phases(struct coarsening *c)
            (!options->out || phase(c, "write", save));
 }
 
-static bool stage_ran(const starmg_statistics *statistics, int stage)
+static bool count_tasks(struct coarsening *c)
 {
-    return statistics->stage[stage].cpu_tasks || statistics->stage[stage].cuda_tasks;
+    for (int k = 0; k < starmg_stage_count(); k++) {
+        starmg_stage_statistics stage = {.size = sizeof stage};
+        if (!job_call(c->job, starmg_context_stage_statistics(c->job->context, k, &stage)))
+            return false;
+        if (stage.cpu_tasks || stage.cuda_tasks)
+            json_object_set_new(c->tasks, stage.name,
+                                json_pack("{s:I, s:I}", "cpu", (json_int_t)stage.cpu_tasks, "cuda",
+                                          (json_int_t)stage.cuda_tasks));
+    }
+    return true;
 }
 
 static json_t *seconds_json(const struct job *job)
@@ -148,18 +155,6 @@ static json_t *seconds_json(const struct job *job)
     return seconds;
 }
 
-static json_t *tasks_json(const starmg_statistics *statistics)
-{
-    json_t *tasks = json_object();
-    for (int i = 0; i < statistics->stages; i++)
-        if (stage_ran(statistics, i))
-            json_object_set_new(tasks, statistics->stage[i].name,
-                                json_pack("{s:I, s:I}", "cpu",
-                                          (json_int_t)statistics->stage[i].cpu_tasks, "cuda",
-                                          (json_int_t)statistics->stage[i].cuda_tasks));
-    return tasks;
-}
-
 static json_t *coarsening_json(const struct coarsening *c)
 {
     const starmg_coarsen_options how = chosen_coarsening(c->options);
@@ -167,7 +162,7 @@ static json_t *coarsening_json(const struct coarsening *c)
         json_pack("{s:s, s:o, s:o, s:f, s:o, s:o}", "coarsening", coarsening_names[how.coarsening],
                   "dims", extents_json(c->fine.dims), "coarse_dims",
                   extents_json(c->shape.coarse_dims), "galerkin_error", c->galerkin_error,
-                  "seconds", seconds_json(c->job), "tasks", tasks_json(&c->statistics)),
+                  "seconds", seconds_json(c->job), "tasks", json_incref(c->tasks)),
         c->options);
 }
 
@@ -183,14 +178,16 @@ static void print_seconds(struct job *job)
     print_row(job, "total", "%10.4f", total);
 }
 
-static void print_tasks(struct job *job, const starmg_statistics *statistics)
+static void print_tasks(struct job *job, json_t *tasks)
 {
     print_text(job, "\n");
     print_row(job, "stage", "%10s %11s", "CPU tasks", "CUDA tasks");
-    for (int i = 0; i < statistics->stages; i++)
-        if (stage_ran(statistics, i))
-            print_row(job, statistics->stage[i].name, "%10" PRIu64 " %11" PRIu64,
-                      statistics->stage[i].cpu_tasks, statistics->stage[i].cuda_tasks);
+    const char *name;
+    json_t *counts;
+    json_object_foreach(tasks, name, counts)
+        print_row(job, name, "%10" JSON_INTEGER_FORMAT " %11" JSON_INTEGER_FORMAT,
+                  json_integer_value(json_object_get(counts, "cpu")),
+                  json_integer_value(json_object_get(counts, "cuda")));
 }
 
 static bool print_coarsening(const struct coarsening *c)
@@ -208,7 +205,7 @@ static bool print_coarsening(const struct coarsening *c)
     if (c->options->out)
         print_row(job, "written to", "%s", c->options->out);
     print_seconds(job);
-    print_tasks(job, &c->statistics);
+    print_tasks(job, c->tasks);
     return true;
 }
 
@@ -218,11 +215,13 @@ static bool run_coarsen(struct job *job, struct options *options)
                            .options = options,
                            .fine = {.size = sizeof c.fine},
                            .shape = {.size = sizeof c.shape},
-                           .statistics = {.size = sizeof c.statistics}};
-    if (!run_phases(&c) || !job_call(job, starmg_transfer_describe(c.transfer, &c.shape)) ||
-        !job_call(job, starmg_context_statistics(job->context, &c.statistics)))
-        return false;
-    return given(options, OPT(JSON)) ? print_json(job, coarsening_json(&c)) : print_coarsening(&c);
+                           .tasks = json_object()};
+    const bool ok =
+        run_phases(&c) && job_call(job, starmg_transfer_describe(c.transfer, &c.shape)) &&
+        count_tasks(&c) &&
+        (given(options, OPT(JSON)) ? print_json(job, coarsening_json(&c)) : print_coarsening(&c));
+    json_decref(c.tasks);
+    return ok;
 }
 
 const struct command coarsen_command = {

@@ -91,9 +91,12 @@ static bool summarise(struct job *job, double *ms, int samples, struct timing *t
     timing->gflops = statistics.flops / sample_ns;
     timing->peak_bytes = statistics.peak_bytes;
     const double share = 1.0 / timing->calls_per_sample / job->ranks;
-    for (int k = 0; k < statistics.stages; k++) {
-        timing->cpu_tasks += share * (double)statistics.stage[k].cpu_tasks;
-        timing->cuda_tasks += share * (double)statistics.stage[k].cuda_tasks;
+    for (int k = 0; k < starmg_stage_count(); k++) {
+        starmg_stage_statistics stage = {.size = sizeof stage};
+        if (!job_call(job, starmg_context_stage_statistics(job->context, k, &stage)))
+            return false;
+        timing->cpu_tasks += share * (double)stage.cpu_tasks;
+        timing->cuda_tasks += share * (double)stage.cuda_tasks;
     }
     timing->handles = share * (double)statistics.handles;
     timing->messages = share * (double)statistics.messages;
