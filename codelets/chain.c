@@ -24,8 +24,8 @@ void chain_close(struct chain *chain)
     chain->task.rt->held_back = NULL;
 }
 
-/* The buffer's number in the chain. One that is first written needs no contents, whatever follows.
- */
+/* Adds a buffer to the chain's task, and returns its number there. If the chain's first use of a
+ * buffer only writes it, the mode stays STARPU_W whatever follows. */
 static int join_buffer(struct task *joint, struct starpu_data_descr buffer)
 {
     int k = 0;
@@ -38,7 +38,7 @@ static int join_buffer(struct task *joint, struct starpu_data_descr buffer)
     return k;
 }
 
-bool chain_take(const struct task *task, struct packet *packet)
+bool chain_take(const struct task *task, struct kernel_call *call)
 {
     struct chain *chain = (struct chain *)task->rt->held_back;
     if (!chain)
@@ -47,17 +47,17 @@ bool chain_take(const struct task *task, struct packet *packet)
         submit_chain(&chain->held_back);
     if (!chain->first) {
         chain->task = *task;
-        chain->first = chain->last = packet;
+        chain->first = chain->last = call;
         return true;
     }
-    for (int i = 0; i < packet->bindings.count; i++)
-        packet->bindings.at[i].buffer =
-            join_buffer(&chain->task, task->buffer[packet->bindings.at[i].buffer]);
-    chain->first->bytes += packet->bytes;
-    chain->first->flops += packet->flops;
+    for (int i = 0; i < call->bindings.count; i++)
+        call->bindings.at[i].buffer =
+            join_buffer(&chain->task, task->buffer[call->bindings.at[i].buffer]);
+    chain->first->bytes += call->bytes;
+    chain->first->flops += call->flops;
     if (task->rt->uses_history)
-        chain->first->footprint = starpu_hash_crc32c_be(packet->footprint, chain->first->footprint);
-    chain->last->next = packet;
-    chain->last = packet;
+        chain->first->footprint = starpu_hash_crc32c_be(call->footprint, chain->first->footprint);
+    chain->last->next = call;
+    chain->last = call;
     return true;
 }

@@ -1,17 +1,17 @@
-/* Successive tasks of one stage as a single task.
+/* A chain: successive tasks of one stage, submitted as a single task.
  *
- * StarPU starts a task only once the one before has ended, which idles a GPU for longer than a
- * coarse hop takes. On a field of one tile there is no other work for the gap, and no schedule to
- * lose. */
+ * StarPU starts a task only once the one that it depends on has ended, which idles a GPU for longer
+ * than a coarse hop takes. On a field of one tile there is no other work to fill that gap, and the
+ * scheduler has no choice that a chain would take from it. */
 #ifndef CODELETS_CHAIN_H
 #define CODELETS_CHAIN_H
 
-#include "codelets/packet.h"
+#include "codelets/kernel_call.h"
 
 struct chain {
     struct held_back held_back;
-    struct task task; /* with the buffers of all its packets */
-    struct packet *first, *last;
+    struct task task; /* with the buffers of all its kernel calls */
+    struct kernel_call *first, *last;
 };
 
 /* Between these two, tasks are chained if `model` is one tile on one rank. Nothing there may read
@@ -19,7 +19,7 @@ struct chain {
 void chain_open(struct chain *chain, const struct field *model);
 void chain_close(struct chain *chain);
 
-/* False if there is no open chain. */
-bool chain_take(const struct task *task, struct packet *packet);
+/* Appends the task's kernel call to the open chain. Returns false if there is none. */
+bool chain_take(const struct task *task, struct kernel_call *call);
 
 #endif

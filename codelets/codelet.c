@@ -13,45 +13,46 @@
     offsetof(struct kernel_table, kernel),
 static const size_t kernel_offsets[STAGE_COUNT] = {STAGES(KERNEL_OFFSET)};
 
-static void count_task(const struct packet *packet, enum device device)
+static void count_task(const struct kernel_call *call, enum device device)
 {
-    struct counters *counters = &packet->rt->counters;
-    counters->tasks[packet->stage][device]++;
+    struct counters *counters = &call->rt->counters;
+    counters->tasks[call->stage][device]++;
     const uint_least64_t used = starpu_memory_get_used(starpu_worker_get_local_memory_node());
     uint_least64_t peak = counters->peak_bytes;
     while (used > peak && !atomic_compare_exchange_weak(&counters->peak_bytes, &peak, used))
         continue;
 }
 
-static void run_kernel(const struct kernel_table *table, struct packet *packet, void *buffers[],
+static void run_kernel(const struct kernel_table *table, struct kernel_call *call, void *buffers[],
                        void *stream)
 {
-    for (int i = 0; i < packet->bindings.count; i++) {
-        const uintptr_t data = STARPU_VARIABLE_GET_PTR(buffers[packet->bindings.at[i].buffer]);
-        memcpy((char *)packet->args + packet->bindings.at[i].offset, &data, sizeof data);
+    for (int i = 0; i < call->bindings.count; i++) {
+        const uintptr_t data = STARPU_VARIABLE_GET_PTR(buffers[call->bindings.at[i].buffer]);
+        memcpy((char *)call->args + call->bindings.at[i].offset, &data, sizeof data);
     }
-    if (packet->worker >= 0)
-        *(int *)((char *)packet->args + packet->worker) = starpu_worker_get_id();
+    if (call->worker >= 0)
+        *(int *)((char *)call->args + call->worker) = starpu_worker_get_id();
     kernel_function *const *kernel =
-        (kernel_function *const *)((const char *)table + kernel_offsets[packet->stage]);
-    (*kernel)(packet->args, stream);
+        (kernel_function *const *)((const char *)table + kernel_offsets[call->stage]);
+    (*kernel)(call->args, stream);
 }
 
-/* StarPU frees the first packet. */
-static void run_kernels(const struct kernel_table *const *tables, struct packet *first,
+/* Runs a task's kernel calls in order. StarPU frees the first, and this frees the others. */
+static void run_kernels(const struct kernel_table *const *tables, struct kernel_call *first,
                         void *buffers[], void *stream)
 {
     run_kernel(tables[first->variant], first, buffers, stream);
-    for (struct packet *packet; (packet = first->next); free(packet)) {
-        run_kernel(tables[packet->variant], packet, buffers, stream);
-        first->next = packet->next;
+    for (struct kernel_call *call; (call = first->next); free(call)) {
+        run_kernel(tables[call->variant], call, buffers, stream);
+        first->next = call->next;
     }
 }
 
-/* All ones are a NaN in a float or a double, and so in the scale of fixed-point numbers. */
-static void poison(const struct packet *packet, void *buffers[], enum device device)
+/* Fills the buffers that the task only writes with bytes of all ones. Those are NaN as a float or a
+ * double, and so also as the scale of fixed-point numbers. */
+static void poison(const struct kernel_call *call, void *buffers[], enum device device)
 {
-    for (uint32_t left = packet->poisoned; left; left &= left - 1) {
+    for (uint32_t left = call->poisoned; left; left &= left - 1) {
         const struct starpu_variable_interface *buffer = buffers[__builtin_ctz(left)];
         void *memory = (void *)buffer->ptr; // NOLINT(performance-no-int-to-ptr)
         if (device == CPU_DEVICE)
@@ -66,16 +67,16 @@ static void poison(const struct packet *packet, void *buffers[], enum device dev
 /* The host's own workers may trap, round otherwise or flush subnormal numbers to zero. */
 static void run_on_cpu(void *buffers[], void *argument)
 {
-    struct packet *packet = argument;
+    struct kernel_call *call = argument;
     const bool is_a_guest = workers_belong_to_host();
     fenv_t arithmetic;
     if (is_a_guest) {
         fegetenv(&arithmetic);
         fesetenv(FE_DFL_ENV);
     }
-    poison(packet, buffers, CPU_DEVICE);
-    run_kernels(packet->rt->cpu->tables, packet, buffers, NULL);
-    count_task(packet, CPU_DEVICE);
+    poison(call, buffers, CPU_DEVICE);
+    run_kernels(call->rt->cpu->tables, call, buffers, NULL);
+    count_task(call, CPU_DEVICE);
     if (is_a_guest)
         fesetenv(&arithmetic);
 }
@@ -85,13 +86,13 @@ static void run_on_cuda(void *buffers[], void *argument)
 {
     static const struct kernel_table *const tables[PRECISIONS] = {&kernels_cuda_0, &kernels_cuda_1,
                                                                   &kernels_cuda_2, &kernels_cuda_3};
-    struct packet *packet = argument;
+    struct kernel_call *call = argument;
     cudaGetLastError(); /* forgets what StarPU's own calls left behind */
-    poison(packet, buffers, CUDA_DEVICE);
-    run_kernels(tables, packet, buffers, starpu_cuda_get_local_stream());
+    poison(call, buffers, CUDA_DEVICE);
+    run_kernels(tables, call, buffers, starpu_cuda_get_local_stream());
     int none = cudaSuccess;
-    atomic_compare_exchange_strong(&packet->rt->cuda_error, &none, (int)cudaGetLastError());
-    count_task(packet, CUDA_DEVICE);
+    atomic_compare_exchange_strong(&call->rt->cuda_error, &none, (int)cudaGetLastError());
+    count_task(call, CUDA_DEVICE);
 }
 #define CUDA_IMPLEMENTATION .cuda_funcs = {run_on_cuda}, .cuda_flags = {STARPU_CUDA_ASYNC},
 #else
@@ -135,7 +136,7 @@ static starpu_tag_t tile_tag(const struct task *task)
     return (starpu_tag_t)x[0] << 48 | (starpu_tag_t)x[1] << 32 | (starpu_tag_t)x[2] << 16 | x[3];
 }
 
-static void insert(struct task *task, struct packet *packet, starpu_tag_t tag)
+static void insert(struct task *task, struct kernel_call *call, starpu_tag_t tag)
 {
     struct runtime *rt = task->rt;
     const unsigned long long where = rt->gpus_only ? STARPU_CUDA : ~0ULL;
@@ -143,11 +144,11 @@ static void insert(struct task *task, struct packet *packet, starpu_tag_t tag)
     struct starpu_codelet *codelet = rt->uses_history ? &stage->with_history : &stage->with_formula;
     rt->backlog++;
     if (starpu_task_insert(codelet, STARPU_DATA_MODE_ARRAY, task->buffer, task->buffers,
-                           STARPU_CL_ARGS, packet, sizeof *packet + task->args_bytes,
-                           STARPU_EXECUTE_WHERE, where, STARPU_FLOPS, packet->flops,
-                           STARPU_TAG_ONLY, tag, STARPU_PRIORITY, (int)task->urgent,
-                           STARPU_EXECUTE_ON_WORKER, task->gpu_worker - 1,
-                           STARPU_CALLBACK_WITH_ARG_NFREE, workers_finished, &rt->backlog, 0) == 0)
+                           STARPU_CL_ARGS, call, sizeof *call + task->args_bytes,
+                           STARPU_EXECUTE_WHERE, where, STARPU_FLOPS, call->flops, STARPU_TAG_ONLY,
+                           tag, STARPU_PRIORITY, (int)task->urgent, STARPU_EXECUTE_ON_WORKER,
+                           task->gpu_worker - 1, STARPU_CALLBACK_WITH_ARG_NFREE, workers_finished,
+                           &rt->backlog, 0) == 0)
         return;
     rt->backlog--;
     error_set(&rt->error, STARMG_ERROR_RUNTIME, "no StarPU worker can run the stage %s",
@@ -155,19 +156,20 @@ static void insert(struct task *task, struct packet *packet, starpu_tag_t tag)
 }
 
 /* StarPU has one stack of iterations for all threads. */
-static void insert_with_labels(struct task *task, struct packet *packet)
+static void insert_with_labels(struct task *task, struct kernel_call *call)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     starpu_iteration_push(task->rt->label.iteration);
     starpu_iteration_push(task->rt->label.level);
-    insert(task, packet, tile_tag(task));
+    insert(task, call, tile_tag(task));
     starpu_iteration_pop();
     starpu_iteration_pop();
     pthread_mutex_unlock(&lock);
 }
 
-/* StarPU would wait for ever for room for such a task. A GPU has two under way at a time. */
+/* Whether a GPU has no room for two such tasks, which is how many it has under way at a time.
+ * StarPU would wait for ever for that room. */
 static bool is_too_large(const struct task *task)
 {
     double bytes = 0;
@@ -176,7 +178,7 @@ static bool is_too_large(const struct task *task)
     return !task->gpu_worker && 2 * bytes > task->rt->memory.device_capacity;
 }
 
-static void run_on_this_thread(const struct task *task, struct packet *packet)
+static void run_on_this_thread(const struct task *task, struct kernel_call *call)
 {
     if (!task->rt->has_spilled)
         log_line(&task->rt->log, STARMG_LOG_WARNING,
@@ -189,22 +191,22 @@ static void run_on_this_thread(const struct task *task, struct packet *packet)
         starpu_data_acquire(task->buffer[i].handle, task->buffer[i].mode);
         buffers[i] = starpu_data_get_interface_on_node(task->buffer[i].handle, STARPU_MAIN_RAM);
     }
-    run_on_cpu(buffers, packet);
+    run_on_cpu(buffers, call);
     for (int i = 0; i < task->buffers; i++)
         starpu_data_release(task->buffer[i].handle);
-    free(packet);
+    free(call);
 }
 
-void codelet_submit(struct task *task, struct packet *packet)
+void codelet_submit(struct task *task, struct kernel_call *call)
 {
     for (int i = 0; i < task->buffers && task->rt->poisons; i++)
-        packet->poisoned |= (uint32_t)(task->buffer[i].mode == STARPU_W) << i;
+        call->poisoned |= (uint32_t)(task->buffer[i].mode == STARPU_W) << i;
     for (int i = 0; i < task->buffers; i++)
         handle_note_access(task->rt, task->buffer[i].handle, task->buffer[i].mode);
     if (is_too_large(task))
-        run_on_this_thread(task, packet);
+        run_on_this_thread(task, call);
     else if (starpu_fxt_is_enabled())
-        insert_with_labels(task, packet);
+        insert_with_labels(task, call);
     else
-        insert(task, packet, 0);
+        insert(task, call, 0);
 }

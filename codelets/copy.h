@@ -5,8 +5,8 @@
 
 #include "codelets/task.h"
 
-/* Copies a box of sites. The piece at the origin of `out` must be its first: it claims the buffer
- * for writing, and later ones update it. */
+/* Copies a box of sites. The box at the origin of `out` must be inserted first, since its task
+ * writes the buffer and the later ones update it. */
 void insert_retile(struct runtime *rt, struct retile_args box, starpu_data_handle_t in,
                    starpu_data_handle_t out);
 
@@ -15,8 +15,8 @@ void insert_retile(struct runtime *rt, struct retile_args box, starpu_data_handl
 void insert_checkerboard(const struct field *whole, enum starpu_data_access_mode mode,
                          const struct field *half, enum parity_set sites, int t);
 
-/* For a fixed-point tile: tallies the bits of its largest scale; writes its bare integers under
- * another scale. */
+/* These two are for a fixed-point tile. The first raises `peak` to the bits of its largest scale.
+ * The second writes only its integers, rounded anew for one common scale. */
 void insert_largest_scale(const struct field *in, const struct tally *peak, int t);
 void insert_rescale(const struct field *in, float scale, const struct field *integers, int t);
 
@@ -33,7 +33,8 @@ void insert_array(struct array_args args, struct array_buffers buffers, const st
 /* `in` has forward faces if it has eight links, and else backward ones. */
 void insert_regroup(const struct halo *in, const struct field *out, int t);
 
-/* Spreads a packed piece, stored in `precision`, over a host's array of the whole face. */
+/* Copies a packed region, stored in `precision`, to its places in a host's array of the whole
+ * face. */
 void insert_unpack(struct runtime *rt, struct unpack_args args, enum precision precision,
                    starpu_data_handle_t packed, starpu_data_handle_t array);
 

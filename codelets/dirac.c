@@ -43,7 +43,7 @@ static double hop_flops(const struct hop_call *call, int t)
            call->out->shape.columns * (double)held_slots(&box, call->terms.sites);
 }
 
-/* `share` is of the tile's sites. */
+/* `share` is the fraction of the tile's sites that the task does. */
 static void submit_hop(const struct hop_call *call, struct overlap overlap, double share, int t)
 {
     const struct dirac *op = call->op;
@@ -64,9 +64,9 @@ static void submit_hop(const struct hop_call *call, struct overlap overlap, doub
     task_read(&task, &args.base, call->base, t);
     task_read(&task, &args.extra, call->extra, t);
     task_write(&task, &args.out, call->out, t);
-    if (overlap.rim)
+    if (overlap.exterior)
         task_attach(&task, &args.out, field_tile(call->out, t), STARPU_RW);
-    task.urgent = overlap.rim;
+    task.urgent = overlap.exterior;
     task.bytes *= share;
     task_submit(&task, share * hop_flops(call, t));
 }
@@ -88,8 +88,8 @@ void insert_hop(const struct dirac *op, struct hop_terms terms, const struct hal
     const unsigned late = remote_faces(in, t);
     const double interior = interior_share(&tile, late);
     if (late && interior * hop_flops(&call, t) > out->rt->overlap_flops) {
-        submit_hop(&call, (struct overlap){late, .rim = false}, interior, t);
-        submit_hop(&call, (struct overlap){late, .rim = true}, 1 - interior, t);
+        submit_hop(&call, (struct overlap){late, .exterior = false}, interior, t);
+        submit_hop(&call, (struct overlap){late, .exterior = true}, 1 - interior, t);
     } else {
         submit_hop(&call, (struct overlap){0}, 1, t);
     }

@@ -57,12 +57,13 @@ static inline int dirac_rows(const struct dirac *op)
 /* The operator on a tile, with its pointers unbound. */
 struct dirac_tile dirac_on_tile(const struct dirac *op, int t);
 
-/* Per site and column. */
+/* The flops of one hop, and of the site term, for each site and column. */
 double dirac_hop_flops(const struct dirac *op);
 double dirac_site_flops(const struct dirac *op);
 
-/* Spinors are in the operator's arithmetic. `base` and `extra` may be NULL if unused. A hop
- * is two tasks where its interior is worth doing while faces travel. */
+/* Spinors are in the precision of the operator's arithmetic. `base` and `extra` may be NULL if
+ * unused. Where the interior is worth doing while faces travel, this inserts it and the exterior as
+ * two tasks. */
 void insert_hop(const struct dirac *op, struct hop_terms terms, const struct halo *in,
                 const struct field *base, const struct field *extra, const struct field *out,
                 int t);

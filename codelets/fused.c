@@ -33,13 +33,13 @@ static void submit_fused(const struct pass *pass, struct overlap overlap, double
     task_read(&task, &args.op.site, args.form.site_weight != 0 ? &pass->op->site : NULL, t);
     task_read(&task, &args.left, pass->left, t);
     task_read_halo(&task, &args.right, pass->right, faces_read(overlap), t);
-    pass_bind_results(&task, &args, pass, args.form.side == FORWARD && !overlap.rim, t);
+    pass_bind_results(&task, &args, pass, args.form.side == FORWARD && !overlap.exterior, t);
     task.bytes *= share;
     task_submit(&task, share * fused_flops(pass, t));
 }
 
 /* About the share of the work that lies in the links through some faces. */
-static double rim_share(const struct pass *pass, unsigned faces, int t)
+static double exterior_share(const struct pass *pass, unsigned faces, int t)
 {
     double share = 0;
     for (int mu = 0; mu < AXES; mu++)
@@ -51,10 +51,10 @@ static double rim_share(const struct pass *pass, unsigned faces, int t)
 void insert_fused(const struct pass *pass, int t)
 {
     const unsigned late = remote_faces(pass->right, t);
-    const double rim = rim_share(pass, late, t);
-    if (late && (1 - rim) * fused_flops(pass, t) > pass->left->rt->overlap_flops) {
-        submit_fused(pass, (struct overlap){late, .rim = false}, 1 - rim, t);
-        submit_fused(pass, (struct overlap){late, .rim = true}, rim, t);
+    const double exterior = exterior_share(pass, late, t);
+    if (late && (1 - exterior) * fused_flops(pass, t) > pass->left->rt->overlap_flops) {
+        submit_fused(pass, (struct overlap){late, .exterior = false}, 1 - exterior, t);
+        submit_fused(pass, (struct overlap){late, .exterior = true}, exterior, t);
     } else {
         submit_fused(pass, (struct overlap){0}, 1, t);
     }

@@ -2,11 +2,11 @@
 
 _Static_assert(STARPU_NMAXWORKERS <= MAX_WORKERS, "a worker would have no sums of its own");
 
-struct recipe recipe_of(starmg_vector_op op)
+struct op_traits op_traits_of(starmg_vector_op op)
 {
-#define RECIPE_ROW(name, ...) [STARMG_##name] = RECIPE(name, __VA_ARGS__),
-    static const struct recipe recipes[VECTOR_OP_COUNT] = {VECTOR_OPS(RECIPE_ROW)};
-    return recipes[op];
+#define TRAITS_ROW(name, ...) [STARMG_##name] = OP_TRAITS(name, __VA_ARGS__),
+    static const struct op_traits rows[VECTOR_OP_COUNT] = {VECTOR_OPS(TRAITS_ROW)};
+    return rows[op];
 }
 
 static void bind_factor(struct task *task, struct coefficient *c, const struct factor *factor)
@@ -20,7 +20,7 @@ static void bind_factor(struct task *task, struct coefficient *c, const struct f
 void insert_vector(const struct vector_call *call, struct results results,
                    starpu_data_handle_t words, starpu_data_handle_t values, int t)
 {
-    const struct recipe r = recipe_of(call->op);
+    const struct op_traits r = op_traits_of(call->op);
     const struct field *x = call->field[X];
     struct vector_args args = {.op = call->op,
                                .sites = field_sites(x, t),

@@ -8,7 +8,7 @@
 
 enum { VECTOR_OP_COUNT = STARMG_CG_DIRECTION + 1 };
 
-struct recipe recipe_of(starmg_vector_op op);
+struct op_traits op_traits_of(starmg_vector_op op);
 
 /* As struct coefficient, with buffers of results. */
 struct factor {

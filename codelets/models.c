@@ -1,6 +1,6 @@
 #include "codelets/models.h"
 
-#include "codelets/packet.h"
+#include "codelets/kernel_call.h"
 
 #define STAGE_GFLOPS(id, name, kernel, core_gflops, gpu_gflops) {core_gflops, gpu_gflops},
 static const double gflops[STAGE_COUNT][DEVICES] = {STAGES(STAGE_GFLOPS)};
@@ -10,17 +10,17 @@ double model_microseconds(struct starpu_task *task, struct starpu_perfmodel_arch
 {
     static const double overhead[DEVICES] = {5, 15}, gbytes_per_second[DEVICES] = {8, 2000};
     (void)implementation;
-    const struct packet *packet = task->cl_arg;
+    const struct kernel_call *call = task->cl_arg;
     const enum device device =
         arch->devices[0].type == STARPU_CUDA_WORKER ? CUDA_DEVICE : CPU_DEVICE;
-    return overhead[device] + 1e-3 * fmax(task->flops / gflops[packet->stage][device],
-                                          packet->bytes / gbytes_per_second[device]);
+    return overhead[device] + 1e-3 * fmax(task->flops / gflops[call->stage][device],
+                                          call->bytes / gbytes_per_second[device]);
 }
 
 uint32_t model_footprint(struct starpu_task *task)
 {
-    const struct packet *packet = task->cl_arg;
-    return packet->footprint;
+    const struct kernel_call *call = task->cl_arg;
+    return call->footprint;
 }
 
 uint32_t footprint_of(const struct task *task, double flops)

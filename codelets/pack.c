@@ -24,7 +24,7 @@ void insert_pack(struct pack_args args, const struct field *field,
     args.record_bytes = field_record(field);
     double slots = 0;
     for (int f = 0; f < FACES; f++) {
-        args.slots[f] = out[f] ? face_slots(&args.form, args.piece[f]) : 0;
+        args.slots[f] = out[f] ? face_slots(&args.form, args.region[f]) : 0;
         slots += (double)args.slots[f];
         task_bind(&task, &args.out[f], out[f], STARPU_W);
     }

@@ -29,7 +29,7 @@ void pass_read_links(struct task *task, struct contract_args *args, const struct
 void pass_bind_results(struct task *task, struct contract_args *args, const struct pass *pass,
                        bool links_are_new, int t)
 {
-    if (!args->overlap.rim)
+    if (!args->overlap.exterior)
         task_bind_tile(task, &args->site_sum, pass->site_sum, t,
                        args->form.add_to_site ? STARPU_RW : STARPU_W);
     if (args->form.hops)

@@ -13,8 +13,8 @@
  * CPU kernel: cpu/reduce.h. CUDA kernel: cuda/reduce.cuh. Both run core/kernels/reduce.h. */
 #include "codelets/reduce.h"
 
-void insert_reduce(const struct field *forward, const struct field *backward, struct joining how,
-                   const struct field *out, int t)
+void insert_reduce(const struct field *forward, const struct field *backward,
+                   struct reduce_terms how, const struct field *out, int t)
 {
     const int64_t sites = field_sites(out, t), across = ceil_div(out->shape.rows, REDUCE_SIDE);
     struct reduce_args args = {

@@ -5,7 +5,7 @@
 #include "codelets/task.h"
 
 /* `forward` may be NULL, or the same as `backward`. */
-void insert_reduce(const struct field *forward, const struct field *backward, struct joining how,
-                   const struct field *out, int t);
+void insert_reduce(const struct field *forward, const struct field *backward,
+                   struct reduce_terms how, const struct field *out, int t);
 
 #endif

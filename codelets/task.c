@@ -107,17 +107,17 @@ void task_use_workspace(struct task *task, struct workspace *space, int64_t prob
     space->bytes = (bytes + 15) / 16 * 16;
     if (space->bytes > MAX_SHARED_WORKSPACE)
         task->workspace =
-            pool_take(task->rt, space->bytes * (size_t)STARPU_MIN(problems, MAX_TEAMS));
+            pool_take(task->rt, space->bytes * (size_t)STARPU_MIN(problems, MAX_THREAD_BLOCKS));
     task_attach(task, &space->scratch, task->workspace, STARPU_W);
 }
 
-static void send_off(struct task *task, double flops)
+static void submit_call(struct task *task, double flops)
 {
     struct runtime *rt = task->rt;
-    struct packet *packet = runtime_allocate(rt, 1, sizeof *packet + task->args_bytes);
-    if (!packet)
+    struct kernel_call *call = runtime_allocate(rt, 1, sizeof *call + task->args_bytes);
+    if (!call)
         return;
-    *packet = (struct packet){
+    *call = (struct kernel_call){
         .rt = rt,
         .stage = task->stage,
         .variant = task->variant,
@@ -126,16 +126,16 @@ static void send_off(struct task *task, double flops)
         .footprint = rt->uses_history ? footprint_of(task, flops) : 0,
         .bindings = task->bindings,
         .worker = task->worker ? (const char *)task->worker - (const char *)task->args : -1};
-    memcpy(packet->args, task->args, task->args_bytes);
+    memcpy(call->args, task->args, task->args_bytes);
     rt->counters.flops += flops;
     rt->counters.bytes += task->bytes;
-    if (!chain_take(task, packet))
-        codelet_submit(task, packet);
+    if (!chain_take(task, call))
+        codelet_submit(task, call);
 }
 
 void task_submit(struct task *task, double flops)
 {
     if (runtime_ok(task->rt))
-        send_off(task, flops);
+        submit_call(task, flops);
     pool_give_back(task->rt, task->workspace);
 }

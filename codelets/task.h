@@ -30,7 +30,7 @@ struct task {
     struct starpu_data_descr buffer[MAX_BINDINGS];
     starpu_data_handle_t workspace;
     const int *worker; /* optional: a member of the arguments, for the number of the worker */
-    int gpu_worker;    /* one more than the only worker that may run it, or zero */
+    int gpu_worker;    /* 1 + the id of the only worker that may run it, or zero for any */
     uint32_t shapes;   /* a hash of its tiles' shapes, for history-based models */
     bool urgent;       /* other ranks or tiles wait for it */
     double bytes;      /* that it must move: each bound buffer counts once, and twice if updated */
@@ -72,7 +72,7 @@ unsigned remote_faces(const struct halo *halo, int t);
 /* The faces that a task with this part of the work reads. */
 static inline unsigned faces_read(struct overlap overlap)
 {
-    return overlap.rim ? EVERY_FACE : ~overlap.late_faces;
+    return overlap.exterior ? EVERY_FACE : ~overlap.late_faces;
 }
 
 /* A tile of links with its margins. */

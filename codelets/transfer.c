@@ -6,7 +6,7 @@ struct aggregates transfer_on_tile(const struct transfer *p, int t)
                                p->by_parity};
 }
 
-/* Of multiplying a tile of V by a matrix of so many columns. */
+/* The flops of multiplying a tile of V by a matrix of so many columns. */
 static double product_flops(const struct transfer *p, int t, int columns)
 {
     return 8.0 * shape_entries(p->v.shape) * columns * (double)field_sites(&p->v, t);

@@ -13,7 +13,8 @@ struct transfer {
     struct field v;
 };
 
-/* Of one chirality of an aggregate: the most vectors that can be independent. */
+/* The components of one chirality of an aggregate, which is the most vectors that can be
+ * independent. */
 static inline int64_t transfer_components(const struct transfer *p)
 {
     return volume(p->block) / (p->by_parity ? 2 : 1) * p->half_rows;

@@ -2,7 +2,7 @@
 #ifndef CORE_BLOCK_SITE_H
 #define CORE_BLOCK_SITE_H
 
-#include "core/chunk.h"
+#include "core/entry_group.h"
 #include "core/vector_args.h"
 #include "core/window.h"
 
@@ -19,7 +19,8 @@ SITE_FN tally_word *block_sum(const struct block_args *a, int i, int j, int imag
     return a->words + (2 * result + imaginary) * SUM_WORDS;
 }
 
-/* One lane's share of copying sites of field k of the side that is copied. */
+/* Copies some sites of field k on the side that the task also copies. Each of `lanes` lanes calls
+ * this and does a part. */
 SITE_FN void block_copy(const struct block_args *a, int k, int64_t first, int sites, int lane,
                         int lanes)
 {

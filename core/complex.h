@@ -1,4 +1,5 @@
-/* Complex numbers in double precision, for set-up work whose errors the inputs may amplify. */
+/* Complex numbers in double precision, for setup work in which ill-conditioned input may amplify
+ * rounding errors. */
 #ifndef CORE_COMPLEX_H
 #define CORE_COMPLEX_H
 

@@ -50,14 +50,14 @@ SHARED_FN size_t entry_bytes(enum precision precision)
     return (size_t)16 >> precision;
 }
 
-/* The integer that stands for a part's largest magnitude. */
+/* The integer that stands for the largest absolute value in a part. */
 SHARED_FN int fixed_point_limit(enum precision precision)
 {
     return precision == HALF ? INT16_MAX : INT8_MAX;
 }
 
-/* Below this size a narrower precision than double loses digits, in its values or in their scale.
- */
+/* The smallest absolute value that a precision below double holds without losing digits to
+ * underflow, of the value itself or of its scale. */
 SHARED_FN double smallest_normal(enum precision precision)
 {
     return 0x1p-126 * (is_fixed_point(precision) ? fixed_point_limit(precision) : 1);
@@ -82,8 +82,8 @@ SHARED_FN size_t record_bytes(enum precision precision, struct shape shape)
     return (size_t)shape.parts * part_bytes(precision, shape.rows * shape.columns);
 }
 
-/* The inverse of a clover term is packed likewise. With a twist, each block is followed by a
- * second, which counts times i. */
+/* The inverse of a clover term is packed like the term. With a twist it is not Hermitian, and is
+ * stored as two Hermitian blocks B and C that stand for B + i C. */
 SHARED_FN int inverse_parts(double twist)
 {
     return twist != 0 ? 2 : 1;

@@ -101,7 +101,7 @@ SHARED_FN struct point point_divide(struct point a, struct point b)
     return a;
 }
 
-/* These two select rather than index, which keeps a point in a GPU's registers. */
+/* These two avoid indexing by mu, which on a GPU would move the point from registers to memory. */
 SHARED_FN int along(struct point p, int mu)
 {
     return mu == 0 ? p.x[0] : mu == 1 ? p.x[1] : mu == 2 ? p.x[2] : p.x[3];
@@ -143,7 +143,8 @@ SHARED_FN bool is_among(enum parity_set sites, const struct box *box, struct poi
     return (unsigned)sites >> parity_of(box, p) & 1;
 }
 
-/* A field that holds one parity has a record for each pair of sites along x. */
+/* A slot is the place of a site's record in a tile. A field that holds only one parity has one slot
+ * for each pair of sites along x. `held` is the parities that the field holds. */
 SHARED_FN int64_t held_slots(const struct box *box, enum parity_set held)
 {
     return volume(box->extent) / (held == ALL_SITES ? 1 : 2);

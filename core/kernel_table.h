@@ -1,27 +1,30 @@
-/* The kernels of one variant, as a table of functions.
+/* The kernels of one variant, which is one storage precision on one instruction set, as a table of
+ * functions.
  *
- * Most are written once, in core/kernels/, and a processor only supplies the loop around them:
+ * Most are written once, in core/kernels/, and a processor only supplies the loop around them
+ * (cpu/loops.h, cuda/launches.cuh). There are two kinds:
  *
- *   an item kernel   name_items(args) independent calls of name_item(args, i);
- *   a team kernel    args->workspace.problems calls of name_team(args, problem, team).
+ *     item      name_items(args) independent calls of name_item(args, i), one for each GPU thread
+ *     problem   args->workspace.problems calls of name_problem(args, i, threads), each of which
+ *               is a dense problem for a whole thread block
  *
- * Each processor has its own `vuv` and `hop`, and in the double variant, which serves fields
- * of every precision, its own `vector`, `block_dot` and `block_axpy`. */
+ * Each processor has its own `vuv` and `hop`. It also has its own `vector`, `block_dot` and
+ * `block_axpy`, which are in the double variant and serve fields of every precision. */
 #ifndef CORE_KERNEL_TABLE_H
 #define CORE_KERNEL_TABLE_H
 
 /* Beside the seven stages, these kernels read or write the variant's storage format. */
-#define STORAGE_KERNELS(item, team)                                                                \
+#define STORAGE_KERNELS(item, problem)                                                             \
     item(rescale) item(norm) item(yhat) item(restriction) item(prolongation) item(unpack)          \
-        team(invert)
+        problem(invert)
 
 /* In the double and single variants only. */
-#define ARITHMETIC_KERNELS(item, team)                                                             \
+#define ARITHMETIC_KERNELS(item, problem)                                                          \
     item(random) item(axpby) item(gram) item(mix) item(clover_inverse) item(array)                 \
-        team(orthonormalise)
+        problem(orthonormalise)
 
 /* In the double variant only. */
-#define DOUBLE_KERNELS(item, team)                                                                 \
+#define DOUBLE_KERNELS(item, problem)                                                              \
     item(zero) item(retile) item(start) item(heatbath) item(plaquette) item(clover)                \
         item(hermitian) item(smear) item(unitarise) item(phases) item(checkerboard) item(total)    \
             item(reweigh) item(regroup) item(peaks) item(heavy_quark) item(mask) item(survey)      \

@@ -69,24 +69,24 @@ SITE_FN cplx matrix_entry(struct matrix m, int row, int column)
     return m.conjugate ? c_conj(z) : z;
 }
 
-/* The first columns of a row. Not for adjoint views. */
-SITE_FN strip matrix_strip(struct matrix m, int row, int left)
+/* One strip from the start of a row. The view must not be an adjoint. */
+SITE_FN strip matrix_strip(struct matrix m, int row, int remaining)
 {
     const void *at = submatrix(m, row, 0).entries;
-    return m.fixed_point ? strip_load_fixed((const stored *)at, m.scale, left)
-                         : strip_load((const cplx *)at, left);
+    return m.fixed_point ? strip_load_fixed((const stored *)at, m.scale, remaining)
+                         : strip_load((const cplx *)at, remaining);
 }
 
-/* sum[r] += m[r][k] v[k] for r < rows, a constant, and k < depth. Rows from `valid_rows` on repeat
- * the last valid one, so that the loop needs no branch. */
+/* sum[r] += m[r][k] v[k] for r < rows and k < depth. `rows` must be a constant. Rows from
+ * `valid_rows` on repeat the last valid one, so that the loop needs no branch. */
 SITE_FN void matrix_madd(strip *sum, int rows, int valid_rows, struct matrix m, struct matrix v,
-                         int depth, int left)
+                         int depth, int remaining)
 {
 #ifdef __CUDACC__
 #pragma unroll 4
 #endif
     for (int k = 0; k < depth; k++) {
-        const strip component = matrix_strip(v, k, left);
+        const strip component = matrix_strip(v, k, remaining);
         UNROLL
         for (int r = 0; r < rows; r++)
             sum[r] = strip_madd(sum[r], matrix_entry(m, min_int(r, valid_rows - 1), k), component);
@@ -103,21 +103,21 @@ SITE_FN void link_multiply(int spins, strip *product, struct matrix u, const str
     strip_colour_multiply(spins, product, entries, false, v);
 }
 
-SITE_FN void strips_load(strip *strips, int count, struct matrix m, int left)
+SITE_FN void strips_load(strip *strips, int count, struct matrix m, int remaining)
 {
     UNROLL
     for (int r = 0; r < count; r++)
-        strips[r] = matrix_strip(m, r, left);
+        strips[r] = matrix_strip(m, r, remaining);
 }
 
 /* Stores the first `valid` of `count` strips as successive rows. */
 SITE_FN void strips_store(cplx *to, int row_stride, const strip *strips, int count, int valid,
-                          int left)
+                          int remaining)
 {
     UNROLL
     for (int r = 0; r < count; r++)
         if (r < valid)
-            strip_store(to + (ptrdiff_t)r * row_stride, left, strips[r]);
+            strip_store(to + (ptrdiff_t)r * row_stride, remaining, strips[r]);
 }
 
 #endif

@@ -1,4 +1,4 @@
-/* What lets one source serve a C compiler and nvcc.
+/* The macros and helpers that let one source serve both a C compiler and nvcc.
  *
  * Headers in core/ keep to the common subset of C11 and C++. A kernel shares each unit of its work
  * among `lanes` threads: several on a GPU, so that their loads coalesce, and one on a CPU. */
@@ -73,15 +73,15 @@ SITE_FN int nearest_int(float value)
 #endif
 }
 
-/* Lanes for a unit of `width` independent parts. */
+/* How many lanes share a unit of work that has `width` independent parts. */
 SHARED_FN int lanes_for(int width)
 {
     return min_int(width, WARP);
 }
 
 #ifdef __CUDACC__
-/* Three loads go out before the first store, which the compiler may not do for pointers that might
- * alias. */
+/* Issues three loads before the first store. The compiler cannot reorder them so by itself, since
+ * the pointers might alias. */
 template <typename Word>
 SITE_FN void copy_words(void *to, const void *from, size_t bytes, int lane, int lanes)
 {
@@ -100,13 +100,14 @@ SITE_FN void copy_words(void *to, const void *from, size_t bytes, int lane, int 
 }
 #endif
 
-/* Lanes for a copy of one site, so that each has about three words of 16 bytes. */
+/* How many lanes share the copy of one site, so that each has about three words of 16 bytes. */
 SHARED_FN int copy_lanes(size_t bytes)
 {
     return min_int(WARP, 2 * ceil_div((int)bytes, 96));
 }
 
-/* One lane's share of a copy. The size and both addresses are multiples of 4. */
+/* Each of `lanes` lanes calls this and copies a part. The size and both addresses are multiples of
+ * 4. */
 SITE_FN void copy_bytes(void *to, const void *from, size_t bytes, int lane, int lanes)
 {
 #ifdef __CUDACC__
@@ -120,7 +121,8 @@ SITE_FN void copy_bytes(void *to, const void *from, size_t bytes, int lane, int 
 #endif
 }
 
-/* On a CPU, asks for `bytes` that will be read soon. Its own prefetcher stops at every page. */
+/* On a CPU, prefetches bytes that will be read soon. The hardware's prefetcher stops at the end of
+ * every page. */
 SITE_FN void prefetch(const char *from, size_t bytes)
 {
 #ifdef __CUDACC__
@@ -131,14 +133,15 @@ SITE_FN void prefetch(const char *from, size_t bytes)
 #endif
 }
 
-/* A block of threads, or one CPU thread, that solves dense problems in a workspace of its own. */
-struct team {
+/* The threads that solve a dense problem together, in a workspace of their own: a CUDA thread
+ * block, or a single thread on a CPU. */
+struct thread_block {
     int lane;
     int lanes;
     void *workspace;
 };
 
-SITE_FN void team_sync(void)
+SITE_FN void sync_threads(void)
 {
 #ifdef __CUDACC__
     __syncthreads();
@@ -154,7 +157,8 @@ SITE_FN unsigned largest_in_warp(unsigned value)
 #endif
 }
 
-/* For the scale of a fixed-point part. NaN counts as infinite, so the part stays not finite. */
+/* The larger of two absolute values, for finding a fixed-point scale. NaN counts as infinite, so
+ * that a part with a NaN is still not finite after it has been rounded. */
 SITE_FN double larger_size(double peak, double size)
 {
     return size <= peak ? peak : size > peak ? size : (double)INFINITY;
@@ -172,7 +176,7 @@ SITE_FN double lanes_max(double value, int lanes)
     return value;
 }
 
-/* Likewise their sum. */
+/* The sum over `lanes` lanes, a power of two within a warp. */
 #ifdef __CUDACC__
 template <typename Real> SITE_FN Real lanes_sum(Real value, int lanes)
 {

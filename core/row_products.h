@@ -1,7 +1,7 @@
-/* A matrix times one vector on a CPU, with strips along the matrix's rows.
+/* A matrix times one vector on a CPU, with SIMD registers along the matrix's rows.
  *
- * A row's sum has as many partial sums as the widest strip has entries, so that the instruction set
- * changes no bit. */
+ * Each row is summed as the same number of partial sums on every instruction set, namely the
+ * entries of the widest register. So the instruction set changes no bit. */
 #ifndef CORE_ROW_PRODUCTS_H
 #define CORE_ROW_PRODUCTS_H
 

@@ -1,11 +1,11 @@
-/* A strip: one thread's share of a matrix row, that is, the same component of a few vectors.
+/* A strip: a few adjacent columns of a matrix row, that is, the same component of a few vectors.
  *
- * Operators are written once, over strips. On a CPU a strip is a SIMD register of adjacent columns.
- * On a GPU it is one or two of them. Every column sees the same fused multiply-adds whatever the
- * width, so width changes no bit.
+ * Operators are written once, over strips. On a CPU a strip is a SIMD register. On a GPU it is the
+ * one or two columns of a thread. Every column sees the same fused multiply-adds whatever the
+ * width, so the width changes no bit.
  *
- * In loads and stores, `left` is how many columns remain from the strip's first one. The others
- * load as zero and are not stored. */
+ * In loads and stores, `remaining` is the number of columns from the strip's first to the end of
+ * the row. Columns beyond the end load as zero and are not stored. */
 #ifndef CORE_STRIP_H
 #define CORE_STRIP_H
 

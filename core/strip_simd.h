@@ -77,40 +77,40 @@ LARGE_FN void copy_entries(void *to, const void *from, int count, size_t bytes)
         memcpy(to, from, (size_t)count * bytes);
 }
 
-/* One strip's worth of entries of `bytes` each, or as many as are left. */
-SITE_FN void copy_strip(void *to, const void *from, int left, size_t bytes)
+/* Copies a strip of entries that have `bytes` each, or as many as remain. */
+SITE_FN void copy_strip(void *to, const void *from, int remaining, size_t bytes)
 {
-    if (left >= STRIP_ENTRIES)
+    if (remaining >= STRIP_ENTRIES)
         memcpy(to, from, STRIP_ENTRIES * bytes);
     else
-        copy_entries(to, from, left, bytes);
+        copy_entries(to, from, remaining, bytes);
 }
 
-SITE_FN strip strip_load(const cplx *from, int left)
+SITE_FN strip strip_load(const cplx *from, int remaining)
 {
 #if STRIP_BYTES == 64
-    const unsigned reals = 2 * (unsigned)max_int(0, min_int(left, STRIP_ENTRIES));
+    const unsigned reals = 2 * (unsigned)max_int(0, min_int(remaining, STRIP_ENTRIES));
     return INTRINSIC(_mm512_maskz_loadu)((1U << reals) - 1, from);
 #elif STRIP_BYTES == 32
-    const strip_mask mask = (strip_mask){PAIRS(PAIR_NUMBER)} < left;
+    const strip_mask mask = (strip_mask){PAIRS(PAIR_NUMBER)} < remaining;
     return INTRINSIC(_mm256_maskload)(&from->re, (__m256i)mask);
 #else
     strip v = {0};
-    copy_strip(&v, from, left, sizeof *from);
+    copy_strip(&v, from, remaining, sizeof *from);
     return v;
 #endif
 }
 
-SITE_FN strip strip_load_fixed(const stored *from, real scale, int left)
+SITE_FN strip strip_load_fixed(const stored *from, real scale, int remaining)
 {
     stored_real __attribute__((vector_size(STRIP_ENTRIES * sizeof(stored)))) integers = {0};
-    copy_strip(&integers, from, left, sizeof *from);
+    copy_strip(&integers, from, remaining, sizeof *from);
     return __builtin_convertvector(__builtin_convertvector(integers, strip_mask), strip) * scale;
 }
 
-SITE_FN void strip_store(cplx *to, int left, strip v)
+SITE_FN void strip_store(cplx *to, int remaining, strip v)
 {
-    copy_strip(to, &v, left, sizeof *to);
+    copy_strip(to, &v, remaining, sizeof *to);
 }
 
 #endif

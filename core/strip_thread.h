@@ -36,47 +36,48 @@ SITE_FN strip strip_times_i(strip v)
     return v;
 }
 
-/* With an even number of columns, a strip of two is also aligned. */
-SITE_FN bool is_whole_or_empty(int left)
+/* If an even number of columns remain, a strip of two is aligned, and wholly inside or outside the
+ * row. */
+SITE_FN bool is_whole_or_empty(int remaining)
 {
-    return STRIP_ENTRIES == 2 && left % 2 == 0;
+    return STRIP_ENTRIES == 2 && remaining % 2 == 0;
 }
 
-SITE_FN strip strip_load(const cplx *from, int left)
+SITE_FN strip strip_load(const cplx *from, int remaining)
 {
     strip v = strip_zero();
-    if (is_whole_or_empty(left)) {
-        if (left > 0)
+    if (is_whole_or_empty(remaining)) {
+        if (remaining > 0)
             v = *(const strip *)from;
         return v;
     }
     FOR_ENTRIES(k)
-        if (k < left)
+        if (k < remaining)
             v.entry[k] = from[k];
     return v;
 }
 
-SITE_FN strip strip_load_fixed(const stored *from, real scale, int left)
+SITE_FN strip strip_load_fixed(const stored *from, real scale, int remaining)
 {
     strip v;
     FOR_ENTRIES(k) {
         stored integers = {};
-        if (k < left)
+        if (k < remaining)
             integers = from[k];
         v.entry[k] = c_make(scale * integers.re, scale * integers.im);
     }
     return v;
 }
 
-SITE_FN void strip_store(cplx *to, int left, strip v)
+SITE_FN void strip_store(cplx *to, int remaining, strip v)
 {
-    if (is_whole_or_empty(left)) {
-        if (left > 0)
+    if (is_whole_or_empty(remaining)) {
+        if (remaining > 0)
             *(strip *)to = v;
         return;
     }
     FOR_ENTRIES(k)
-        if (k < left)
+        if (k < remaining)
             to[k] = v.entry[k];
 }
 

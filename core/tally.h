@@ -1,9 +1,9 @@
-/* Tallies: integers into which kernels fold their findings in any order, with the same outcome.
+/* Tallies: integers that kernels accumulate into, with the same outcome in any order. There are
+ * three kinds, and each starts as words of zero.
  *
- * An exact sum is a fixed-point number wide enough for any double, in limbs of 32 bits held in 64,
- * so that carries can wait. A maximum is one word. A fault is the maximum of complemented keys,
- * which picks the first bad site of the whole lattice. Zero words are an empty tally of each kind.
- */
+ * An exact sum is a fixed-point number wide enough for any double. Its limbs have 32 bits and are
+ * held in 64, so that carries can be put off. A maximum is one word. A fault is the first bad site
+ * of the whole lattice, found as the maximum of INT64_MAX minus each bad site's key. */
 #ifndef CORE_TALLY_H
 #define CORE_TALLY_H
 
@@ -43,7 +43,7 @@ SITE_FN void tally_max(tally_word *word, tally_word value)
 SITE_FN void tally_fault(tally_word *word, int64_t site, int detail)
 {
     const tally_word key = INT64_MAX - (site * FAULT_DETAILS + detail);
-    /* Where many sites report, looking first saves a GPU most of its atomic operations. */
+    /* Where many sites are bad, reading first saves a GPU most of its atomic operations. */
     if (*(volatile tally_word *)word < key)
         tally_max(word, key);
 }
@@ -77,8 +77,8 @@ SITE_FN void sum_add(tally_word *words, double term)
             tally_add(&words[d.first + k], d.digit[k]);
 }
 
-/* Carries until each limb is within half a unit of the next. The limbs then depend on the value
- * alone. */
+/* Propagates carries until each limb is at most half a unit of the next in size. Equal sums then
+ * have equal limbs. */
 SHARED_FN void sum_carry(tally_word *words)
 {
     const tally_word unit = (tally_word)1 << LIMB_BITS;
@@ -89,7 +89,8 @@ SHARED_FN void sum_carry(tally_word *words)
     }
 }
 
-/* Of a sum that has been carried; right but for the last bit. NaN if a term was not finite. */
+/* The value of a sum after sum_carry, right but for the last bit. It is NaN if a term was not
+ * finite. */
 SHARED_FN double sum_value(const tally_word *words)
 {
     double sum = 0;

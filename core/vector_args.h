@@ -16,8 +16,9 @@ enum operand { X, Y, Z, W, U, V, OPERANDS };
 
 enum number { ABSENT, REAL, COMPLEX };
 
-/* An operation; the fields that it reads, writes, and may have in a higher precision; what kind of
- * number a, b and its first result are; and how many results it has. Later results are real. */
+/* The columns are: the operation; the fields that it reads, that it writes, and that may have a
+ * higher precision; the kind of number that a, b and the first result are; and the number of
+ * results. Results after the first are real. */
 // clang-format off
 #define VECTOR_OPS(row)                                                                                       \
     row(NORM1,                       ON(X),             NONE,           NONE,  ABSENT,  ABSENT,  REAL,    1)  \
@@ -50,14 +51,14 @@ enum number { ABSENT, REAL, COMPLEX };
     row(CG_DIRECTION,                ON(X, Y, Z),       ON(X, Y),       ON(Y), COMPLEX, COMPLEX, ABSENT,  0)
 // clang-format on
 
-struct recipe {
+struct op_traits {
     starmg_vector_op op;
     unsigned reads, writes, higher;
     enum number a, b, first_result;
     int results;
 };
 
-#define RECIPE(name, ...)                                                                          \
+#define OP_TRAITS(name, ...)                                                                       \
     {                                                                                              \
         STARMG_##name, __VA_ARGS__                                                                 \
     }
@@ -78,7 +79,7 @@ struct results {
     double last_share; /* if not zero, the last result is divided by it */
 };
 
-/* Real number k of the results, from the value of its sum. */
+/* Turns the value of sum k into that real or imaginary part of the results. */
 SITE_FN double result_share(struct results r, int64_t k, double value)
 {
     return r.last_share != 0 && k / 2 == r.rows * r.columns - 1 ? value / r.last_share : value;
@@ -117,7 +118,8 @@ struct vector_args {
     int worker; /* that runs the task; below MAX_WORKERS */
 };
 
-/* A task takes up to BLOCK_SIDE fields of each kind, and its place in the whole matrix. */
+/* A task takes up to BLOCK_SIDE of the x and as many of the y: `count` of them from number `first`
+ * on, out of `all`. */
 enum { BLOCK_SIDE = 8 };
 
 struct block_side {
@@ -131,7 +133,8 @@ struct block_args {
     int64_t sites;
     int entries;
 
-    /* Dot products. The task at the matrix's corner comes first, and clears all the sums. */
+    /* For dot products. The task with the first x and the first y runs first, and clears all the
+     * sums. */
     tally_word *words;
     bool real_only;
     void *copy[BLOCK_SIDE]; /* optional */

@@ -1,9 +1,9 @@
-/* What every vector operation does on one site. The recipe is always a constant here, so each keeps
- * only its own loads, stores and formulas. */
+/* What every vector operation does on one site. The operation's traits are always a constant here,
+ * so the compiler keeps only its own loads, stores and formulas. */
 #ifndef CORE_VECTOR_SITE_H
 #define CORE_VECTOR_SITE_H
 
-#include "core/chunk.h"
+#include "core/entry_group.h"
 #include "core/vector_args.h"
 
 struct weights {
@@ -24,7 +24,7 @@ SITE_FN dcomplex coefficient_value(const struct coefficient *c)
     return d_mul(value, d_inverse(d_make(over.re / size, over.im / size)));
 }
 
-SITE_FN struct weights weights_of(struct recipe r, const struct vector_args *args)
+SITE_FN struct weights weights_of(struct op_traits r, const struct vector_args *args)
 {
     struct weights w = {{0, 0}, {0, 0}};
     if (r.a != ABSENT)
@@ -35,17 +35,18 @@ SITE_FN struct weights weights_of(struct recipe r, const struct vector_args *arg
 }
 
 /* f holds the same as `old` on entry. */
-SITE_FN void update_chunks(struct recipe r, struct weights w, const chunk *old, chunk *f)
+SITE_FN void update_entries(struct op_traits r, struct weights w, const entry_group *old,
+                            entry_group *f)
 {
-#define PLUS_A(sum, sign, v) chunk_madd(sum, d_scale(sign, w.a), r.a == COMPLEX, v)
-#define PLUS_B(sum, sign, v) chunk_madd(sum, d_scale(sign, w.b), r.b == COMPLEX, v)
-#define BLEND(next, previous) chunk_fma(PLUS_B(chunk_zero(), 1, next), 1 - w.b.re, previous)
+#define PLUS_A(sum, sign, v) entries_madd(sum, d_scale(sign, w.a), r.a == COMPLEX, v)
+#define PLUS_B(sum, sign, v) entries_madd(sum, d_scale(sign, w.b), r.b == COMPLEX, v)
+#define BLEND(next, previous) entries_fma(PLUS_B(entries_zero(), 1, next), 1 - w.b.re, previous)
     switch (r.op) {
     case STARMG_ZERO:
-        f[X] = chunk_zero();
+        f[X] = entries_zero();
         break;
     case STARMG_SCALE:
-        f[X] = PLUS_A(chunk_zero(), 1, old[X]);
+        f[X] = PLUS_A(entries_zero(), 1, old[X]);
         break;
     case STARMG_AXPY:
     case STARMG_AXPY_REAL_DOT:
@@ -63,7 +64,7 @@ SITE_FN void update_chunks(struct recipe r, struct weights w, const chunk *old, 
         f[Z] = PLUS_B(PLUS_A(old[Z], 1, old[X]), 1, old[Y]);
         break;
     case STARMG_SCALE_AXPY_NORM:
-        f[X] = PLUS_A(chunk_zero(), 1, old[X]);
+        f[X] = PLUS_A(entries_zero(), 1, old[X]);
         f[Z] = PLUS_B(old[Y], 1, f[X]);
         break;
     case STARMG_MR_STEP:
@@ -94,7 +95,7 @@ SITE_FN void update_chunks(struct recipe r, struct weights w, const chunk *old, 
         f[W] = old[Y];
         break;
     case STARMG_HEAVY_QUARK_RESIDUAL_OF_SUM: /* x is not written */
-        f[X] = chunk_fma(old[X], 1, old[Y]);
+        f[X] = entries_fma(old[X], 1, old[Y]);
         break;
     default:
         break;
@@ -107,19 +108,20 @@ SITE_FN void update_chunks(struct recipe r, struct weights w, const chunk *old, 
 /* Sums 2k and 2k + 1 are the real and imaginary part of result k. */
 enum { MAX_SUMS = 2 * MAX_RESULTS };
 
-SHARED_FN bool recipe_has_sum(struct recipe r, int sum)
+SHARED_FN bool op_has_sum(struct op_traits r, int sum)
 {
     return sum < 2 * r.results && (sum % 2 == 0 || (sum == 1 && r.first_result == COMPLEX));
 }
 
-SITE_FN void add_dot_to(partial *sums, ptrdiff_t result, chunk a, chunk b)
+SITE_FN void add_dot_to(partial *sums, ptrdiff_t result, entry_group a, entry_group b)
 {
     sums[2 * result] = partial_dot(sums[2 * result], a, b);
-    sums[2 * result + 1] = partial_dot(sums[2 * result + 1], chunk_times_i(a), b);
+    sums[2 * result + 1] = partial_dot(sums[2 * result + 1], entries_times_i(a), b);
 }
 
-/* Sums that the recipe does not have are never read, so they cost nothing. */
-SITE_FN void sum_chunks(struct recipe r, const chunk *old, const chunk *f, partial *sums)
+/* Sums that the operation does not have are never read, so the compiler drops them. */
+SITE_FN void sum_entries(struct op_traits r, const entry_group *old, const entry_group *f,
+                         partial *sums)
 {
     switch (r.op) {
     case STARMG_NORM1:
@@ -157,7 +159,7 @@ SITE_FN void sum_chunks(struct recipe r, const chunk *old, const chunk *f, parti
     case STARMG_CG3_START:
     case STARMG_CG3_STEP:
         add_dot_to(sums, 0, f[Y], f[Y]);
-        add_dot_to(sums, 1, f[Y], chunk_fma(f[Y], -1, old[Y]));
+        add_dot_to(sums, 1, f[Y], entries_fma(f[Y], -1, old[Y]));
         break;
     case STARMG_AXPY_DOT:
         add_dot_to(sums, 0, f[Z], f[Y]);
@@ -173,27 +175,27 @@ SITE_FN void sum_chunks(struct recipe r, const chunk *old, const chunk *f, parti
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares a name
 #define FOR_OPERANDS(k, mask) UNROLL for (int k = 0; k < OPERANDS; k++) if ((mask) >> k & 1)
-#define FOR_SUMS(s, r) UNROLL for (int s = 0; s < MAX_SUMS; s++) if (recipe_has_sum(r, s))
+#define FOR_SUMS(s, r) UNROLL for (int s = 0; s < MAX_SUMS; s++) if (op_has_sum(r, s))
 // NOLINTEND(bugprone-macro-parentheses)
 
-SITE_FN void compute_chunks(struct recipe r, struct weights w, const struct record *in,
-                            struct cursor at, chunk *old, chunk *f)
+SITE_FN void compute_entries(struct op_traits r, struct weights w, const struct record *in,
+                             struct entry_cursor at, entry_group *old, entry_group *f)
 {
     FOR_OPERANDS(k, ~0U)
-        old[k] = f[k] = r.reads >> k & 1 ? chunk_load(in[k], at) : chunk_zero();
-    update_chunks(r, w, old, f);
+        old[k] = f[k] = r.reads >> k & 1 ? entries_load(in[k], at) : entries_zero();
+    update_entries(r, w, old, f);
 }
 
 /* A fixed-point result needs its scale first, so the site is computed twice, from the cache. */
-SITE_FN void choose_scales(struct recipe r, struct weights w, const struct record *in,
-                           struct cursor at, struct record *out)
+SITE_FN void choose_scales(struct op_traits r, struct weights w, const struct record *in,
+                           struct entry_cursor at, struct record *out)
 {
     partial peaks[OPERANDS];
     FOR_OPERANDS(k, r.writes)
         peaks[k] = partial_zero();
-    FOR_CHUNKS(at) {
-        chunk old[OPERANDS], f[OPERANDS];
-        compute_chunks(r, w, in, at, old, f);
+    FOR_ENTRY_GROUPS(at) {
+        entry_group old[OPERANDS], f[OPERANDS];
+        compute_entries(r, w, in, at, old, f);
         FOR_OPERANDS(k, r.writes)
             peaks[k] = partial_peak(peaks[k], f[k]);
     }
@@ -203,7 +205,7 @@ SITE_FN void choose_scales(struct recipe r, struct weights w, const struct recor
     }
 }
 
-SHARED_FN bool is_single_wilson(struct recipe r, const struct vector_args *args)
+SHARED_FN bool is_single_wilson(struct op_traits r, const struct vector_args *args)
 {
     for (int k = 0; k < OPERANDS; k++)
         if ((r.reads | r.writes) >> k & 1 && args->precision[k] != SINGLE)
@@ -211,7 +213,7 @@ SHARED_FN bool is_single_wilson(struct recipe r, const struct vector_args *args)
     return args->entries == WILSON_ENTRIES;
 }
 
-/* Hands over sum s of a whole tile. */
+/* Writes out the finished sum s of a whole tile, either exactly or rounded. */
 SITE_FN void finish_sum(const struct vector_args *args, ptrdiff_t s, tally_word *words)
 {
     if (args->words) {
@@ -223,10 +225,10 @@ SITE_FN void finish_sum(const struct vector_args *args, ptrdiff_t s, tally_word 
     ((double *)args->values)[s] = result_share(args->results, s, sum_value(words));
 }
 
-/* Updates a site, and gives its share of each sum. `wilson` is a constant, and implies
- * is_single_wilson. */
-SITE_FN void vector_site(struct recipe r, bool wilson, const struct vector_args *args,
-                         struct weights w, int64_t site, struct cursor at, double *shares)
+/* Updates a site, and returns in `shares` what it adds to each sum. `wilson` is a constant, and may
+ * be true only if is_single_wilson is. */
+SITE_FN void vector_site(struct op_traits r, bool wilson, const struct vector_args *args,
+                         struct weights w, int64_t site, struct entry_cursor at, double *shares)
 {
     struct record in[OPERANDS], out[OPERANDS];
     bool any_fixed_point = false;
@@ -243,16 +245,16 @@ SITE_FN void vector_site(struct recipe r, bool wilson, const struct vector_args 
     UNROLL
     for (int s = 0; s < MAX_SUMS; s++)
         sums[s] = partial_zero();
-    FOR_CHUNKS(at) {
-        chunk old[OPERANDS], f[OPERANDS];
-        compute_chunks(r, w, in, at, old, f);
+    FOR_ENTRY_GROUPS(at) {
+        entry_group old[OPERANDS], f[OPERANDS];
+        compute_entries(r, w, in, at, old, f);
         FOR_OPERANDS(k, r.writes)
-            f[k] = chunk_store(out[k], at, f[k]);
-        sum_chunks(r, old, f, sums);
+            f[k] = entries_store(out[k], at, f[k]);
+        sum_entries(r, old, f, sums);
     }
     UNROLL
     for (int s = 0; s < MAX_SUMS; s++)
-        shares[s] = recipe_has_sum(r, s) ? partial_total(sums[s], at) : 0;
+        shares[s] = op_has_sum(r, s) ? partial_total(sums[s], at) : 0;
     if (has_mean_of_ratios(r.op) && at.entries > 0)
         shares[4] = shares[0] > 0 ? shares[2] / shares[0] : 1;
 }

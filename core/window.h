@@ -1,10 +1,11 @@
-/* One thread's running share of an exact sum, in floating point.
+/* A window: a thread's running part of an exact sum, kept in floating point since that is faster
+ * than the integer limbs of tally.h.
  *
- * A level is a double that starts at a large anchor, so adding a term to it keeps the term's bits
- * down to a fixed place, and what was rounded off is known exactly and goes to the next level.
- * Three levels take any term from `limit` down to 2^-70 of it. Any other term flushes them to the
- * limbs, and moves the window. Nothing is ever lost, so where the window lies changes no bit of the
- * sum. */
+ * It has three levels. Each is a double that starts at a large constant, its anchor. Adding a term
+ * to it keeps the term's bits down to a fixed place, and what was rounded off is known exactly and
+ * is added to the next level. Together they take any term from `limit` down to 2^-70 of it. Any
+ * other term flushes them to the limbs, and moves the window to that term's size. Nothing is ever
+ * lost, so where the window lies changes no bit of the sum. */
 #ifndef CORE_WINDOW_H
 #define CORE_WINDOW_H
 
@@ -13,7 +14,7 @@
 /* A window must be flushed after WINDOW_TERMS terms. */
 enum { WINDOW_LEVELS = 3, WINDOW_TERMS = 1024 };
 
-/* Zeros are a window that takes nothing yet. */
+/* A window of zeros accepts no term, so the first one moves it. */
 struct window {
     double limit; /* a power of two */
     double level[WINDOW_LEVELS];
@@ -53,7 +54,8 @@ LARGE_FN void window_flush(struct window w, tally_word *words)
         sum_add(words, w.level[k] - window_anchor(w.limit, k));
 }
 
-/* Empties a window that left `rest` of `term` over, and returns one around that term. */
+/* Flushes a window in which `rest` of `term` did not fit, and returns a new one that suits that
+ * term and holds the rest. */
 LARGE_FN struct window window_move(struct window w, tally_word *words, double term, double rest)
 {
     window_flush(w, words);

@@ -1,5 +1,5 @@
-/* Block updates on a CPU. Floating-point fields are flat arrays, so a strip of each x is converted
- * once and meets every y in registers. Fixed-point ones go site by site. */
+/* Block updates on a CPU. Floating-point fields are treated as flat arrays: a strip of each x is
+ * loaded into a register once, and used for every y. Fixed-point fields go site by site. */
 #include "cpu/vector.h"
 
 #include "core/kernels/block_axpy.h"
@@ -9,42 +9,45 @@ enum { PREFETCH_BYTES = 512 };
 
 typedef float float_strip __attribute__((vector_size(sizeof(strip) / 2)));
 
-SITE_FN strip load_flat(enum precision precision, const void *field, int64_t entry, int left)
+SITE_FN strip load_flat(enum precision precision, const void *field, int64_t entry, int remaining)
 {
     const char *from = (const char *)field + entry * entry_bytes(precision);
     prefetch(from + PREFETCH_BYTES, 1);
     if (precision == DOUBLE)
-        return strip_load((const cplx *)from, left);
+        return strip_load((const cplx *)from, remaining);
     float_strip floats = {0};
-    copy_strip(&floats, from, left, entry_bytes(SINGLE));
+    copy_strip(&floats, from, remaining, entry_bytes(SINGLE));
     return __builtin_convertvector(floats, strip);
 }
 
-SITE_FN void store_flat(enum precision precision, void *field, int64_t entry, int left, strip v)
+SITE_FN void store_flat(enum precision precision, void *field, int64_t entry, int remaining,
+                        strip v)
 {
     const float_strip floats = __builtin_convertvector(v, float_strip);
     if (precision == DOUBLE)
-        strip_store((cplx *)field + entry, left, v);
+        strip_store((cplx *)field + entry, remaining, v);
     else
-        copy_strip((char *)field + entry * entry_bytes(SINGLE), &floats, left, entry_bytes(SINGLE));
+        copy_strip((char *)field + entry * entry_bytes(SINGLE), &floats, remaining,
+                   entry_bytes(SINGLE));
 }
 
 SITE_FN void update_strip(const struct block_args *a, dcomplex weights[BLOCK_SIDE][BLOCK_SIDE],
-                          int64_t entry, int left)
+                          int64_t entry, int remaining)
 {
     strip x[BLOCK_SIDE] = {0};
     UNROLL
     for (int i = 0; i < BLOCK_SIDE; i++)
         if (i < a->x.count)
-            x[i] = load_flat(a->x.precision, a->x.field[i], entry, left);
+            x[i] = load_flat(a->x.precision, a->x.field[i], entry, remaining);
     for (int j = 0; j < a->y.count; j++) {
-        strip by_re = load_flat(a->y.precision, a->y.field[j], entry, left), by_im = strip_zero();
+        strip by_re = load_flat(a->y.precision, a->y.field[j], entry, remaining),
+              by_im = strip_zero();
         UNROLL
         for (int i = 0; i < BLOCK_SIDE; i++) {
             by_re = strip_fma(by_re, weights[j][i].re, x[i]);
             by_im = strip_fma(by_im, weights[j][i].im, x[i]);
         }
-        store_flat(a->y.precision, a->y.field[j], entry, left, by_re + strip_times_i(by_im));
+        store_flat(a->y.precision, a->y.field[j], entry, remaining, by_re + strip_times_i(by_im));
     }
 }
 

@@ -13,13 +13,15 @@ typedef union {
     dcomplex entries[BLOCK_SIDE];
 } row;
 
-/* The y lie side by side, so that a strip runs across them and no sum is split. */
+/* The y are interleaved, so that a SIMD register holds one entry of several y. The order of each
+ * sum then does not depend on the register's width. */
 struct batch {
     row y[BATCH];
     dcomplex x[BLOCK_SIDE][BATCH];
 };
 
-/* Entries first .. end of a site. `wilson`, a constant, vouches for block_is_single_wilson. */
+/* The entries from `first` up to `end` of a site. `wilson` is a constant, and may be true only if
+ * block_is_single_wilson is. */
 struct span {
     bool wilson;
     int64_t site;
@@ -31,7 +33,7 @@ SITE_FN struct record span_record(struct span s, const struct block_side *side, 
     return record_of(side->field[k], s.wilson ? SINGLE : side->precision, s.site, s.entries);
 }
 
-/* Asks for what a later span will want of field k. */
+/* Prefetches what a later span will read of field k. */
 SITE_FN void look_ahead(struct span s, const struct block_side *side, int k)
 {
     const struct record r = span_record(s, side, k);
@@ -45,11 +47,12 @@ typedef struct {
     dcomplex_vector first, second;
 } dcomplex_pair;
 
-/* To places `stride` apart. */
-SITE_FN void stage_field(struct span s, struct record r, dcomplex *to, ptrdiff_t stride)
+/* Converts a span of one field to doubles, and writes them `stride` apart. */
+SITE_FN void gather_field(struct span s, struct record r, dcomplex *to, ptrdiff_t stride)
 {
-    for (struct cursor at = {s.first, s.end, 0, 1}; at.entry < s.end; at.entry += CHUNK_ENTRIES) {
-        const chunk v = chunk_load(r, at);
+    for (struct entry_cursor at = {s.first, s.end, 0, 1}; at.entry < s.end;
+         at.entry += GROUP_ENTRIES) {
+        const entry_group v = entries_load(r, at);
         if (stride == 1) {
             memcpy(&to[at.entry - s.first], &v, sizeof v);
         } else {
@@ -79,7 +82,7 @@ SITE_FN strip quartet_strip(quartet q)
 }
 
 /* Transposes four entries of four y in registers, so that whole strips are stored. */
-SITE_FN void stage_square(const struct block_side *side, int j, int64_t entry, row *y)
+SITE_FN void gather_square(const struct block_side *side, int j, int64_t entry, row *y)
 {
     quartet pairs[4];
     UNROLL
@@ -96,14 +99,14 @@ SITE_FN void stage_square(const struct block_side *side, int j, int64_t entry, r
     }
 }
 
-SITE_FN void stage_wilson(const struct block_args *a, int64_t site, struct batch *batch)
+SITE_FN void gather_wilson(const struct block_args *a, int64_t site, struct batch *batch)
 {
     UNROLL
     for (int k = 0; k < WILSON_ENTRIES; k += STRIP_ENTRIES) {
         const int64_t entry = site * WILSON_ENTRIES + k;
         UNROLL
         for (int j = 0; j < ROW_STRIPS; j++)
-            stage_square(&a->y, j, entry, &batch->y[k]);
+            gather_square(&a->y, j, entry, &batch->y[k]);
         UNROLL
         for (int i = 0; i < BLOCK_SIDE; i++)
             _mm512_store_pd(&batch->x[i][k], quartet_strip(quartet_at(&a->x, i, entry)));
@@ -111,18 +114,18 @@ SITE_FN void stage_wilson(const struct block_args *a, int64_t site, struct batch
 }
 #endif
 
-SITE_FN void stage(const struct block_args *a, struct span s, struct batch *batch)
+SITE_FN void gather_batch(const struct block_args *a, struct span s, struct batch *batch)
 {
 #if STRIP_BYTES == 64
     if (s.wilson) {
-        stage_wilson(a, s.site, batch);
+        gather_wilson(a, s.site, batch);
         return;
     }
 #endif
     for (int j = 0; j < a->y.count; j++)
-        stage_field(s, span_record(s, &a->y, j), &batch->y[0].entries[j], BLOCK_SIDE);
+        gather_field(s, span_record(s, &a->y, j), &batch->y[0].entries[j], BLOCK_SIDE);
     for (int i = 0; i < a->x.count; i++)
-        stage_field(s, span_record(s, &a->x, i), batch->x[i], 1);
+        gather_field(s, span_record(s, &a->x, i), batch->x[i], 1);
 }
 
 #endif

@@ -1,5 +1,5 @@
-/* Block dot products on a CPU. Each x of a batch meets all y in registers, and the site's shares of
- * all results then go into their windows together. */
+/* Block dot products on a CPU. Each x of a batch is multiplied by all y in registers. What the site
+ * adds to each result then goes into that result's window (core/window.h), all at once. */
 #include "cpu/vector.h"
 
 #include "cpu/block_batch.h"
@@ -36,7 +36,8 @@ static void start_windows(const struct block_args *a, int row_sums, struct windo
     }
 }
 
-/* Up to WINDOW_TERMS sites. `wilson` and `strips`, which is enough for all y, are constants. */
+/* Adds up at most WINDOW_TERMS sites. `strips` is how many strips it takes to hold all y. It and
+ * `wilson` are constants. */
 SITE_FN void run_sites(bool wilson, int strips, const struct block_args *a, int64_t first_site,
                        int64_t end_site)
 {
@@ -53,8 +54,8 @@ SITE_FN void run_sites(bool wilson, int strips, const struct block_args *a, int6
     for (int64_t site = first_site; site < end_site; site++) {
         for (int first = 0; first < entries; first += BATCH) {
             const struct span s = {wilson, site, entries, first, min_int(first + BATCH, entries)};
-            stage(a, s, &batch);
-            /* Requests for memory go out between the products, so that the two overlap. */
+            gather_batch(a, s, &batch);
+            /* The prefetches are spread between the products, so that the two overlap. */
             for (int j = a->x.count; j < a->y.count; j++)
                 look_ahead(s, &a->y, j);
             for (int i = 0; i < a->x.count; i++) {

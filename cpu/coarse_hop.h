@@ -37,7 +37,7 @@ LARGE_FN void add_matrix_times(cplx *sum, real weight, const void *part, bool ad
     add_scaled_entries(sum, weight, product.entries, n);
 }
 
-SITE_FN void coarse_sum_of_terms(const struct hop_args *a, const struct slice *s, cplx *sum)
+SITE_FN void coarse_sum_of_terms(const struct hop_args *a, const struct site_cursor *s, cplx *sum)
 {
     const int n = 2 * a->op.half_rows;
     const struct hop_terms terms = a->terms;
@@ -67,7 +67,7 @@ static void coarse_hop_one(const struct hop_args *a)
 {
     const int n = 2 * a->op.half_rows;
     for (int64_t slot = 0; slot < held_slots(&a->op.box, hop_held(a)); slot++) {
-        const struct slice s = slice_of_item(&a->op, hop_held(a), slot, 1, 1);
+        const struct site_cursor s = cursor_of_item(&a->op, hop_held(a), slot, 1, 1);
         if (!hop_does_site(a, s.p))
             continue;
         cplx sum[MAX_COARSE_ROWS];

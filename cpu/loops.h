@@ -16,16 +16,16 @@
             name##_item(&args, i);                                                                 \
     }
 
-#define TEAM_LOOP(name)                                                                            \
+#define PROBLEM_LOOP(name)                                                                         \
     static void run_##name(const void *shared, void *stream)                                       \
     {                                                                                              \
         (void)stream;                                                                              \
         const struct name##_args *args = shared;                                                   \
         dcomplex small[MAX_SHARED_WORKSPACE / sizeof(dcomplex)] = {0};                             \
         void *scratch = args->workspace.scratch;                                                   \
-        const struct team alone = {0, 1, scratch ? scratch : small};                               \
+        const struct thread_block alone = {0, 1, scratch ? scratch : small};                       \
         for (int64_t i = 0; i < args->workspace.problems; i++)                                     \
-            name##_team(args, i, alone);                                                           \
+            name##_problem(args, i, alone);                                                        \
     }
 
 #endif

@@ -7,6 +7,6 @@
 #include "core/kernels/reduce.h"
 #include "cpu/loops.h"
 
-TEAM_LOOP(reduce)
+PROBLEM_LOOP(reduce)
 
 #endif

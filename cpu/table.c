@@ -14,7 +14,7 @@
 #include "cpu/reverse.h"
 #endif
 
-VARIANT_KERNELS(ITEM_LOOP, TEAM_LOOP)
+VARIANT_KERNELS(ITEM_LOOP, PROBLEM_LOOP)
 
 #define TABLE_ENTRY(name) .name = run_##name,
 

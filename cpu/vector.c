@@ -1,5 +1,5 @@
-/* The vector operations on a CPU: a loop over sites, whose shares go into the sums a batch at a
- * time. */
+/* The vector operations on a CPU: a loop over sites, whose contributions are added to the exact
+ * sums a batch at a time. */
 #include "cpu/vector.h"
 
 #include "core/vector_site.h"
@@ -7,7 +7,8 @@
 
 enum { PREFETCH_BYTES = 2048, BATCH = 32 };
 
-SITE_FN void prefetch_site(struct recipe r, bool wilson, const struct vector_args *a, int64_t site)
+SITE_FN void prefetch_site(struct op_traits r, bool wilson, const struct vector_args *a,
+                           int64_t site)
 {
     FOR_OPERANDS(k, r.reads | r.writes) {
         const size_t bytes = part_bytes(wilson ? SINGLE : a->precision[k], a->entries);
@@ -26,10 +27,10 @@ LARGE_FN void add_batch(struct windows *windows, const double *terms)
     windows_add(BATCH, windows, terms);
 }
 
-SITE_FN void run_batch(struct recipe r, bool wilson, const struct vector_args *a, struct weights w,
-                       int64_t first, struct windows *windows)
+SITE_FN void run_batch(struct op_traits r, bool wilson, const struct vector_args *a,
+                       struct weights w, int64_t first, struct windows *windows)
 {
-    const struct cursor at = {.entries = a->entries, .lanes = 1};
+    const struct entry_cursor at = {.entries = a->entries, .lanes = 1};
     _Alignas(64) double terms[MAX_SUMS][BATCH];
     for (int k = 0; k < BATCH; k++) {
         double shares[MAX_SUMS] = {0};
@@ -44,7 +45,7 @@ SITE_FN void run_batch(struct recipe r, bool wilson, const struct vector_args *a
         add_batch(&windows[s], terms[s]);
 }
 
-SITE_FN void run_sites(struct recipe r, bool wilson, struct vector_args a)
+SITE_FN void run_sites(struct op_traits r, bool wilson, struct vector_args a)
 {
     const struct weights w = weights_of(r, &a);
     const int64_t run = (int64_t)BATCH * WINDOW_TERMS;
@@ -66,7 +67,7 @@ SITE_FN void run_sites(struct recipe r, bool wilson, struct vector_args a)
 #define DEFINE_LOOP(name, ...)                                                                     \
     static void run_##name(const struct vector_args *a)                                            \
     {                                                                                              \
-        const struct recipe r = RECIPE(name, __VA_ARGS__);                                         \
+        const struct op_traits r = OP_TRAITS(name, __VA_ARGS__);                                   \
         if (is_single_wilson(r, a))                                                                \
             run_sites(r, true, *a);                                                                \
         else                                                                                       \

@@ -1,11 +1,11 @@
 /* The vuv kernel on a CPU, which the stages diagonal and fused run too. codelets/vuv.c has the
- * formula.
+ * formula, and core/kernels/vuv.h says what terms and summands are.
  *
- * A term is built in blocks of BLOCK columns. For each, the panels of CHUNK pieces are computed
- * into buffers that fit the L1 cache, and multiplied at once by the adjoint of the left vectors.
- * The product keeps real and imaginary parts of the left factor apart, so that its inner loop is
- * nothing but broadcasts and fused multiply-adds. Chunks fix the order of each sum, and vector
- * width does not. */
+ * A term is built in blocks of BLOCK columns. For each block, the rows of M R of BATCH summands are
+ * computed into buffers that fit the L1 cache, and multiplied at once by the adjoint of the left
+ * vectors. The product keeps real and imaginary parts of the left factor apart, so that its inner
+ * loop is nothing but broadcasts and fused multiply-adds. The order of each sum depends on BATCH,
+ * and not on the width of a SIMD register. */
 #include "cpu/vuv.h"
 
 #include "core/kernels/vuv.h"
@@ -13,11 +13,11 @@
 enum {
     BLOCK = 24,
     BLOCK_STRIPS = BLOCK / STRIP_ENTRIES,
-    CHUNK = 16,
-    CHUNK_ROWS = CHUNK * MAX_PANEL_ROWS,
-    /* The register tile: 2 x TILE_ROWS x TILE_STRIPS sums, of 16 or 32 registers. */
-    TILE_ROWS = STRIP_BYTES == 64 ? 4 : 2,
-    TILE_STRIPS = 3
+    BATCH = 16,
+    BATCH_ROWS = BATCH * MAX_GROUP_ROWS,
+    /* The inner loop keeps 2 x REGISTER_ROWS x REGISTER_STRIPS sums in the 16 or 32 registers. */
+    REGISTER_ROWS = STRIP_BYTES == 64 ? 4 : 2,
+    REGISTER_STRIPS = 3
 };
 
 typedef union {
@@ -25,15 +25,16 @@ typedef union {
     cplx entries[BLOCK];
 } block_row;
 
-/* The rows of one chirality that a chunk has produced, and the panel that each run of them is. */
+/* A batch's rows of M R in one chirality. Each summand adds a run of rows, and `runs` records
+ * which, so that the matching rows of the left vectors can be found. */
 struct bin {
-    block_row rows[CHUNK_ROWS];
+    block_row rows[BATCH_ROWS];
     int row_count;
     struct {
-        struct slice slice;
+        struct site_cursor cursor;
         int p;
-    } panels[CHUNK];
-    int panel_count;
+    } runs[BATCH];
+    int run_count;
 };
 
 /* Where a product goes: `rows` x `columns` entries of a 2N x 2N matrix. */
@@ -42,13 +43,13 @@ struct target {
     int stride, rows, columns;
 };
 
-SITE_FN void multiply_tile(int strips, struct target to, const block_row *left,
-                           const block_row *right, int depth, int row, int first_strip)
+SITE_FN void multiply_in_registers(int strips, struct target to, const block_row *left,
+                                   const block_row *right, int depth, int row, int first_strip)
 {
-    strip by_re[TILE_ROWS][TILE_STRIPS] = {0}, by_im[TILE_ROWS][TILE_STRIPS] = {0};
+    strip by_re[REGISTER_ROWS][REGISTER_STRIPS] = {0}, by_im[REGISTER_ROWS][REGISTER_STRIPS] = {0};
     for (int k = 0; k < depth; k++) {
         UNROLL
-        for (int i = 0; i < TILE_ROWS; i++) {
+        for (int i = 0; i < REGISTER_ROWS; i++) {
             const cplx l = left[k].entries[row + i];
             UNROLL
             for (int j = 0; j < strips; j++)
@@ -59,7 +60,7 @@ SITE_FN void multiply_tile(int strips, struct target to, const block_row *left,
         }
     }
     UNROLL
-    for (int i = 0; i < TILE_ROWS; i++) {
+    for (int i = 0; i < REGISTER_ROWS; i++) {
         UNROLL
         for (int j = 0; j < strips; j++) {
             if (row + i >= to.rows)
@@ -76,41 +77,41 @@ SITE_FN void multiply_tile(int strips, struct target to, const block_row *left,
 LARGE_FN void multiply(struct target to, const block_row *left, const block_row *right, int depth)
 {
     const int strips = ceil_div(to.columns, STRIP_ENTRIES);
-    for (int first = 0; first < strips; first += TILE_STRIPS) {
-        for (int row = 0; row < to.rows; row += TILE_ROWS) {
+    for (int first = 0; first < strips; first += REGISTER_STRIPS) {
+        for (int row = 0; row < to.rows; row += REGISTER_ROWS) {
             if (strips - first >= 3)
-                multiply_tile(3, to, left, right, depth, row, first);
+                multiply_in_registers(3, to, left, right, depth, row, first);
             else if (strips - first == 2)
-                multiply_tile(2, to, left, right, depth, row, first);
+                multiply_in_registers(2, to, left, right, depth, row, first);
             else
-                multiply_tile(1, to, left, right, depth, row, first);
+                multiply_in_registers(1, to, left, right, depth, row, first);
         }
     }
 }
 
-/* Adds a piece's panels to the bins, for the block of columns from `first`. */
+/* Adds a summand's rows of M R to the bins, for the block of columns from `first`. */
 SITE_FN void produce(enum family family, const struct contract_args *a, const struct term *term,
-                     int number, struct slice s, int first, struct bin bins[2])
+                     int number, struct site_cursor s, int first, struct bin bins[2])
 {
-    const struct piece piece = piece_of(family, a, term, number);
-    slice_move_onto(&s, &piece);
-    const int rows = valid_panel_rows(family, a, &s);
+    const struct summand summand = summand_of(family, a, term, number);
+    cursor_move_onto(&s, &summand);
+    const int rows = valid_chiral_rows(family, a, &s);
     for (int j = 0; j < BLOCK_STRIPS && first + j * STRIP_ENTRIES < s.columns; j++) {
-        slice_move_to(&s, first + j * STRIP_ENTRIES);
-        panel panels[2];
-        fill_panels(family, a, term->index < SITE_TERM, &piece, s, panels);
+        cursor_move_to(&s, first + j * STRIP_ENTRIES);
+        chiral_rows applied[2];
+        apply_to_right(family, a, term->index < SITE_TERM, &summand, s, applied);
         UNROLL
-        for (int p = 0; p < panel_count(family); p++) {
-            struct bin *bin = &bins[panel_chirality(family, &s, p)];
+        for (int p = 0; p < site_chiralities(family); p++) {
+            struct bin *bin = &bins[applied_chirality(family, &s, p)];
             UNROLL
-            for (int r = 0; r < panel_rows(family); r++)
-                bin->rows[bin->row_count + r].strips[j] = panels[p][r];
+            for (int r = 0; r < chiral_group_rows(family); r++)
+                bin->rows[bin->row_count + r].strips[j] = applied[p][r];
         }
     }
-    for (int p = 0; p < panel_count(family); p++) {
-        struct bin *bin = &bins[panel_chirality(family, &s, p)];
-        bin->panels[bin->panel_count].slice = s;
-        bin->panels[bin->panel_count++].p = p;
+    for (int p = 0; p < site_chiralities(family); p++) {
+        struct bin *bin = &bins[applied_chirality(family, &s, p)];
+        bin->runs[bin->run_count].cursor = s;
+        bin->runs[bin->run_count++].p = p;
         bin->row_count += rows;
     }
 }
@@ -120,13 +121,13 @@ SITE_FN void consume(enum family family, const struct contract_args *a, const st
                      int chirality, struct target to)
 {
     const int n = a->tile.vectors;
-    block_row left[CHUNK_ROWS];
+    block_row left[BATCH_ROWS];
     for (int first = 0; first < n; first += BLOCK) {
         block_row *row = left;
-        for (int k = 0; k < bin->panel_count; k++) {
-            const struct slice *s = &bin->panels[k].slice;
-            const struct matrix m = left_vectors(family, a, s, bin->panels[k].p, chirality);
-            for (int r = 0; r < valid_panel_rows(family, a, s); r++, row++) {
+        for (int k = 0; k < bin->run_count; k++) {
+            const struct site_cursor *s = &bin->runs[k].cursor;
+            const struct matrix m = left_vectors(family, a, s, bin->runs[k].p, chirality);
+            for (int r = 0; r < valid_chiral_rows(family, a, s); r++, row++) {
                 for (int j = 0; j < BLOCK_STRIPS; j++) {
                     const int column = first + j * STRIP_ENTRIES;
                     row->strips[j] = matrix_strip(submatrix(m, 0, column), r, n - column);
@@ -140,17 +141,18 @@ SITE_FN void consume(enum family family, const struct contract_args *a, const st
     }
 }
 
-SITE_FN void contract_chunk(enum family family, const struct contract_args *a,
-                            const struct term *term, int first_piece, int chirality,
+SITE_FN void contract_batch(enum family family, const struct contract_args *a,
+                            const struct term *term, int first_summand, int chirality,
                             int first_column)
 {
     const int n = a->tile.vectors;
     struct bin bins[2];
     for (int h = 0; h < 2; h++)
-        bins[h].row_count = bins[h].panel_count = 0;
-    const struct slice s = {.columns = n, .chirality = chirality};
-    for (int piece = first_piece; piece < min_int(first_piece + CHUNK, term->end); piece++)
-        produce(family, a, term, piece, s, first_column, bins);
+        bins[h].row_count = bins[h].run_count = 0;
+    const struct site_cursor s = {.columns = n, .chirality = chirality};
+    for (int summand = first_summand; summand < min_int(first_summand + BATCH, term->end);
+         summand++)
+        produce(family, a, term, summand, s, first_column, bins);
 
     const struct target to = {.out = &term->out[chirality * n + first_column],
                               .stride = 2 * n,
@@ -168,10 +170,10 @@ SITE_FN void contract_term(enum family family, const struct contract_args *a, in
     const struct term term = term_of(family, a, aggregate, index);
     if (!term.accumulate)
         memset(term.out, 0, sizeof(cplx) * 4 * (size_t)(n * n));
-    for (int piece = term.first; piece < term.end; piece += CHUNK)
+    for (int summand = term.first; summand < term.end; summand += BATCH)
         for (int chirality = 0; chirality < 2; chirality++)
             for (int column = 0; column < n; column += BLOCK)
-                contract_chunk(family, a, &term, piece, chirality, column);
+                contract_batch(family, a, &term, summand, chirality, column);
     for (int i = 0; i < 2 * n && term.mirror; i++)
         for (int j = 0; j < 2 * n; j++)
             term.mirror[i * 2 * n + j] = mirrored(term.out[i * 2 * n + j], (i < n) == (j < n));

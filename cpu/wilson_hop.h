@@ -1,13 +1,13 @@
 /* A Wilson-type operator on a CPU, with the arithmetic of core/families/wilson.h.
  *
- * A single spinor cannot fill a strip. Its hops run on twins of two spins, and its site terms on
- * twins of the two chiralities. */
+ * A single spinor has one column, and so cannot fill a strip. Here a register holds two spins
+ * during the hops, and the two chiralities during the site terms. */
 #ifndef CPU_WILSON_HOP_H
 #define CPU_WILSON_HOP_H
 
 #include "core/kernels/hop.h"
 #include "core/shuffle.h"
-#include "cpu/twin.h"
+#include "cpu/complex_pair.h"
 
 /* ---- One site of one spinor ---- */
 
@@ -15,108 +15,110 @@ struct neighbour {
     const char *psi, *links;
 };
 
-SITE_FN void add_twin_hop(twin sum[2][3], int mu, enum side side, real sign, real weight,
+SITE_FN void add_pair_hop(complex_pair sum[2][3], int mu, enum side side, real sign, real weight,
                           struct neighbour from)
 {
     const cplx *psi = (const cplx *)from.psi;
     const struct matrix link = adjoint_if(side == BACKWARD, stored_matrix(from.links, mu, 3, 3));
     cplx u[LINK_ENTRIES];
-    twin half[3], product[3];
+    complex_pair half[3], product[3];
     UNROLL
     for (int k = 0; k < LINK_ENTRIES; k++)
         u[k] = matrix_entry(link, k / 3, k % 3);
     UNROLL
     for (int c = 0; c < 3; c++)
-        half[c] = twin_add_spin_block(twin_load(psi + c, 3), sign, gamma_matrix(mu), 0,
-                                      twin_load(psi + WILSON_HALF + c, 3));
-    twin_colour_multiply(1, product, u, false, half);
+        half[c] = pair_add_spin_block(pair_load(psi + c, 3), sign, gamma_matrix(mu), 0,
+                                      pair_load(psi + WILSON_HALF + c, 3));
+    pair_colour_multiply(1, product, u, false, half);
     UNROLL
     for (int c = 0; c < 3; c++) {
-        sum[0][c] = twin_fma(sum[0][c], weight, product[c]);
-        sum[1][c] = twin_add_spin_block(sum[1][c], weight * sign, gamma_matrix(mu), 1, product[c]);
+        sum[0][c] = pair_fma(sum[0][c], weight, product[c]);
+        sum[1][c] = pair_add_spin_block(sum[1][c], weight * sign, gamma_matrix(mu), 1, product[c]);
     }
 }
 
 /* sum += C v, for the packed blocks of both chiralities. */
-SITE_FN void add_blocks_times(twin *sum, const cplx *blocks, int apart, const twin *v)
+SITE_FN void add_blocks_times(complex_pair *sum, const cplx *blocks, int apart,
+                              const complex_pair *v)
 {
     UNROLL
     for (int r = 0; r < WILSON_HALF; r++) {
         const real upper = clover_entry(blocks, r, r).re,
                    lower = clover_entry(blocks + apart, r, r).re;
-        sum[r] = twin_fma_each(sum[r], (twin){upper, upper, lower, lower}, v[r]);
+        sum[r] = pair_fma_each(sum[r], (complex_pair){upper, upper, lower, lower}, v[r]);
         UNROLL
         for (int c = 0; c < r; c++) {
-            const twin z = twin_load(blocks + packed_lower_index(r, c), apart);
-            sum[r] = twin_madd_each(sum[r], z, false, v[c]);
-            sum[c] = twin_madd_each(sum[c], z, true, v[r]);
+            const complex_pair z = pair_load(blocks + packed_lower_index(r, c), apart);
+            sum[r] = pair_madd_each(sum[r], z, false, v[c]);
+            sum[c] = pair_madd_each(sum[c], z, true, v[r]);
         }
     }
 }
 
 /* The lower chirality gets the conjugate of `upper`. */
-SITE_FN void scale_chiralities(twin *out, cplx upper, const twin *v)
+SITE_FN void scale_chiralities(complex_pair *out, cplx upper, const complex_pair *v)
 {
     UNROLL
     for (int r = 0; r < WILSON_HALF; r++)
-        out[r] = twin_madd_each(twin_zero(), (twin){upper.re, upper.im, upper.re, -upper.im}, false,
-                                v[r]);
+        out[r] = pair_madd_each(
+            pair_zero(), (complex_pair){upper.re, upper.im, upper.re, -upper.im}, false, v[r]);
 }
 
-SITE_FN void invert_twins(const struct hop_args *a, int64_t site, twin *v)
+SITE_FN void invert_pairs(const struct hop_args *a, int64_t site, complex_pair *v)
 {
     if (!a->inverse) {
         scale_chiralities(v, wilson_scalar_inverse(&a->op, 0, false), v);
         return;
     }
     const cplx *blocks = inverse_block(&a->op, a->inverse, site, 0);
-    twin product[WILSON_HALF] = {0};
+    complex_pair product[WILSON_HALF] = {0};
     add_blocks_times(product, blocks, inverse_parts(a->op.twist) * PACKED_BLOCK_ENTRIES, v);
     if (a->op.twist != 0) {
-        twin_scale(2, v, c_make(0, 1), v);
+        pair_scale(2, v, c_make(0, 1), v);
         add_blocks_times(product, blocks + PACKED_BLOCK_ENTRIES, 2 * PACKED_BLOCK_ENTRIES, v);
     }
     memcpy(v, product, sizeof product);
 }
 
-SITE_FN void load_chiralities(twin *v, const void *tile, int64_t slot)
+SITE_FN void load_chiralities(complex_pair *v, const void *tile, int64_t slot)
 {
     UNROLL
     for (int r = 0; r < WILSON_HALF; r++)
-        v[r] = twin_load((const cplx *)tile + slot * WILSON_ROWS + r, WILSON_HALF);
+        v[r] = pair_load((const cplx *)tile + slot * WILSON_ROWS + r, WILSON_HALF);
 }
 
-SITE_FN void add_twin_site_terms(const struct hop_args *a, const struct slice *s, twin *sum)
+SITE_FN void add_pair_site_terms(const struct hop_args *a, const struct site_cursor *s,
+                                 complex_pair *sum)
 {
     const struct hop_terms *terms = &a->terms;
-    twin v[WILSON_HALF], product[WILSON_HALF];
+    complex_pair v[WILSON_HALF], product[WILSON_HALF];
     if (terms->site_weight != 0) {
         const real twist = (real)(terms->dagger ? -a->op.twist : a->op.twist);
         load_chiralities(v, a->base, s->slot);
         scale_chiralities(product, wilson_diagonal(&a->op, 0, 1, twist), v);
         if (a->op.site)
             add_blocks_times(product, clover_block(&a->op, s->site, 0), PACKED_BLOCK_ENTRIES, v);
-        twin_add_scaled(2, sum, sum, (real)terms->site_weight, product);
+        pair_add_scaled(2, sum, sum, (real)terms->site_weight, product);
     }
     if (terms->base_weight != 0) {
         load_chiralities(v, a->base, s->slot);
-        twin_add_scaled(2, sum, sum, (real)terms->base_weight, v);
+        pair_add_scaled(2, sum, sum, (real)terms->base_weight, v);
     }
     if (terms->extra_weight != 0) {
         load_chiralities(v, a->extra, s->slot);
-        twin_add_scaled(2, sum, sum, (real)terms->extra_weight, v);
+        pair_add_scaled(2, sum, sum, (real)terms->extra_weight, v);
     }
 }
 
-SITE_FN void apply_to_twins(const struct hop_args *a, const struct slice *s,
-                            struct neighbour around[2][AXES], twin *sum)
+SITE_FN void apply_to_pairs(const struct hop_args *a, const struct site_cursor *s,
+                            struct neighbour around[2][AXES], complex_pair *sum)
 {
     const real weight = (real)(-a->op.kappa * a->terms.hop_weight), sign = a->terms.dagger ? -1 : 1;
-    twin spins[2][3] = {0};
+    complex_pair spins[2][3] = {0};
     UNROLL
     for (int mu = 0; mu < AXES; mu++) {
-        add_twin_hop(spins, mu, FORWARD, -sign, weight, around[FORWARD][mu]);
-        add_twin_hop(spins, mu, BACKWARD, sign, weight, around[BACKWARD][mu]);
+        add_pair_hop(spins, mu, FORWARD, -sign, weight, around[FORWARD][mu]);
+        add_pair_hop(spins, mu, BACKWARD, sign, weight, around[BACKWARD][mu]);
     }
     UNROLL
     for (int c = 0; c < 3; c++) {
@@ -124,13 +126,13 @@ SITE_FN void apply_to_twins(const struct hop_args *a, const struct slice *s,
         sum[3 + c] = SHUFFLE(spins[0][c], spins[1][c], 2, 3, 6, 7);
     }
     if (a->terms.inverts)
-        invert_twins(a, s->site, sum);
-    add_twin_site_terms(a, s, sum);
+        invert_pairs(a, s->site, sum);
+    add_pair_site_terms(a, s, sum);
 }
 
 /* ---- A row of sites along x, on which the other axes' neighbours lie one after another ---- */
 
-SITE_FN void find_neighbours(const struct hop_args *a, const struct slice *s, int mu,
+SITE_FN void find_neighbours(const struct hop_args *a, const struct site_cursor *s, int mu,
                              struct neighbour around[2][AXES])
 {
     const size_t bytes = AXES * stored_bytes(LINK_ENTRIES);
@@ -141,7 +143,7 @@ SITE_FN void find_neighbours(const struct hop_args *a, const struct slice *s, in
 }
 
 /* Links and inverses of one parity are too scattered for the processor's own prefetcher. */
-SITE_FN void prefetch_gauge(const struct hop_args *a, const struct slice *s, int sites_ahead,
+SITE_FN void prefetch_gauge(const struct hop_args *a, const struct site_cursor *s, int sites_ahead,
                             struct neighbour around[2][AXES])
 {
     const size_t link = stored_bytes(LINK_ENTRIES), ahead = sites_ahead * AXES * link;
@@ -153,7 +155,7 @@ SITE_FN void prefetch_gauge(const struct hop_args *a, const struct slice *s, int
                  PACKED_SITE_ENTRIES * sizeof(cplx) + 32);
 }
 
-SITE_FN void wilson_hop_row(const struct hop_args *a, struct slice s)
+SITE_FN void wilson_hop_row(const struct hop_args *a, struct site_cursor s)
 {
     const int step = 1 + a->terms.halved;
     struct neighbour around[2][AXES];
@@ -161,14 +163,14 @@ SITE_FN void wilson_hop_row(const struct hop_args *a, struct slice s)
         find_neighbours(a, &s, mu, around);
     for (; s.p.x[0] < a->op.box.extent.x[0]; s.p.x[0] += step, s.site += step, s.slot++) {
         if (hop_does_site(a, s.p)) {
-            twin sum[WILSON_HALF] = {0};
+            complex_pair sum[WILSON_HALF] = {0};
             prefetch_gauge(a, &s, 8, around);
             find_neighbours(a, &s, 0, around);
             if (is_among(a->terms.sites, &a->op.box, s.p))
-                apply_to_twins(a, &s, around, sum);
+                apply_to_pairs(a, &s, around, sum);
             UNROLL
             for (int r = 0; r < WILSON_HALF; r++)
-                twin_store((cplx *)a->out + s.slot * WILSON_ROWS + r, WILSON_HALF, sum[r]);
+                pair_store((cplx *)a->out + s.slot * WILSON_ROWS + r, WILSON_HALF, sum[r]);
         }
         UNROLL
         for (int k = 0; k < 2 * AXES; k++) {
@@ -182,7 +184,7 @@ static void wilson_hop_one(const struct hop_args *a)
 {
     const int64_t slots = held_slots(&a->op.box, hop_held(a));
     for (int64_t slot = 0; slot < slots; slot += a->op.box.extent.x[0] >> a->terms.halved) {
-        const struct slice s = slice_of_item(&a->op, hop_held(a), slot, 1, 1);
+        const struct site_cursor s = cursor_of_item(&a->op, hop_held(a), slot, 1, 1);
         wilson_hop_row(a, s);
     }
 }

@@ -1,14 +1,15 @@
 /* Block dot products on a GPU.
  *
  * One site's 8 x 8 results are a matrix product, which the fp64 tensor cores do. Lane 4 g + q loads
- * its chunks of x_g and y_g straight into their operand layout, and ends up with the site's share
- * of (x_g, y_2q) and (x_g, y_2q+1), which it adds to its four windows. Emptying those is dear, so
- * there are few warps, with several sites in flight each. A block takes a run of neighbouring
- * sites, so that its reads are long and its windows seldom move. */
+ * its entries of x_g and y_g straight into the registers that they expect. It ends up with what the
+ * site adds to (x_g, y_2q) and (x_g, y_2q+1), and adds that to its four windows (core/window.h).
+ * Flushing a window is slow, so there are few warps, each with several sites in flight. A block
+ * takes a run of neighbouring sites, so that its reads are contiguous and its windows seldom
+ * move. */
 #include "cuda/vector.h"
 
 #include "core/block_site.h"
-#include "core/tile.h"
+#include "core/matrix8x8.h"
 
 enum {
     THREADS = 256,
@@ -18,12 +19,12 @@ enum {
     WANTED_BLOCKS = 2 * 132
 };
 
-SITE_FN chunk load_side(const struct block_side *side, bool wilson, int k, int site,
-                        struct cursor at)
+SITE_FN entry_group load_side(const struct block_side *side, bool wilson, int k, int site,
+                              struct entry_cursor at)
 {
     /* A missing field repeats the last one, and its results are dropped. */
     const void *tile = side->field[min_int(k, side->count - 1)];
-    return chunk_load(record_of(tile, wilson ? SINGLE : side->precision, site, at.entries), at);
+    return entries_load(record_of(tile, wilson ? SINGLE : side->precision, site, at.entries), at);
 }
 
 template <bool wilson>
@@ -33,19 +34,19 @@ static __global__ void __launch_bounds__(THREADS, 2)
     const struct block_args *a = &args;
     const int g = threadIdx.x % WARP / SITE_LANES, q = threadIdx.x % SITE_LANES;
     const int end = min_int((blockIdx.x + 1) * run, (int)a->sites);
-    struct cursor at = {0, wilson ? WILSON_ENTRIES : a->entries, q, SITE_LANES};
+    struct entry_cursor at = {0, wilson ? WILSON_ENTRIES : a->entries, q, SITE_LANES};
     struct window windows[4] = {};
     for (int first = blockIdx.x * run + threadIdx.x / WARP * TOGETHER; first < end; first += STEP) {
         double shares[TOGETHER][4] = {}; /* two real parts, then two imaginary ones */
-        FOR_CHUNKS(at) {
-            chunk x[TOGETHER], y[TOGETHER];
+        FOR_ENTRY_GROUPS(at) {
+            entry_group x[TOGETHER], y[TOGETHER];
             UNROLL
             for (int s = 0; s < TOGETHER; s++) {
                 x[s] = load_side(&a->x, wilson, g, min_int(first + s, end - 1), at);
                 y[s] = load_side(&a->y, wilson, g, min_int(first + s, end - 1), at);
             }
             UNROLL
-            for (int k = 0; k < CHUNK_ENTRIES * TOGETHER; k++)
+            for (int k = 0; k < GROUP_ENTRIES * TOGETHER; k++)
                 complex_mma(shares[k % TOGETHER], shares[k % TOGETHER] + 2,
                             d_conj(x[k % TOGETHER].entry[k / TOGETHER]),
                             y[k % TOGETHER].entry[k / TOGETHER]);

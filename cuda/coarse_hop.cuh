@@ -1,8 +1,9 @@
 /* A coarse operator on one spinor, with the terms of core/families/coarse.h.
  *
- * A block takes a site. Every matrix is read along its rows, four entries to a thread, whether or
- * not it acts as its adjoint. A thread keeps to its columns, so its products with the matrices as
- * they are add up across a row's lanes, and those with the adjoints across its own rows. */
+ * A thread block takes a site. Every matrix is read along its rows, four entries to a thread,
+ * whether or not it acts as its adjoint. A thread always has the same columns. So products with a
+ * matrix are summed across the lanes of a row, and products with an adjoint over each thread's own
+ * rows. */
 #ifndef CUDA_COARSE_HOP_CUH
 #define CUDA_COARSE_HOP_CUH
 
@@ -19,7 +20,8 @@ struct ALIGNED(QUAD * sizeof(Entry) > 16 ? 16 : QUAD * sizeof(Entry)) quad {
     Entry entry[QUAD];
 };
 
-/* Followed by each term's spinor, times its weight and its matrix's scale, and by the result. */
+/* The start of the block's shared memory. After it come each term's spinor, times its weight and
+ * its matrix's scale, and then the result. */
 struct coarse_on_chip {
     quad<cplx> column_sums[COARSE_WARPS][ROW_LANES];
     const stored *matrix[COARSE_TERMS];
@@ -30,8 +32,8 @@ SITE_FN cplx *weighted_spinor(struct coarse_on_chip *shared, int term, int rows)
     return (cplx *)(shared + 1) + term * rows;
 }
 
-SITE_FN void stage_term(const struct hop_args *a, const struct slice *s, int term,
-                        struct coarse_on_chip *shared)
+SITE_FN void load_term(const struct hop_args *a, const struct site_cursor *s, int term,
+                       struct coarse_on_chip *shared)
 {
     const int rows = 2 * a->op.half_rows, mu = term % AXES;
     const bool back = term >= AXES;
@@ -138,7 +140,7 @@ static __global__ void __launch_bounds__(COARSE_THREADS, REAL_BYTES == 8     ? 1
     extern __shared__ struct coarse_on_chip shared[];
     const struct hop_args *a = &args;
     const int rows = 2 * a->op.half_rows;
-    const struct slice s = slice_of_item(&a->op, hop_held(a), blockIdx.x, 1, 1);
+    const struct site_cursor s = cursor_of_item(&a->op, hop_held(a), blockIdx.x, 1, 1);
     if (!hop_does_site(a, s.p))
         return;
     cplx *result = weighted_spinor(shared, COARSE_TERMS, rows);
@@ -148,7 +150,7 @@ static __global__ void __launch_bounds__(COARSE_THREADS, REAL_BYTES == 8     ? 1
     if (wanted) {
         for (int term = threadIdx.x / WARP; term < X_TERM + (a->terms.site_weight != 0);
              term += COARSE_WARPS)
-            stage_term(a, &s, term, shared);
+            load_term(a, &s, term, shared);
         __syncthreads();
         for (int first = 0; first < rows; first += SWEEP_COLUMNS)
             add_columns(a, shared, first, result);

@@ -9,18 +9,19 @@ enum { HOP_THREADS = WILSON_THREADS };
 
 template <enum family family, bool single>
 static __global__ void __launch_bounds__(HOP_THREADS)
-    hop_kernel(const __grid_constant__ struct hop_args args, int64_t items, struct slabs slabs)
+    hop_kernel(const __grid_constant__ struct hop_args args, int64_t items,
+               struct block_order order)
 {
-    const int64_t item = item_in_slabs(slabs);
+    const int64_t item = item_in_order(order);
     if (item < items)
         hop_item(family, single ? 1 : args.columns, &args, item);
 }
 
-static void launch_items(void (*kernel)(struct hop_args, int64_t, struct slabs),
+static void launch_items(void (*kernel)(struct hop_args, int64_t, struct block_order),
                          const struct hop_args *a, cudaStream_t stream)
 {
-    const struct slabs slabs = slabs_for(a, HOP_THREADS);
-    kernel<<<slabs.slice * slabs.times, HOP_THREADS, 0, stream>>>(*a, hop_items(a), slabs);
+    const struct block_order order = block_order_for(a, HOP_THREADS);
+    kernel<<<order.time_slice * order.times, HOP_THREADS, 0, stream>>>(*a, hop_items(a), order);
 }
 
 template <enum family family> static void launch(const struct hop_args *a, cudaStream_t stream)

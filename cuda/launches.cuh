@@ -6,7 +6,7 @@
 #include "core/args.h"
 #include "core/complex.h"
 
-enum { ITEM_THREADS = 128, TEAM_THREADS = 256 };
+enum { ITEM_THREADS = 128, PROBLEM_THREADS = 256 };
 
 /* A kernel may ask for more blocks on each multiprocessor, which limits its registers. */
 template <typename Args> constexpr int least_resident_blocks = 1;
@@ -28,35 +28,36 @@ template <typename Args> constexpr int least_resident_blocks = 1;
     }
 
 /* The workspace's address space is a template argument, since it picks the load instructions. */
-#define TEAM_LAUNCH(name)                                                                          \
+#define PROBLEM_LAUNCH(name)                                                                       \
     template <bool in_scratch>                                                                     \
-    static __global__ void __launch_bounds__(TEAM_THREADS)                                         \
+    static __global__ void __launch_bounds__(PROBLEM_THREADS)                                      \
         name##_kernel(const __grid_constant__ struct name##_args args)                             \
     {                                                                                              \
         extern __shared__ dcomplex on_chip[];                                                      \
         char *scratch = (char *)args.workspace.scratch + blockIdx.x * args.workspace.bytes;        \
-        const struct team team = {(int)threadIdx.x, TEAM_THREADS,                                  \
-                                  in_scratch ? (void *)scratch : on_chip};                         \
+        const struct thread_block threads = {(int)threadIdx.x, PROBLEM_THREADS,                    \
+                                             in_scratch ? (void *)scratch : on_chip};              \
         for (int64_t i = blockIdx.x; i < args.workspace.problems; i += gridDim.x) {                \
-            name##_team(&args, i, team);                                                           \
-            team_sync();                                                                           \
+            name##_problem(&args, i, threads);                                                     \
+            sync_threads();                                                                        \
         }                                                                                          \
     }                                                                                              \
     static void run_##name(const void *shared, void *stream)                                       \
     {                                                                                              \
         const struct name##_args *args = (const struct name##_args *)shared;                       \
-        launch_teams(args->workspace.scratch ? name##_kernel<true> : name##_kernel<false>, args,   \
-                     (cudaStream_t)stream);                                                        \
+        launch_problems(args->workspace.scratch ? name##_kernel<true> : name##_kernel<false>,      \
+                        args, (cudaStream_t)stream);                                               \
     }
 
 template <typename Args>
-static void launch_teams(void (*kernel)(Args), const Args *args, cudaStream_t stream)
+static void launch_problems(void (*kernel)(Args), const Args *args, cudaStream_t stream)
 {
     const struct workspace *space = &args->workspace;
-    const int64_t teams =
-        space->scratch && space->problems > MAX_TEAMS ? (int64_t)MAX_TEAMS : space->problems;
+    const int64_t blocks = space->scratch && space->problems > MAX_THREAD_BLOCKS
+                               ? (int64_t)MAX_THREAD_BLOCKS
+                               : space->problems;
     cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, MAX_SHARED_WORKSPACE);
-    kernel<<<(unsigned)teams, TEAM_THREADS, space->scratch ? 0 : space->bytes, stream>>>(*args);
+    kernel<<<(unsigned)blocks, PROBLEM_THREADS, space->scratch ? 0 : space->bytes, stream>>>(*args);
 }
 
 #endif

@@ -7,6 +7,6 @@
 #include "core/kernels/reduce.h"
 #include "cuda/launches.cuh"
 
-TEAM_LAUNCH(reduce)
+PROBLEM_LAUNCH(reduce)
 
 #endif

@@ -15,7 +15,7 @@
 #include "cuda/reverse.cuh"
 #endif
 
-VARIANT_KERNELS(ITEM_LAUNCH, TEAM_LAUNCH)
+VARIANT_KERNELS(ITEM_LAUNCH, PROBLEM_LAUNCH)
 
 #define TABLE_ENTRY(name) .name = run_##name,
 

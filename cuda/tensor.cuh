@@ -1,14 +1,15 @@
 /* sums += left^+ right on tensor cores, from operands in shared memory.
  *
- * An operand is a table of 16-byte words, each with WORD_ROWS rows. A step takes four lines of it:
- * lane 4 g + q reads from line q the word of left column g, and a pair of words for two right
- * columns. Those are fragments as they stand. Of the result, the lane holds its own two right
- * columns with the left columns 2 q and 2 q + 1. */
+ * An operand is a table of 16-byte words, each of which holds WORD_ROWS rows of a column. A step
+ * takes four lines of the table. Lane 4 g + q reads from line q the word of left column g, and a
+ * pair of words for two right columns. The words are laid out as the mma instruction wants its
+ * registers, so nothing is shuffled. Of the result, the lane holds its own two right columns with
+ * the left columns 2 q and 2 q + 1. */
 #ifndef CUDA_TENSOR_CUH
 #define CUDA_TENSOR_CUH
 
+#include "core/matrix8x8.h"
 #include "core/strip.h"
-#include "core/tile.h"
 
 #include <cuda_fp16.h>
 
@@ -18,7 +19,7 @@ enum { STEP_LINES = 4, WORD_ROWS = 8 / REAL_BYTES };
 enum { SPLITS_LEFT = STORAGE <= HALF, SPLITS_RIGHT = STORAGE <= SINGLE };
 
 /* Entry 2 * right column + left column. */
-struct tile_sums {
+struct mma_sums {
     real re[4], im[4];
 };
 
@@ -47,7 +48,7 @@ SITE_FN void right_words(const strip *rows, word *words)
     words[0] = rows->entry[0];
 }
 
-SITE_FN void add_step(struct tile_sums *product, word left, const word *right)
+SITE_FN void add_step(struct mma_sums *product, word left, const word *right)
 {
     UNROLL
     for (int j = 0; j < 2; j++) {
@@ -60,10 +61,10 @@ SITE_FN void add_step(struct tile_sums *product, word left, const word *right)
 
 #else
 
-/* Each number is split into a high and a low fp16 part, and three of the four products give 22
- * bits. Fixed point has fewer to keep. A register holds one part of two rows. Real and imaginary
- * parts lie along the sum, so the right operand gives the real part of the result, and times -i the
- * imaginary. */
+/* Each number is split into a high and a low fp16 part, and three of the four products of parts
+ * give 22 bits. Fixed-point operands have fewer bits, and need fewer products. A register holds one
+ * part of two rows. Real and imaginary parts are separate terms of the sum, so one product with the
+ * right operand gives the real part of the result, and one with -i times it the imaginary part. */
 typedef uint4 word;
 
 /* Brings the largest size, given by its bits, to [2^6, 2^7). Numbers 2^9 times smaller still keep
@@ -117,9 +118,9 @@ SITE_FN uint32_t scaled(uint32_t pair, float factor)
     return reinterpret_cast<const uint32_t &>(product);
 }
 
-/* The imaginary sums come out doubled. With a factor of 1, two of the four registers would be mere
- * copies, which the compiler makes anew for every product. */
-SITE_FN void add_part(struct tile_sums *sums, uint32_t left_re, uint32_t left_im, word right)
+/* The imaginary sums come out doubled, and add_product halves them. With a factor of 1, two of the
+ * four registers would be plain copies, which the compiler makes anew for every product. */
+SITE_FN void add_part(struct mma_sums *sums, uint32_t left_re, uint32_t left_im, word right)
 {
     mma(sums->re, right, left_re, left_im);
     mma(sums->im,
@@ -127,7 +128,7 @@ SITE_FN void add_part(struct tile_sums *sums, uint32_t left_re, uint32_t left_im
         left_im);
 }
 
-SITE_FN void add_step(struct tile_sums *product, word left, const word *right)
+SITE_FN void add_step(struct mma_sums *product, word left, const word *right)
 {
     if (SPLITS_LEFT)
         add_part(product, left.z, left.w, right[0]);
@@ -138,9 +139,9 @@ SITE_FN void add_step(struct tile_sums *product, word left, const word *right)
 
 #endif
 
-/* Tensor cores truncate as they add, and the bias grows with the length of a sum. So a product is
- * only a few steps. */
-SITE_FN void add_product(struct tile_sums *sums, real scale, const struct tile_sums *product)
+/* Tensor cores truncate as they add, and that bias grows with the length of a sum. So they sum only
+ * a few steps, and this adds the result to the total with ordinary rounding. */
+SITE_FN void add_product(struct mma_sums *sums, real scale, const struct mma_sums *product)
 {
     UNROLL
     for (int e = 0; e < 4; e++) {

@@ -1,9 +1,9 @@
 /* The vector operations on a GPU.
  *
- * A warp takes its sites in a few rounds, and each lane keeps the shares of one of them. The warp
- * then adds those exactly, a limb at a time, into its block's sums in shared memory, and the block
- * adds the few limbs that are not zero to its worker's. The last block to finish hands those over
- * and leaves zeros, so that a reduction is one launch. */
+ * A warp takes its sites in a few rounds, and each lane keeps the contributions of one site. The
+ * warp adds those exactly, a limb at a time, into its block's sums in shared memory. The block adds
+ * the few limbs that are not zero to its worker's sums in global memory. The last block to finish
+ * writes those out and resets them to zero, so that a global sum takes one launch. */
 #include "cuda/vector.h"
 
 #include "core/vector_site.h"
@@ -35,7 +35,7 @@ SITE_FN void warp_sum_add(tally_word *words, double term)
     }
 }
 
-SITE_FN void finish_block(struct recipe r, const struct vector_args *a, tally_word *words)
+SITE_FN void finish_block(struct op_traits r, const struct vector_args *a, tally_word *words)
 {
     struct worker_sums *all = &running_sums[a->worker];
     for (int k = threadIdx.x; k < r.results * RESULT_WORDS; k += THREADS)
@@ -64,8 +64,8 @@ SHARED_FN int rounds_of(int lanes)
 }
 
 /* One warp's part of a group of THREADS / lanes * rounds sites. */
-SITE_FN void run_group(struct recipe r, bool wilson, const struct vector_args *a, struct weights w,
-                       int lanes, int group, tally_word *words)
+SITE_FN void run_group(struct op_traits r, bool wilson, const struct vector_args *a,
+                       struct weights w, int lanes, int group, tally_word *words)
 {
     const int lane = threadIdx.x & (lanes - 1), rounds = rounds_of(lanes),
               entries = wilson ? WILSON_ENTRIES : a->entries;
@@ -74,7 +74,7 @@ SITE_FN void run_group(struct recipe r, bool wilson, const struct vector_args *a
     double kept[MAX_SUMS] = {};
     for (int round = 0; round < rounds; round++) {
         const int site = first + round * (WARP / lanes);
-        const struct cursor at = {0, wilson || site < a->sites ? entries : 0, lane, lanes};
+        const struct entry_cursor at = {0, wilson || site < a->sites ? entries : 0, lane, lanes};
         double shares[MAX_SUMS];
         vector_site(r, wilson, a, w, at.entries ? site : 0, at, shares);
         FOR_SUMS(s, r)
@@ -85,14 +85,14 @@ SITE_FN void run_group(struct recipe r, bool wilson, const struct vector_args *a
 }
 
 /* `wilson` is a constant: is_single_wilson holds, and the sites fill whole groups. */
-SITE_FN void run_block(struct recipe r, bool wilson, const struct vector_args *a, int groups)
+SITE_FN void run_block(struct op_traits r, bool wilson, const struct vector_args *a, int groups)
 {
     __shared__ tally_word words[MAX_RESULTS * RESULT_WORDS];
     for (int k = threadIdx.x; k < r.results * RESULT_WORDS; k += THREADS)
         words[k] = 0;
     __syncthreads();
     const struct weights w = weights_of(r, a);
-    const int lanes = chunk_lanes(wilson ? WILSON_ENTRIES : a->entries);
+    const int lanes = lanes_per_site(wilson ? WILSON_ENTRIES : a->entries);
     for (int group = blockIdx.x; group < groups; group += gridDim.x)
         run_group(r, wilson, a, w, lanes, group, words);
     __syncthreads();
@@ -106,23 +106,24 @@ SITE_FN void run_block(struct recipe r, bool wilson, const struct vector_args *a
     static __global__ void __launch_bounds__(THREADS, wilson ? 4 : 2)                              \
         vector_##name(const __grid_constant__ struct vector_args args, int groups)                 \
     {                                                                                              \
-        run_block(RECIPE(name, __VA_ARGS__), wilson, &args, groups);                               \
+        run_block(OP_TRAITS(name, __VA_ARGS__), wilson, &args, groups);                            \
     }
 VECTOR_OPS(DEFINE_KERNEL)
 
 void VARIANT(vector)(const void *args, void *stream)
 {
 #define KERNEL_ROW(name, ...)                                                                      \
-    {RECIPE(name, __VA_ARGS__), {vector_##name<false>, vector_##name<true>}},
+    {OP_TRAITS(name, __VA_ARGS__), {vector_##name<false>, vector_##name<true>}},
     static const struct {
-        struct recipe recipe;
+        struct op_traits traits;
         void (*kernel[2])(struct vector_args, int);
     } rows[] = {VECTOR_OPS(KERNEL_ROW)};
     const struct vector_args *a = (const struct vector_args *)args;
-    const int lanes = chunk_lanes(a->entries), group_sites = THREADS / lanes * rounds_of(lanes);
+    const int lanes = lanes_per_site(a->entries), group_sites = THREADS / lanes * rounds_of(lanes);
     const int groups = ceil_div((int)a->sites, group_sites);
-    const bool wilson = is_single_wilson(rows[a->op].recipe, a) && a->sites % group_sites == 0;
-    /* Where there are blocks to spare, fewer of them have less to add up. */
+    const bool wilson = is_single_wilson(rows[a->op].traits, a) && a->sites % group_sites == 0;
+    /* With enough work to fill the GPU, a block takes two groups, which halves the atomic
+     * additions. */
     const int per_block = a->results.rows > 0 && groups >= MANY_GROUPS ? 2 : 1;
     rows[a->op].kernel[wilson]<<<ceil_div(groups, per_block), THREADS, 0, (cudaStream_t)stream>>>(
         *a, groups);

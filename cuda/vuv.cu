@@ -12,37 +12,39 @@
 #include "cuda/wilson_fused.cuh"
 #endif
 
-/* Left vectors are zero in rows that do not exist, which makes up for the padding of both operands.
- */
+/* Rows that are only padding get zero left vectors, so the right operand may hold anything
+ * there. */
 template <class B>
-SITE_FN void load_left(const struct contract_args *a, const struct slice *s, int p, int column,
-                       bool counts, strip *left)
+SITE_FN void load_left(const struct contract_args *a, const struct site_cursor *s, int p,
+                       int column, bool counts, strip *left)
 {
     const struct matrix m = submatrix(left_vectors(B::family, a, s, p, s->chirality), 0, column);
     UNROLL
     for (int r = 0; r < B::rows; r++)
-        left[r] = r < valid_panel_rows(B::family, a, s) && counts
-                      ? matrix_strip(m, r, B::left_from(column, s->columns))
+        left[r] = r < valid_chiral_rows(B::family, a, s) && counts
+                      ? matrix_strip(m, r, B::remaining_from(column, s->columns))
                       : strip_zero();
 }
 
-/* `present` is how many pieces are left, from the first of the thread's group. */
+/* Computes the thread's strips of both operands. `present` is how many summands remain, from the
+ * first of the thread's group on. */
 template <class B>
-SITE_FN void compute_strips(const struct contract_args *a, bool is_link, const struct piece *pieces,
-                            int present, struct slice s, int left_column, strips<B> *mine)
+SITE_FN void compute_strips(const struct contract_args *a, bool is_link,
+                            const struct summand *summands, int present, struct site_cursor s,
+                            int left_column, strips<B> *mine)
 {
     UNROLL
     for (int p = 0; p < 2; p++) {
-        const int k = B::group_pieces == 2 && pieces->parity != (s.chirality ^ p);
-        slice_move_onto(&s, &pieces[k]);
-        if (B::group_pieces == 2) {
-            struct piece piece = pieces[k];
-            piece.hops = p == 1 || a->form.wide_right ? piece.hops : 0;
-            panel panels[2];
-            fill_panels(B::family, a, is_link, &piece, s, panels);
-            memcpy(mine->right[p], panels[0], sizeof(panel));
+        const int k = B::group_summands == 2 && summands->parity != (s.chirality ^ p);
+        cursor_move_onto(&s, &summands[k]);
+        if (B::group_summands == 2) {
+            struct summand summand = summands[k];
+            summand.hops = p == 1 || a->form.wide_right ? summand.hops : 0;
+            chiral_rows applied[2];
+            apply_to_right(B::family, a, is_link, &summand, s, applied);
+            memcpy(mine->right[p], applied[0], sizeof(chiral_rows));
         } else if (p == 0) {
-            fill_panels(B::family, a, is_link, pieces, s, mine->right);
+            apply_to_right(B::family, a, is_link, summands, s, mine->right);
         }
         if (p < B::layers)
             load_left<B>(a, &s, p, left_column,
@@ -50,13 +52,14 @@ SITE_FN void compute_strips(const struct contract_args *a, bool is_link, const s
     }
 }
 
-/* A coarse piece reads its rows of each matrix an entry at a time, so its group first asks for them
- * all. */
+/* A coarse summand reads its rows of each matrix an entry at a time, so its group of threads first
+ * prefetches them all. */
 template <class B>
-SITE_FN void prefetch_rows(const struct contract_args *a, bool is_link, const struct piece *piece)
+SITE_FN void prefetch_rows(const struct contract_args *a, bool is_link,
+                           const struct summand *summand)
 {
     const int half = a->op.half_rows;
-    const int row = B::chirality() * half + piece->group * COARSE_PANEL;
+    const int row = B::chirality() * half + summand->group * COARSE_GROUP_ROWS;
     const size_t offset = (size_t)row * 2 * half * sizeof(stored) + threadIdx.x % B::strips * 128;
     const auto ask = [&](const void *matrices, int64_t number) {
         const size_t bytes = stored_bytes(4 * half * half);
@@ -64,33 +67,33 @@ SITE_FN void prefetch_rows(const struct contract_args *a, bool is_link, const st
             asm volatile(
                 "prefetch.global.L1 [%0];" ::"l"((const char *)matrices + number * bytes + offset));
     };
-    for (unsigned hops = a->uv ? 0 : piece->hops; hops; hops &= hops - 1)
+    for (unsigned hops = a->uv ? 0 : summand->hops; hops; hops &= hops - 1)
         ask(a->op.links[0].tile,
-            ((int64_t)2 * piece->site + a->form.side) * AXES + lowest_bit(hops));
+            ((int64_t)2 * summand->site + a->form.side) * AXES + lowest_bit(hops));
     if (!is_link && a->op.site)
-        ask(a->op.site, piece->site);
+        ask(a->op.site, summand->site);
 }
 
-/* `first` is the chunk's first piece in the list, which has `count`. */
+/* Adds one batch to the sums. It starts at summand `first` of the list, which has `count`. */
 template <class B>
-SITE_FN void contract_chunk(const struct contract_args *a, struct share share, int first, int count,
-                            on_chip<B> *shared, struct tile_sums *sums)
+SITE_FN void contract_batch(const struct contract_args *a, struct block_work work, int first,
+                            int count, on_chip<B> *shared, struct mma_sums *sums)
 {
-    const int piece = first + B::group() * B::group_pieces;
-    struct slice s;
+    const int summand = first + B::group() * B::group_summands;
+    struct site_cursor s;
     s.columns = B::vectors(a);
     s.chirality = B::chirality();
-    s.column = share.column + B::column();
-    s.left = B::left_from(s.column, s.columns);
+    s.column = work.column + B::column();
+    s.remaining = B::remaining_from(s.column, s.columns);
     if (B::family == COARSE_FAMILY)
-        prefetch_rows<B>(a, share.term < SITE_TERM, &shared->pieces[piece]);
+        prefetch_rows<B>(a, work.term < SITE_TERM, &shared->summands[summand]);
     strips<B> mine;
-    if (share.term < SITE_TERM)
-        compute_strips<B>(a, true, &shared->pieces[piece], count - piece, s,
-                          share.row + B::column(), &mine);
+    if (work.term < SITE_TERM)
+        compute_strips<B>(a, true, &shared->summands[summand], count - summand, s,
+                          work.row + B::column(), &mine);
     else
-        compute_strips<B>(a, false, &shared->pieces[piece], count - piece, s,
-                          share.row + B::column(), &mine);
+        compute_strips<B>(a, false, &shared->summands[summand], count - summand, s,
+                          work.row + B::column(), &mine);
 
     const int layers = left_is_wide(B::family, a) ? 2 : 1;
     const struct scalings by = scale_to_peaks(&mine, 2, shared);
@@ -114,16 +117,16 @@ static __global__ void __launch_bounds__(B::threads, 2)
     on_chip<B> *shared = (on_chip<B> *)memory;
     if (B::family == COARSE_FAMILY && B::is_full)
         __builtin_assume(args.op.half_rows == B::width);
-    const struct share share = share_of_block<B>(&args);
-    if (!term_is_wanted(&args, share.aggregate, share.term))
+    const struct block_work work = work_of_block<B>(&args);
+    if (!term_is_wanted(&args, work.aggregate, work.term))
         return;
-    struct tile_sums sums[B::left_tiles] = {};
-    for (int done = 0; has_pieces_from(done, shared); done += B::listed) {
-        const int count = list_pieces(&args, share, done, shared);
-        for (int first = 0; first < count; first += B::chunk)
-            contract_chunk(&args, share, first, count, shared, sums);
+    struct mma_sums sums[B::left_fragments] = {};
+    for (int done = 0; has_summands_from(done, shared); done += B::listed) {
+        const int count = list_summands(&args, work, done, shared);
+        for (int first = 0; first < count; first += B::batch)
+            contract_batch(&args, work, first, count, shared, sums);
     }
-    store_sums<B>(shared->term, B::vectors(&args), share, sums);
+    store_sums<B>(shared->term, B::vectors(&args), work, sums);
 }
 
 template <class B> static void launch(const struct contract_args *a, cudaStream_t stream)
@@ -132,10 +135,11 @@ template <class B> static void launch(const struct contract_args *a, cudaStream_
     const size_t bytes = sizeof(on_chip<B>) - (B::layers - layers) * sizeof(on_chip<B>::left[0]);
     cudaFuncSetAttribute(vuv_kernel<B>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                          sizeof(on_chip<B>));
-    vuv_kernel<B><<<share_count<B>(a), B::threads, bytes, stream>>>(*a);
+    vuv_kernel<B><<<block_count<B>(a), B::threads, bytes, stream>>>(*a);
 }
 
-/* The usual N are constants. Double precision is not for speed, and is spared the code. */
+/* N = 24 gets a kernel in which it is a constant. Double precision is seldom used where speed
+ * matters, so it has only the general one. */
 template <enum family family>
 static void launch_for(const struct contract_args *a, cudaStream_t stream)
 {

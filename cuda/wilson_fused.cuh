@@ -1,10 +1,12 @@
-/* The fused contraction of a Wilson-type operator in single precision or less, with the arithmetic
- * of core/families/wilson.h.
+/* The fused stage for a Wilson-type operator in single precision or less, with the arithmetic of
+ * core/families/wilson.h and the product of vuv_product.cuh.
  *
- * It is bound by instructions, for the tensor cores and the others share the registers' ports. So a
- * link has one panel and not two, and a term is scaled by the peaks of its first chunk alone. If
- * that overflows, it is redone with those of every chunk. A chunk's first operands are asked for
- * before the product of the one before. */
+ * Its speed is limited by the issue of instructions, since the tensor cores share the register
+ * ports with all others. It saves instructions in two ways. A link is contracted as a projected
+ * half spinor, which has half as many rows. And a term is scaled into the range of fp16 by the
+ * largest entries of its first batch alone; if that overflows, it is redone with those of every
+ * batch. The loads of a batch's first operands are issued before the product of the batch
+ * before. */
 #ifndef CUDA_WILSON_FUSED_CUH
 #define CUDA_WILSON_FUSED_CUH
 
@@ -12,7 +14,7 @@
 
 #include <cuda_pipeline_primitives.h>
 
-/* ---- Operands that have been asked for, as they are stored ---- */
+/* ---- Operands that have been loaded, but not yet converted ---- */
 
 struct ALIGNED(STRIP_ENTRIES * sizeof(stored)) stored_strip {
     stored entry[STRIP_ENTRIES];
@@ -36,7 +38,7 @@ SITE_FN void fetch_half(const struct contract_args *a, const void *record, int c
                         struct fetched_half *half)
 {
     __builtin_assume(__isGlobal(record));
-    const int n = B::vectors(a), left = B::left_from(column + B::column(), n);
+    const int n = B::vectors(a), remaining = B::remaining_from(column + B::column(), n);
     const unsigned first = B::chirality() * WILSON_HALF * n + column + B::column();
     const ptrdiff_t swap = swaps ? 3 * n : 0;
     half->scale = stored_matrix(record, 0, WILSON_ROWS, n).scale;
@@ -48,11 +50,12 @@ SITE_FN void fetch_half(const struct contract_args *a, const void *record, int c
             half->rows[r] = *(const stored_strip *)row;
         else
             FOR_ENTRIES(k)
-                half->rows[r].entry[k] = k < left ? row[k] : stored{};
+                half->rows[r].entry[k] = k < remaining ? row[k] : stored{};
     }
 }
 
-/* These two give strips in the units that they return, which are cheaper to apply to a weight. */
+/* These two leave the fixed-point scale out of their strips and return it, since it is cheaper to
+ * multiply one weight by it. */
 SITE_FN real unscaled_strips(const struct fetched_half *half, strip *v)
 {
     UNROLL
@@ -79,49 +82,52 @@ SITE_FN void scale_spins(strip *v, real factor, real sign)
         v[r] = strip_times(r < 3 ? factor : factor * sign, v[r]);
 }
 
-/* ---- A thread's pass over a term ---- */
+/* ---- A thread's work on a term ---- */
 
 /* A site's links and then its clover term, each padded to a group's width. */
 template <class B> struct wilson_on_chip : on_chip<B> {
-    uint4 gauge[2][2][B::threads]; /* of alternate chunks */
+    uint4 gauge[2][2][B::threads]; /* of alternate batches */
 };
 
-/* What a GPU should not convert from double precision again and again. */
+/* The weights in the kernel's precision, so that the threads need not convert them from double. */
 struct weights {
     real hop, site, twist;
 };
 
-template <class B> struct pass {
+template <class B> struct thread_state {
     const struct contract_args *a;
     struct weights weights;
-    struct share share;
+    struct block_work work;
     wilson_on_chip<B> *shared;
-    bool measures, is_careful; /* whether this chunk finds its peaks, and whether all do */
-    real right_up, left_up;    /* what a thread scales by as it computes */
+    bool measures,
+        always_measures;    /* whether this batch finds its largest entries, and whether all do */
+    real right_up, left_up; /* what a thread scales by as it computes */
     real down;
-    struct tile_sums sums[B::left_tiles];
+    struct mma_sums sums[B::left_fragments];
 };
 
-template <class B> SITE_FN void publish(pass<B> *p, strips<B> *mine, int panels)
+template <class B> SITE_FN void store_operands(thread_state<B> *p, strips<B> *mine, int chiralities)
 {
     if (p->measures) {
-        const struct scalings by = scale_to_peaks(mine, panels, p->shared);
-        p->measures = p->is_careful;
-        p->right_up = p->is_careful ? 1 : by.right.up;
-        p->left_up = p->is_careful ? 1 : by.left.up;
+        const struct scalings by = scale_to_peaks(mine, chiralities, p->shared);
+        p->measures = p->always_measures;
+        p->right_up = p->always_measures ? 1 : by.right.up;
+        p->left_up = p->always_measures ? 1 : by.left.up;
         p->down = by.left.down * by.right.down;
     } else {
         __syncthreads();
     }
     UNROLL
-    for (int k = 0; k < panels; k++)
-        store_right(mine->right[k], panels == 1 ? 0 : B::chirality() ^ k, p->shared);
+    for (int k = 0; k < chiralities; k++)
+        store_right(mine->right[k], chiralities == 1 ? 0 : B::chirality() ^ k, p->shared);
     store_left(mine->left[0], 0, p->shared);
 }
 
-/* ---- A link. The projector has rank 2, so with s its upper right block, the link is
- * (L_+, s L_-)^+ U (R_+, s R_-), and has one panel. s is a phase times a signed permutation. ----
- */
+/* ---- A link ----
+ *
+ * The spin projector has rank 2. With s its upper right block, and + and - for the chiralities, the
+ * link is (L_+, s L_-)^+ U (R_+, s R_-), which has six rows and not twelve. s is a phase times a
+ * signed permutation. */
 
 struct spin_block {
     bool swaps;
@@ -136,14 +142,14 @@ template <class B> SITE_FN struct spin_block spin_block_of_thread(int mu)
             B::chirality() && negates ? -1.f : 1.f};
 }
 
-template <class B> SITE_FN void add_spin_phase(pass<B> *p)
+template <class B> SITE_FN void add_spin_phase(thread_state<B> *p)
 {
     const int power =
-        starmg_gamma_power(gamma_matrix(p->share.term), 0) + (p->a->form.side == FORWARD ? 2 : 0);
+        starmg_gamma_power(gamma_matrix(p->work.term), 0) + (p->a->form.side == FORWARD ? 2 : 0);
     const int turns = power * ((int)(right_place<B>() / B::strips) - left_chirality_of_warp<B>());
     const real sign = turns & 2 ? -1 : 1;
     UNROLL
-    for (int i = 0; i < B::left_tiles; i++) {
+    for (int i = 0; i < B::left_fragments; i++) {
         UNROLL
         for (int e = 0; e < 4; e++) {
             const real re = p->sums[i].re[e], im = p->sums[i].im[e];
@@ -160,23 +166,24 @@ struct link_operands {
 };
 
 template <class B>
-SITE_FN void fetch_link(const pass<B> *p, int number, bool swaps, struct link_operands *next)
+SITE_FN void fetch_link(const thread_state<B> *p, int number, bool swaps,
+                        struct link_operands *next)
 {
     const struct contract_args *a = p->a;
-    const struct piece *piece = &p->shared->pieces[number];
+    const struct summand *summand = &p->shared->summands[number];
     const struct matrix u =
-        stored_matrix(a->op.links[0].tile, (int64_t)AXES * piece->site + p->share.term, 3, 3);
-    fetch_half<B>(a, piece->beyond[0], p->share.column, swaps, &next->right);
+        stored_matrix(a->op.links[0].tile, (int64_t)AXES * summand->site + p->work.term, 3, 3);
+    fetch_half<B>(a, summand->beyond[0], p->work.column, swaps, &next->right);
     UNROLL
     for (int k = 0; k < LINK_ENTRIES; k++)
         next->u[k] = ((const stored *)u.entries)[k];
     next->u_scale = u.scale;
-    fetch_half<B>(a, vectors_at<B>(a, a->left, piece->site), p->share.row, swaps, &next->left);
+    fetch_half<B>(a, vectors_at<B>(a, a->left, summand->site), p->work.row, swaps, &next->left);
 }
 
-template <class B> SITE_FN void add_link_pieces(pass<B> *p, int count)
+template <class B> SITE_FN void add_link_summands(thread_state<B> *p, int count)
 {
-    const struct spin_block s = spin_block_of_thread<B>(p->share.term);
+    const struct spin_block s = spin_block_of_thread<B>(p->work.term);
     struct link_operands next;
     fetch_link(p, B::group(), s.swaps, &next);
     for (int first = 0; first < count; first += GROUPS) {
@@ -189,7 +196,7 @@ template <class B> SITE_FN void add_link_pieces(pass<B> *p, int count)
                     s.sign);
 
         fetch_link(p, min_int(first + GROUPS + B::group(), count - 1), s.swaps, &next);
-        publish(p, &mine, 1);
+        store_operands(p, &mine, 1);
         __syncthreads();
         multiply(p->shared, 0, 0, p->down, p->sums);
     }
@@ -198,53 +205,54 @@ template <class B> SITE_FN void add_link_pieces(pass<B> *p, int count)
 /* ---- A part of X ---- */
 
 template <class B>
-SITE_FN void stage_record(const void *tile, unsigned site, size_t bytes, uint4 *to)
+SITE_FN void fetch_record(const void *tile, unsigned site, size_t bytes, uint4 *to)
 {
     if (B::place() < bytes / sizeof *to)
         __pipeline_memcpy_async(to, (const uint4 *)tile + B::place() + site * (bytes / sizeof *to),
                                 sizeof *to);
 }
 
-template <class B> SITE_FN void stage_gauge(const pass<B> *p, unsigned site, int turn)
+template <class B> SITE_FN void fetch_gauge(const thread_state<B> *p, unsigned site, int turn)
 {
     const struct dirac_tile *op = &p->a->op;
-    stage_record<B>(op->links[0].tile, site, AXES * stored_bytes(LINK_ENTRIES),
+    fetch_record<B>(op->links[0].tile, site, AXES * stored_bytes(LINK_ENTRIES),
                     &p->shared->gauge[turn][0][threadIdx.x]);
     if (op->site)
-        stage_record<B>(op->site, site, PACKED_SITE_ENTRIES * sizeof(cplx),
+        fetch_record<B>(op->site, site, PACKED_SITE_ENTRIES * sizeof(cplx),
                         &p->shared->gauge[turn][1][threadIdx.x]);
     __pipeline_commit();
 }
 
-/* A piece without that hop gets its own site, which is cheaper than a branch. */
+/* A summand without that hop loads its own site instead, which is cheaper than a branch. */
 template <class B>
-SITE_FN void fetch_neighbour(const pass<B> *p, struct piece piece, int mu, struct fetched_half *v)
+SITE_FN void fetch_neighbour(const thread_state<B> *p, struct summand summand, int mu,
+                             struct fetched_half *v)
 {
     const struct contract_args *a = p->a;
     const int stride = (int)index_of(moved(point_all(0), mu, 1), a->tile.box.extent);
-    const int site = piece.site + (piece.hops >> mu & 1 ? stride : 0);
-    fetch_half<B>(a, vectors_at<B>(a, a->right.tile, site), p->share.column, false, v);
+    const int site = summand.site + (summand.hops >> mu & 1 ? stride : 0);
+    fetch_half<B>(a, vectors_at<B>(a, a->right.tile, site), p->work.column, false, v);
 }
 
 /* Some of a warp's sites always hop along x, so there a weight of zero is cheaper than a branch. */
 template <class B>
-SITE_FN void add_inner_hop(const pass<B> *p, struct piece piece, const void *links, int mu,
-                           const struct fetched_half *v, panel *panels)
+SITE_FN void add_inner_hop(const thread_state<B> *p, struct summand summand, const void *links,
+                           int mu, const struct fetched_half *v, chiral_rows *applied)
 {
-    const real weight = piece.hops >> mu & 1 ? p->weights.hop * p->right_up : 0;
-    if (mu > 0 && !(piece.hops >> mu & 1))
+    const real weight = summand.hops >> mu & 1 ? p->weights.hop * p->right_up : 0;
+    if (mu > 0 && !(summand.hops >> mu & 1))
         return;
-    struct slice s;
+    struct site_cursor s;
     s.chirality = B::chirality();
     strip uv[WILSON_HALF];
     const real units = unscaled_uv(stored_matrix(WIDE(links), mu, 3, 3), v, uv);
-    wilson_project(p->a, &s, mu, weight * units, uv, panels);
+    wilson_project(p->a, &s, mu, weight * units, uv, applied);
 }
 
-/* `one` and `other` come with the neighbours along z and t, and then take turns. A barrier keeps
- * the compiler from putting a load off until its use. */
+/* On entry `one` and `other` hold the neighbours along z and t. Each is refilled as soon as it has
+ * been used. The barriers keep the compiler from delaying those loads. */
 template <class B>
-SITE_FN void compute_site(const pass<B> *p, struct piece piece, int turn, bool counts,
+SITE_FN void compute_site(const thread_state<B> *p, struct summand summand, int turn, bool counts,
                           struct fetched_half *one, struct fetched_half *other, strips<B> *mine)
 {
     const struct contract_args *a = p->a;
@@ -252,45 +260,45 @@ SITE_FN void compute_site(const pass<B> *p, struct piece piece, int turn, bool c
     const cplx *clover = (const cplx *)(links + B::threads) + B::chirality() * PACKED_BLOCK_ENTRIES;
     strips_clear(mine->right[0], WILSON_HALF);
     strips_clear(mine->right[1], WILSON_HALF);
-    add_inner_hop(p, piece, links, 2, one, mine->right);
-    fetch_neighbour(p, piece, 1, one);
+    add_inner_hop(p, summand, links, 2, one, mine->right);
+    fetch_neighbour(p, summand, 1, one);
     __syncwarp();
-    add_inner_hop(p, piece, links, 3, other, mine->right);
-    fetch_neighbour(p, piece, 0, other);
+    add_inner_hop(p, summand, links, 3, other, mine->right);
+    fetch_neighbour(p, summand, 0, other);
     __syncwarp();
-    add_inner_hop(p, piece, links, 1, one, mine->right);
-    fetch_half<B>(a, vectors_at<B>(a, a->right.tile, piece.site), p->share.column, false, one);
+    add_inner_hop(p, summand, links, 1, one, mine->right);
+    fetch_half<B>(a, vectors_at<B>(a, a->right.tile, summand.site), p->work.column, false, one);
     __syncwarp();
-    add_inner_hop(p, piece, links, 0, other, mine->right);
+    add_inner_hop(p, summand, links, 0, other, mine->right);
 
     strip *v = mine->left[0];
     real units = unscaled_strips(one, v);
     if (p->weights.site != 0)
         wilson_add_half_site(mine->right[0], &a->op, (const cplx *)WIDE(clover), B::chirality(),
                              p->weights.site * p->right_up * units, p->weights.twist, v);
-    if (a->left != a->right.tile || p->share.row != p->share.column) {
-        fetch_half<B>(a, vectors_at<B>(a, a->left, piece.site), p->share.row, false, one);
+    if (a->left != a->right.tile || p->work.row != p->work.column) {
+        fetch_half<B>(a, vectors_at<B>(a, a->left, summand.site), p->work.row, false, one);
         units = unscaled_strips(one, v);
     }
     scale_spins(v, counts ? p->left_up * units : 0, 1);
 }
 
-template <class B> SITE_FN void add_site_pieces(pass<B> *p, int count)
+template <class B> SITE_FN void add_site_summands(thread_state<B> *p, int count)
 {
     struct fetched_half one, other;
-    const struct piece *piece = &p->shared->pieces[B::group()];
-    stage_gauge(p, piece->site, 0);
-    fetch_neighbour(p, *piece, 2, &one);
-    fetch_neighbour(p, *piece, 3, &other);
+    const struct summand *summand = &p->shared->summands[B::group()];
+    fetch_gauge(p, summand->site, 0);
+    fetch_neighbour(p, *summand, 2, &one);
+    fetch_neighbour(p, *summand, 3, &other);
     __pipeline_wait_prior(0);
     __syncthreads();
     for (int first = 0; first < count; first += GROUPS) {
         const int number = first + B::group(), turn = first / GROUPS % 2;
-        const struct piece *next = &p->shared->pieces[min_int(number + GROUPS, count - 1)];
-        stage_gauge(p, next->site, 1 - turn);
+        const struct summand *next = &p->shared->summands[min_int(number + GROUPS, count - 1)];
+        fetch_gauge(p, next->site, 1 - turn);
         strips<B> mine;
-        compute_site(p, p->shared->pieces[number], turn, number < count, &one, &other, &mine);
-        publish(p, &mine, 2);
+        compute_site(p, p->shared->summands[number], turn, number < count, &one, &other, &mine);
+        store_operands(p, &mine, 2);
         __pipeline_wait_prior(0);
         fetch_neighbour(p, *next, 2, &one);
         fetch_neighbour(p, *next, 3, &other);
@@ -301,11 +309,11 @@ template <class B> SITE_FN void add_site_pieces(pass<B> *p, int count)
 
 /* ---- The block ---- */
 
-template <class B> SITE_FN bool has_overflowed(const pass<B> *p)
+template <class B> SITE_FN bool has_overflowed(const thread_state<B> *p)
 {
     real zero = 0;
     UNROLL
-    for (int i = 0; i < B::left_tiles; i++) {
+    for (int i = 0; i < B::left_fragments; i++) {
         UNROLL
         for (int e = 0; e < 4; e++)
             zero = real_fma(0, p->sums[i].re[e], zero);
@@ -313,27 +321,27 @@ template <class B> SITE_FN bool has_overflowed(const pass<B> *p)
     return __syncthreads_or(zero != 0);
 }
 
-template <class B, bool is_link> SITE_FN void contract_share(pass<B> p)
+template <class B, bool is_link> SITE_FN void contract_block(thread_state<B> p)
 {
-    for (;; p.is_careful = true) {
+    for (;; p.always_measures = true) {
         p.measures = true;
         p.right_up = p.left_up = 1;
         UNROLL
-        for (int i = 0; i < B::left_tiles; i++)
+        for (int i = 0; i < B::left_fragments; i++)
             p.sums[i] = {};
-        for (int first = 0; has_pieces_from(first, p.shared); first += B::listed) {
-            const int count = list_pieces<B>(p.a, p.share, first, p.shared);
+        for (int first = 0; has_summands_from(first, p.shared); first += B::listed) {
+            const int count = list_summands<B>(p.a, p.work, first, p.shared);
             if (is_link)
-                add_link_pieces(&p, count);
+                add_link_summands(&p, count);
             else
-                add_site_pieces(&p, count);
+                add_site_summands(&p, count);
         }
-        if (p.is_careful || !has_overflowed(&p))
+        if (p.always_measures || !has_overflowed(&p))
             break;
     }
     if (is_link)
         add_spin_phase(&p);
-    store_sums<B>(p.shared->term, B::vectors(p.a), p.share, p.sums);
+    store_sums<B>(p.shared->term, B::vectors(p.a), p.work, p.sums);
 }
 
 template <class B>
@@ -342,13 +350,14 @@ static __global__ void __launch_bounds__(B::threads, B::width > 24 ? 1 : 2)
                         const struct weights weights)
 {
     extern __shared__ word memory[];
-    const pass<B> p = {&args, weights, share_of_block<B>(&args), (wilson_on_chip<B> *)memory};
-    if (!term_is_wanted(&args, p.share.aggregate, p.share.term))
+    const thread_state<B> p = {&args, weights, work_of_block<B>(&args),
+                               (wilson_on_chip<B> *)memory};
+    if (!term_is_wanted(&args, p.work.aggregate, p.work.term))
         return;
-    if (p.share.term < SITE_TERM)
-        contract_share<B, true>(p);
+    if (p.work.term < SITE_TERM)
+        contract_block<B, true>(p);
     else
-        contract_share<B, false>(p);
+        contract_block<B, false>(p);
 }
 
 template <int width, int known_vectors>
@@ -360,7 +369,7 @@ static void launch_wilson_as(const struct contract_args *a, cudaStream_t stream)
     cudaFuncSetAttribute(wilson_fused_kernel<B>, cudaFuncAttributeMaxDynamicSharedMemorySize,
                          sizeof(wilson_on_chip<B>));
     wilson_fused_kernel<B>
-        <<<share_count<B>(a), B::threads, sizeof(wilson_on_chip<B>), stream>>>(*a, weights);
+        <<<block_count<B>(a), B::threads, sizeof(wilson_on_chip<B>), stream>>>(*a, weights);
 }
 
 static void launch_wilson(const struct contract_args *a, cudaStream_t stream)

@@ -1,47 +1,47 @@
 /* A Wilson-type operator on one spinor: a thread for each site, with the arithmetic of
- * core/families/wilson.h, and every record staged. */
+ * core/families/wilson.h. Every record passes through shared memory, so that its loads coalesce. */
 #ifndef CUDA_WILSON_HOP_CUH
 #define CUDA_WILSON_HOP_CUH
 
-#include "cuda/slabs.cuh"
-#include "cuda/staging.cuh"
+#include "cuda/cache_blocking.cuh"
+#include "cuda/coalesced_copy.cuh"
 
 enum {
     WILSON_THREADS = 512 / REAL_BYTES,
     SPINOR_BYTES = WILSON_ROWS * sizeof(cplx),
     CLOVER_BYTES = PACKED_SITE_ENTRIES * sizeof(cplx),
-    SPINOR_WORDS = WARP * staged_words(SPINOR_BYTES),
-    HOP_WORDS = SPINOR_WORDS + WARP * staged_words(LINK_ENTRIES * sizeof(cplx)),
+    SPINOR_WORDS = WARP * padded_words(SPINOR_BYTES),
+    HOP_WORDS = SPINOR_WORDS + WARP * padded_words(LINK_ENTRIES * sizeof(cplx)),
     AREA_WORDS = 2 * HOP_WORDS
 };
 
 /* A lane's site. One that is not `wanted` only helps to copy. */
-struct staged_site {
+struct lane_site {
     const struct hop_args *a;
-    struct slice s;
+    struct site_cursor s;
     bool wanted;
     uint4 *area;
 };
 
-SITE_FN const void *fetch(const struct staged_site *t, int first_word, const void *record,
+SITE_FN const void *fetch(const struct lane_site *t, int first_word, const void *record,
                           size_t bytes)
 {
-    return stage_in(t->area + first_word, t->wanted ? record : NULL, bytes);
+    return copy_to_shared(t->area + first_word, t->wanted ? record : NULL, bytes);
 }
 
-SITE_FN const cplx *fetched(const struct staged_site *t, const void *record, size_t bytes)
+SITE_FN const cplx *fetched(const struct lane_site *t, const void *record, size_t bytes)
 {
-    const void *staged = fetch(t, 0, record, bytes);
-    await_staged();
-    return (const cplx *)WIDE(staged);
+    const void *copy = fetch(t, 0, record, bytes);
+    await_copies();
+    return (const cplx *)WIDE(copy);
 }
 
-struct staged_hop {
+struct fetched_hop {
     const void *psi, *u;
 };
 
 /* A link is fetched as the aligned words that hold it. */
-SITE_FN struct staged_hop fetch_hop(const struct staged_site *t, int first_word, int mu, int steps)
+SITE_FN struct fetched_hop fetch_hop(const struct lane_site *t, int first_word, int mu, int steps)
 {
     const size_t link_bytes = stored_bytes(LINK_ENTRIES), skipped = mu * link_bytes % 16;
     const char *link =
@@ -53,8 +53,8 @@ SITE_FN struct staged_hop fetch_hop(const struct staged_site *t, int first_word,
                 skipped};
 }
 
-SITE_FN void add_staged_hop(const struct hop_args *a, struct staged_hop hop, int mu, int steps,
-                            strip *sum)
+SITE_FN void add_fetched_hop(const struct hop_args *a, struct fetched_hop hop, int mu, int steps,
+                             strip *sum)
 {
     wilson_add_hop(sum, mu, a->terms.dagger ? steps : -steps,
                    (real)(-a->op.kappa * a->terms.hop_weight),
@@ -63,17 +63,17 @@ SITE_FN void add_staged_hop(const struct hop_args *a, struct staged_hop hop, int
 }
 
 /* Both hops along an axis are fetched at once, so that what neighbouring lanes share is in L1. */
-SITE_FN void add_staged_hops(const struct staged_site *t, int mu, strip *sum)
+SITE_FN void add_hops_along(const struct lane_site *t, int mu, strip *sum)
 {
-    const struct staged_hop ahead = fetch_hop(t, 0, mu, 1),
-                            behind = fetch_hop(t, HOP_WORDS, mu, -1);
-    await_staged();
-    add_staged_hop(t->a, ahead, mu, 1, sum);
-    add_staged_hop(t->a, behind, mu, -1, sum);
+    const struct fetched_hop ahead = fetch_hop(t, 0, mu, 1),
+                             behind = fetch_hop(t, HOP_WORDS, mu, -1);
+    await_copies();
+    add_fetched_hop(t->a, ahead, mu, 1, sum);
+    add_fetched_hop(t->a, behind, mu, -1, sum);
 }
 
 /* One fetch brings the blocks of both chiralities, or with a twist both parts of one. */
-SITE_FN void invert_staged(const struct staged_site *t, strip *v)
+SITE_FN void fetch_and_invert(const struct lane_site *t, strip *v)
 {
     const struct hop_args *a = t->a;
     const cplx *block = NULL;
@@ -89,19 +89,19 @@ SITE_FN void invert_staged(const struct staged_site *t, strip *v)
     }
 }
 
-SITE_FN void load_staged(const struct staged_site *t, const void *tile, strip *v)
+SITE_FN void fetch_spinor(const struct lane_site *t, const void *tile, strip *v)
 {
     const cplx *record =
         fetched(t, spinor_record(tile, t->s.slot, WILSON_ROWS, &t->s), SPINOR_BYTES);
     strips_load(v, WILSON_ROWS, plain_matrix(record, 1), 1);
 }
 
-SITE_FN void add_staged_site_terms(const struct staged_site *t, strip *sum)
+SITE_FN void add_site_terms(const struct lane_site *t, strip *sum)
 {
     const struct hop_args *a = t->a;
     strip v[WILSON_ROWS];
     if (a->terms.site_weight != 0 || a->terms.base_weight != 0)
-        load_staged(t, a->base, v);
+        fetch_spinor(t, a->base, v);
     const cplx *clover = (const cplx *)WIDE((char *)t->area);
     if (a->terms.site_weight != 0 && a->op.site)
         clover = fetched(t, clover_block(&a->op, t->s.site, 0), CLOVER_BYTES);
@@ -115,19 +115,20 @@ SITE_FN void add_staged_site_terms(const struct staged_site *t, strip *sum)
     if (a->terms.base_weight != 0)
         strips_add(sum, WILSON_ROWS, (real)a->terms.base_weight, v);
     if (a->terms.extra_weight != 0) {
-        load_staged(t, a->extra, v);
+        fetch_spinor(t, a->extra, v);
         strips_add(sum, WILSON_ROWS, (real)a->terms.extra_weight, v);
     }
 }
 
 static __global__ void __launch_bounds__(WILSON_THREADS, 3)
-    wilson_kernel(const __grid_constant__ struct hop_args args, int64_t slots, struct slabs slabs)
+    wilson_kernel(const __grid_constant__ struct hop_args args, int64_t slots,
+                  struct block_order order)
 {
     __shared__ uint4 areas[WILSON_THREADS / WARP][AREA_WORDS];
     const struct hop_args *a = &args;
-    const int64_t slot = item_in_slabs(slabs);
-    struct staged_site t = {a, slice_of_item(&a->op, hop_held(a), slot, 1, 1), false,
-                            areas[threadIdx.x / WARP]};
+    const int64_t slot = item_in_order(order);
+    struct lane_site t = {a, cursor_of_item(&a->op, hop_held(a), slot, 1, 1), false,
+                          areas[threadIdx.x / WARP]};
     const bool writes = slot < slots && hop_does_site(a, t.s.p);
     t.wanted = writes && is_among(a->terms.sites, &a->op.box, t.s.p);
     if (!__any_sync(~0u, writes))
@@ -137,19 +138,19 @@ static __global__ void __launch_bounds__(WILSON_THREADS, 3)
     strips_clear(sum, WILSON_ROWS);
     UNROLL
     for (int mu = 0; mu < AXES; mu++)
-        add_staged_hops(&t, mu, sum);
+        add_hops_along(&t, mu, sum);
     if (a->inverse) {
-        invert_staged(&t, sum);
+        fetch_and_invert(&t, sum);
     } else if (a->terms.inverts) {
         wilson_invert(&a->op, NULL, 0, false, sum);
         wilson_invert(&a->op, NULL, 1, false, sum + WILSON_HALF);
     }
-    add_staged_site_terms(&t, sum);
+    add_site_terms(&t, sum);
     if (!t.wanted)
         strips_clear(sum, WILSON_ROWS);
     __syncwarp();
-    strips_store((cplx *)staged_record(t.area, SPINOR_BYTES), 1, sum, WILSON_ROWS, WILSON_ROWS, 1);
-    stage_out(t.area, writes ? (cplx *)a->out + slot * WILSON_ROWS : NULL, SPINOR_BYTES);
+    strips_store((cplx *)shared_record(t.area, SPINOR_BYTES), 1, sum, WILSON_ROWS, WILSON_ROWS, 1);
+    copy_from_shared(t.area, writes ? (cplx *)a->out + slot * WILSON_ROWS : NULL, SPINOR_BYTES);
 }
 
 #endif

@@ -133,11 +133,12 @@ struct dirac dirac_coarsened(struct dirac *op, const struct transfer *p, struct 
     TEMPORARY struct field g = symmetric ? field_view(&h) : field_like(&h, h.precision);
     struct field x = coarse_matrices(p, 1), y = coarse_matrices(p, 2 * AXES);
 
-    const struct joining joining = {.flip = symmetric,
-                                    .identity = how.kind == STARMG_COARSEN_EVEN_ODD && !how.staged,
-                                    .twist = twist};
+    const struct reduce_terms terms = {.flip = symmetric,
+                                       .identity =
+                                           how.kind == STARMG_COARSEN_EVEN_ODD && !how.staged,
+                                       .twist = twist};
     const bool halves_a = symmetric || dirac_traits(op)->site_term == CLOVER_SITE_TERM;
-    const double of_a = 1 - joining.identity, share = halves_a ? of_a / 2 : of_a;
+    const double of_a = 1 - terms.identity, share = halves_a ? of_a / 2 : of_a;
     struct pass pass = {.op = op, .transfer = p, .site_sum = &h, .links = &y};
     pass.form = (struct contraction){.side = FORWARD,
                                      .hops = how.hops,
@@ -153,7 +154,7 @@ struct dirac dirac_coarsened(struct dirac *op, const struct transfer *p, struct 
     FOR_TILES(t, &y) {
         if (symmetric && how.staged)
             insert_reverse(&y, t);
-        insert_reduce(&h, &g, joining, &x, t);
+        insert_reduce(&h, &g, terms, &x, t);
     }
     convert_to_storage(&x, p->v.precision, how.staged);
     convert_to_storage(&y, p->v.precision, how.staged);

@@ -146,7 +146,7 @@ void dirac_need_yhat(struct dirac *op)
         return;
     TEMPORARY struct field adjoint = field_like(&op->inverse, op->inverse.precision);
     FOR_TILES(t, &adjoint)
-        insert_reduce(NULL, &op->inverse, (struct joining){0}, &adjoint, t);
+        insert_reduce(NULL, &op->inverse, (struct reduce_terms){0}, &adjoint, t);
     TEMPORARY_HALO struct halo ahead = halo_exchange(&adjoint, FORWARD_FACES, 1, false);
     TEMPORARY struct field yhat = field_like(&op->links[0], op->inverse.precision);
     FOR_TILES(t, &yhat)

@@ -125,7 +125,7 @@ static void pack_tile(const struct faces *faces, const struct field *in, int t)
         .box = layout_tile_box(&whole, t), .one_parity = faces->one_parity, .form = faces->form};
     for (int f = 0; f < FACES; f++)
         if (faces->packed[t][f])
-            args.piece[f] = piece_of(faces, (struct owner){whole, f / AXES, f % AXES}, t);
+            args.region[f] = piece_of(faces, (struct owner){whole, f / AXES, f % AXES}, t);
     insert_pack(args, in, faces->packed[t], t);
 }
 
@@ -202,10 +202,10 @@ size_t faces_export(const struct faces *faces, enum side side, int mu, bool beyo
     const struct owner owner = owner_of(faces, side, mu, beyond);
     struct unpack_args args = {.face = whole_face(faces, owner),
                                .rows = face_rows(&faces->form, faces->model.shape),
-                               .slices = faces->model.shape.columns,
+                               .columns = faces->model.shape.columns,
                                .form = faces->form,
                                .out_precision = precision};
-    const size_t bytes = (size_t)face_slots(&args.form, args.face) * args.rows * args.slices *
+    const size_t bytes = (size_t)face_slots(&args.form, args.face) * args.rows * args.columns *
                          entry_bytes(precision);
     if (bytes == 0)
         return 0;
@@ -213,12 +213,12 @@ size_t faces_export(const struct faces *faces, enum side side, int mu, bool beyo
     starpu_data_handle_t host =
         handle_wrap(faces->model.rt, STARPU_MAIN_RAM, memset(array, 0, bytes), bytes);
     for (int t = 0; t < tiles_of(faces); t++) {
-        args.piece = piece_of(faces, owner, t);
-        if (volume(args.piece.extent) == 0)
+        args.region = piece_of(faces, owner, t);
+        if (volume(args.region.extent) == 0)
             continue;
         insert_unpack(faces->model.rt, args, faces->model.precision,
                       message ? message : faces->packed[t][face_number(owner.side, mu)], host);
-        args.first_slot += message ? face_slots(&args.form, args.piece) : 0;
+        args.first_slot += message ? face_slots(&args.form, args.region) : 0;
     }
     starpu_data_unregister(host);
     return bytes;

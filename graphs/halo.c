@@ -60,7 +60,7 @@ static void pack_tile(const struct exchange *e, int t)
                 pool_take_message(field->rt, face_bytes(field, args.box.extent, mu, e->depth));
         else if (e->halo.face[next][!side][mu].packed)
             e->outgoing[t][f] = e->halo.face[next][!side][mu].buffer;
-        args.piece[f] = box_face(args.box, side, mu, e->depth);
+        args.region[f] = box_face(args.box, side, mu, e->depth);
         has_any |= e->outgoing[t][f] != NULL;
     }
     if (has_any)

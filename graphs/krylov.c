@@ -5,7 +5,7 @@
 starpu_data_handle_t krylov_vector(const struct vector_call *call)
 {
     const struct field *x = call->field[X];
-    struct results results = {.rows = recipe_of(call->op).results, .columns = 1};
+    struct results results = {.rows = op_traits_of(call->op).results, .columns = 1};
     if (has_mean_of_ratios(call->op))
         results.last_share = (double)volume(x->layout.dims);
     if (results.rows == 0) {

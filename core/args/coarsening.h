@@ -14,8 +14,9 @@ struct aggregates {
                        that */
 };
 
-/* The padding of a row keeps those below it out of its banks of shared memory. */
-enum { STAGED_ROWS = 64, QR_PADDING = 2 };
+/* The QR works on QR_BATCH_ROWS rows of V at a time. Each is padded, so that successive rows start
+ * in different banks of shared memory. */
+enum { QR_BATCH_ROWS = 64, QR_PADDING = 2 };
 
 struct orthonormalise_args {
     struct workspace workspace;
@@ -24,11 +25,11 @@ struct orthonormalise_args {
     struct fault_log faults;
 };
 
-/* Two n x n matrices, the staged rows and their addresses, and two numbers per vector. */
+/* Room for two n x n matrices, a batch of rows with their addresses, and two numbers per vector. */
 SHARED_FN size_t qr_workspace_bytes(int n)
 {
-    return entry_bytes(DOUBLE) * (n + QR_PADDING) * (2 * n + STAGED_ROWS + 1) +
-           sizeof(void *) * STAGED_ROWS;
+    return entry_bytes(DOUBLE) * (n + QR_PADDING) * (2 * n + QR_BATCH_ROWS + 1) +
+           sizeof(void *) * QR_BATCH_ROWS;
 }
 
 struct transfer_args {
@@ -41,8 +42,8 @@ struct transfer_args {
 };
 
 /* A contraction computes L^+ (site_weight A - kappa hops) R for the hops that stay in an aggregate,
- * and L^+ hop R for those that leave it. P has N columns, which count for the chirality of their
- * row. A `wide` operand has all 2N. */
+ * and L^+ hop R for those that leave it. L and R have either N columns, each of which belongs to
+ * the chirality of its row as in P, or all 2N. The latter are called wide. */
 struct contraction {
     enum side side; /* whether links act as forward hops, or as the adjoints of backward ones */
     unsigned hops;
@@ -75,8 +76,8 @@ struct reverse_args {
 
 enum { REDUCE_SIDE = 48 };
 
-/* forward + backward^+ + identity + i twist g5 */
-struct joining {
+/* reduce computes forward + backward^+ + identity + i twist g5. */
+struct reduce_terms {
     bool flip; /* conjugate the adjoint with g5 */
     double identity, twist;
 };
@@ -87,15 +88,17 @@ struct reduce_args {
     const void *backward;
     void *out;
     int vectors;
-    int parts; /* that are added up, in both */
-    struct joining how;
+    int parts; /* the partial sums that each input has on a site */
+    struct reduce_terms how;
 };
 
-/* In the staged graph, the rows that `uv` stores per site. */
-enum { COARSE_PANEL = 4 };
+/* Kernels work on this many rows of a coarse site at a time. */
+enum { COARSE_GROUP_ROWS = 4 };
+
+/* The rows that the uv stage stores on a site, for both chiralities of the right vectors. */
 SHARED_FN int uv_site_rows(enum family family, int half_rows)
 {
-    return family == COARSE_FAMILY ? 4 * COARSE_PANEL * ceil_div(half_rows, COARSE_PANEL)
+    return family == COARSE_FAMILY ? 4 * COARSE_GROUP_ROWS * ceil_div(half_rows, COARSE_GROUP_ROWS)
                                    : 2 * half_rows;
 }
 

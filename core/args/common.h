@@ -12,9 +12,10 @@ struct fault_log {
     struct point dims;
 };
 
-/* Dense problems are solved by at most MAX_TEAMS teams, each with `bytes` of workspace. One that
- * does not fit in a GPU's shared memory lies in `scratch`, which is otherwise NULL. */
-enum { MAX_TEAMS = 264, MAX_SHARED_WORKSPACE = 96 * 1024 };
+/* Dense problems are solved by thread blocks, each with `bytes` of workspace. If that does not fit
+ * in a GPU's shared memory it lies in `scratch`, and there are at most MAX_THREAD_BLOCKS blocks.
+ * Otherwise `scratch` is NULL. */
+enum { MAX_THREAD_BLOCKS = 264, MAX_SHARED_WORKSPACE = 96 * 1024 };
 struct workspace {
     void *scratch;
     size_t bytes;

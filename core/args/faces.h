@@ -10,7 +10,8 @@ struct face_form {
     double a, b, c;
 };
 
-/* Face side * AXES + mu. A piece is what a tile has of one, in global coordinates. */
+/* Face number side * AXES + mu is on that side along mu. A region is the part of a face that lies
+ * in one tile, in global coordinates. */
 enum { FACES = 2 * AXES };
 
 struct pack_args {
@@ -21,16 +22,16 @@ struct pack_args {
     bool whole_sites; /* copy records as they are, whatever they hold */
     bool one_parity;  /* `in` has a record for every two sites */
     struct face_form form;
-    struct box piece[FACES];
+    struct box region[FACES];
     int64_t slots[FACES];
     void *out[FACES];
 };
 
 struct unpack_args {
     const void *in;
-    int64_t first_slot; /* of the piece, in `in` */
-    struct box piece, face;
-    int rows, slices;
+    int64_t first_slot; /* of the region, in `in` */
+    struct box region, face;
+    int rows, columns;
     struct face_form form;
     void *out;
     enum precision out_precision;

@@ -44,7 +44,8 @@ struct convert_args {
     struct fault_log faults, underflows;
 };
 
-/* One real number of a site, as a sum of at most two from the other side. */
+/* One real number of a site, as a weighted sum of at most two in the layout that is read. This is
+ * how gamma bases and orders of components are changed. */
 struct blend {
     int terms;
     int from[2];
@@ -61,7 +62,7 @@ struct array_args {
     enum parity_set sites;
 
     const int32_t *index; /* optional: the position of each site of the tile. Otherwise: */
-    int64_t sites_before; /* the tile, in the rank's box */
+    int64_t sites_before; /* the sites of the rank's box that come before the tile */
     bool z_fastest, halved;
     int64_t first;
     size_t site_bytes;

@@ -4,7 +4,7 @@
 
 #include "core/args/faces.h"
 
-/* Operators that share their kernels. */
+/* Operators that share their kernels. core/families/traits.h has the properties of each. */
 enum family { WILSON_FAMILY, STAGGERED_FAMILY, COARSE_FAMILY };
 
 /* Hop h is along axis h % AXES, of reach 1 for the first four and 3 for the rest. */
@@ -35,11 +35,11 @@ struct hop_terms {
     bool halved;
 };
 
-/* While some faces are on their way from other ranks, one task does the work that needs none of
- * them. Another does the rest, the rim, once they are there. */
+/* While some faces are on their way from other ranks, one task does the interior, which needs none
+ * of them. Another does the exterior once they have arrived. */
 struct overlap {
     unsigned late_faces; /* a bit for each; zero if one task does it all */
-    bool rim;
+    bool exterior;
 };
 
 struct hop_args {
@@ -59,7 +59,7 @@ struct av_form {
     bool wide; /* give each chirality of the input its own columns of the output */
     enum parity_set sites;
     bool halved; /* the spinors have records for those sites only */
-    bool rounds; /* both are null vectors of a Wilson type, on all sites, in its fixed point */
+    bool rounds; /* input and output are fixed-point null vectors of a Wilson type, on all sites */
 };
 
 struct av_args {

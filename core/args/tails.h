@@ -1,4 +1,5 @@
-/* The arguments of kernels that follow a solution into its tail. All fields are double. */
+/* The arguments of kernels that judge a solution's tail, where it is many orders of magnitude below
+ * its largest value. All fields are in double precision. */
 #ifndef CORE_ARGS_TAILS_H
 #define CORE_ARGS_TAILS_H
 

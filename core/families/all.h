@@ -14,12 +14,14 @@
      : (value) == COARSE_FAMILY    ? function(COARSE_FAMILY, __VA_ARGS__)                          \
                                    : __builtin_unreachable())
 
-SHARED_FN int panel_count(enum family family)
+/* A site has this many chiralities. Kernels take the rows of each in groups, and the next two
+ * functions give the rows in a group and the number of groups. */
+SHARED_FN int site_chiralities(enum family family)
 {
     return family == STAGGERED_FAMILY ? 1 : 2;
 }
 
-SHARED_FN int panel_rows(enum family family)
+SHARED_FN int chiral_group_rows(enum family family)
 {
     switch (family) {
     case WILSON_FAMILY:
@@ -27,14 +29,14 @@ SHARED_FN int panel_rows(enum family family)
     case STAGGERED_FAMILY:
         return STAGGERED_ROWS;
     case COARSE_FAMILY:
-        return COARSE_PANEL;
+        return COARSE_GROUP_ROWS;
     }
     __builtin_unreachable();
 }
 
-SHARED_FN int panel_groups(enum family family, int half_rows)
+SHARED_FN int chiral_groups(enum family family, int half_rows)
 {
-    return family == COARSE_FAMILY ? ceil_div(half_rows, COARSE_PANEL) : 1;
+    return family == COARSE_FAMILY ? ceil_div(half_rows, COARSE_GROUP_ROWS) : 1;
 }
 
 #endif

@@ -1,14 +1,14 @@
-/* Coarse operators: see slice.h.
+/* Coarse operators: see cursor.h.
  *
  * The forward hop is Y[4 + mu](x) and the backward one Y[mu](x - mu)^+; with Yhat for Y they give
- * A^-1 H. A group is COARSE_PANEL rows: of the whole site when applying, and of each chirality when
- * coarsening. */
+ * A^-1 H. A group is COARSE_GROUP_ROWS rows: of the whole site when applying, and of each chirality
+ * when coarsening. */
 #ifndef CORE_FAMILIES_COARSE_H
 #define CORE_FAMILIES_COARSE_H
 
-#include "core/families/slice.h"
+#include "core/families/cursor.h"
 
-SITE_FN struct matrix coarse_link(const struct dirac_tile *op, const struct slice *s,
+SITE_FN struct matrix coarse_link(const struct dirac_tile *op, const struct site_cursor *s,
                                   enum side side, int mu, int steps)
 {
     return link_of(op, s, mu, steps, 2 * AXES, (int)side * AXES + mu, 2 * op->half_rows);
@@ -19,18 +19,19 @@ SITE_FN struct matrix coarse_site_term(const struct dirac_tile *op, int64_t site
     return stored_matrix(op->site, site, 2 * op->half_rows, 2 * op->half_rows);
 }
 
-/* sum += weight m v, for the slice's rows and `depth` columns of m. */
-SITE_FN void coarse_add_product(strip *sum, const struct slice *s, int rows, real weight,
+/* sum += weight m v, for the cursor's rows and `depth` columns of m. */
+SITE_FN void coarse_add_product(strip *sum, const struct site_cursor *s, int rows, real weight,
                                 struct matrix m, struct matrix v, int depth)
 {
-    const int row = s->group * COARSE_PANEL;
-    strip product[COARSE_PANEL];
-    strips_clear(product, COARSE_PANEL);
-    matrix_madd(product, COARSE_PANEL, rows - row, submatrix(m, row, 0), v, depth, s->left);
-    strips_add(sum, COARSE_PANEL, weight, product);
+    const int row = s->group * COARSE_GROUP_ROWS;
+    strip product[COARSE_GROUP_ROWS];
+    strips_clear(product, COARSE_GROUP_ROWS);
+    matrix_madd(product, COARSE_GROUP_ROWS, rows - row, submatrix(m, row, 0), v, depth,
+                s->remaining);
+    strips_add(sum, COARSE_GROUP_ROWS, weight, product);
 }
 
-SITE_FN void coarse_apply(const struct hop_args *a, const struct slice *s, strip *sum)
+SITE_FN void coarse_apply(const struct hop_args *a, const struct site_cursor *s, strip *sum)
 {
     const int rows = 2 * a->op.half_rows;
     const real weight = (real)(-a->op.kappa * a->terms.hop_weight);
@@ -51,15 +52,16 @@ SITE_FN void coarse_apply(const struct hop_args *a, const struct slice *s, strip
     const real twist =
         (real)(a->terms.site_weight * a->op.twist) * (a->terms.dagger ? -1.0F : 1.0F);
     UNROLL
-    for (int r = 0; r < COARSE_PANEL; r++) {
-        const int row = min_int(s->group * COARSE_PANEL + r, rows - 1);
+    for (int r = 0; r < COARSE_GROUP_ROWS; r++) {
+        const int row = min_int(s->group * COARSE_GROUP_ROWS + r, rows - 1);
         sum[r] = strip_add_rotated(sum[r], row < a->op.half_rows ? twist : -twist, 1,
-                                   matrix_strip(base, row, s->left));
+                                   matrix_strip(base, row, s->remaining));
     }
 }
 
 /* `chirality` restricts the input to that half of its rows, or is negative. */
-SITE_FN void coarse_av(const struct av_args *a, const struct slice *s, int chirality, strip *sum)
+SITE_FN void coarse_av(const struct av_args *a, const struct site_cursor *s, int chirality,
+                       strip *sum)
 {
     const int half = a->op.half_rows, rows = 2 * half;
     const int first = chirality == 1 ? half : 0;
@@ -70,38 +72,40 @@ SITE_FN void coarse_av(const struct av_args *a, const struct slice *s, int chira
                        chirality < 0 ? rows : half);
 }
 
-/* uv = m times the right vectors: the rows of panel 0, then those of panel 1. */
-SITE_FN void coarse_times_right(const struct contract_args *a, const struct slice *s,
+/* uv = m times the right vectors: first the rows in their chirality, then those in the other. */
+SITE_FN void coarse_times_right(const struct contract_args *a, const struct site_cursor *s,
                                 struct matrix m, strip *uv)
 {
-    const int half = a->op.half_rows, row = s->group * COARSE_PANEL;
+    const int half = a->op.half_rows, row = s->group * COARSE_GROUP_ROWS;
     const bool wide = a->form.wide_right;
     const int first = wide ? 0 : s->chirality * half;
     const struct matrix v = submatrix(right_vectors(s, 2 * half, wide), first, 0);
-    strips_clear(uv, 2 * COARSE_PANEL);
+    strips_clear(uv, 2 * COARSE_GROUP_ROWS);
     UNROLL
     for (int p = 0; p < 2; p++)
-        matrix_madd(p ? uv + COARSE_PANEL : uv, COARSE_PANEL, half - row,
+        matrix_madd(p ? uv + COARSE_GROUP_ROWS : uv, COARSE_GROUP_ROWS, half - row,
                     submatrix(m, (s->chirality ^ p) * half + row, first), v, wide ? 2 * half : half,
-                    s->left);
+                    s->remaining);
 }
 
-SITE_FN void coarse_uv(const struct contract_args *a, const struct slice *s, int mu, strip *uv)
+SITE_FN void coarse_uv(const struct contract_args *a, const struct site_cursor *s, int mu,
+                       strip *uv)
 {
     coarse_times_right(a, s, coarse_link(&a->op, s, a->form.side, mu, 0), uv);
 }
 
-SITE_FN void coarse_project(real weight, const strip *uv, panel *panels)
+SITE_FN void coarse_project(real weight, const strip *uv, chiral_rows *applied)
 {
-    strips_add(panels[0], COARSE_PANEL, weight, uv);
-    strips_add(panels[1], COARSE_PANEL, weight, uv + COARSE_PANEL);
+    strips_add(applied[0], COARSE_GROUP_ROWS, weight, uv);
+    strips_add(applied[1], COARSE_GROUP_ROWS, weight, uv + COARSE_GROUP_ROWS);
 }
 
-SITE_FN void coarse_site(const struct contract_args *a, const struct slice *s, panel *panels)
+SITE_FN void coarse_site(const struct contract_args *a, const struct site_cursor *s,
+                         chiral_rows *applied)
 {
-    strip uv[2 * COARSE_PANEL];
+    strip uv[2 * COARSE_GROUP_ROWS];
     coarse_times_right(a, s, coarse_site_term(&a->op, s->site), uv);
-    coarse_project((real)a->form.site_weight, uv, panels);
+    coarse_project((real)a->form.site_weight, uv, applied);
 }
 
 #endif

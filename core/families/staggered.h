@@ -1,25 +1,25 @@
-/* Staggered, asqtad and HISQ: see slice.h.
+/* Staggered, asqtad and HISQ operators: see cursor.h.
  *
  * With kappa = -1, the forward hop is a fat or long link and the backward one minus its adjoint. A
- * site has three rows, all of the chirality that its parity gives, so only panel 0 is used. */
+ * site has three rows, all of the chirality that its parity gives, so only applied[0] is used. */
 #ifndef CORE_FAMILIES_STAGGERED_H
 #define CORE_FAMILIES_STAGGERED_H
 
-#include "core/families/slice.h"
+#include "core/families/cursor.h"
 
 enum { STAGGERED_ROWS = 3 };
 
 /* sum += weight u psi */
 SITE_FN void staggered_add_hop(strip *sum, real weight, struct matrix u, struct matrix psi,
-                               int left)
+                               int remaining)
 {
     strip v[STAGGERED_ROWS], product[STAGGERED_ROWS];
-    strips_load(v, STAGGERED_ROWS, psi, left);
+    strips_load(v, STAGGERED_ROWS, psi, remaining);
     link_multiply(1, product, u, v);
     strips_add(sum, STAGGERED_ROWS, weight, product);
 }
 
-SITE_FN void staggered_apply(const struct hop_args *a, const struct slice *s, strip *sum)
+SITE_FN void staggered_apply(const struct hop_args *a, const struct site_cursor *s, strip *sum)
 {
     const double size = a->terms.inverts ? a->terms.hop_weight / a->op.scalar : a->terms.hop_weight;
     const real weight = (real)(a->terms.dagger ? -size : size);
@@ -28,15 +28,15 @@ SITE_FN void staggered_apply(const struct hop_args *a, const struct slice *s, st
             continue;
         const int mu = hop % AXES, reach = hop_reach(hop);
         staggered_add_hop(sum, weight, link_of(&a->op, s, hop, 0, AXES, mu, 3),
-                          spinor_beside(a, STAGGERED_ROWS, s, mu, reach), s->left);
+                          spinor_beside(a, STAGGERED_ROWS, s, mu, reach), s->remaining);
         staggered_add_hop(sum, -weight,
                           adjoint_if(true, link_of(&a->op, s, hop, -reach, AXES, mu, 3)),
-                          spinor_beside(a, STAGGERED_ROWS, s, mu, -reach), s->left);
+                          spinor_beside(a, STAGGERED_ROWS, s, mu, -reach), s->remaining);
     }
     if (a->terms.site_weight == 0)
         return;
     strip v[STAGGERED_ROWS];
-    strips_load(v, STAGGERED_ROWS, spinor_at(a->base, s->slot, STAGGERED_ROWS, s), s->left);
+    strips_load(v, STAGGERED_ROWS, spinor_at(a->base, s->slot, STAGGERED_ROWS, s), s->remaining);
     strips_add(sum, STAGGERED_ROWS, (real)(a->terms.site_weight * a->op.scalar), v);
 }
 
@@ -55,11 +55,12 @@ SITE_FN struct point in_same_cube(struct point p, int corner)
 }
 
 /* `chirality` restricts the input to one parity, or is negative. */
-SITE_FN void staggered_av(const struct av_args *a, const struct slice *s, int chirality, strip *sum)
+SITE_FN void staggered_av(const struct av_args *a, const struct site_cursor *s, int chirality,
+                          strip *sum)
 {
     if (!a->form.kd) {
         strip v[STAGGERED_ROWS];
-        strips_load(v, STAGGERED_ROWS, spinor_at(a->in, s->slot, STAGGERED_ROWS, s), s->left);
+        strips_load(v, STAGGERED_ROWS, spinor_at(a->in, s->slot, STAGGERED_ROWS, s), s->remaining);
         strips_add(sum, STAGGERED_ROWS, (real)(1 / a->op.scalar), v);
         return;
     }
@@ -73,40 +74,45 @@ SITE_FN void staggered_av(const struct av_args *a, const struct slice *s, int ch
         const struct matrix k =
             plain_matrix((const cplx *)a->inverse + row * CUBE_ROWS + column, CUBE_ROWS);
         staggered_add_hop(sum, 1, adjoint_if(a->form.dagger, k),
-                          spinor_at(a->in, other, STAGGERED_ROWS, s), s->left);
+                          spinor_at(a->in, other, STAGGERED_ROWS, s), s->remaining);
     }
 }
 
-/* Whether the right vectors of the slice's chirality live on the site `steps` away. */
-SITE_FN bool staggered_has_right(const struct contract_args *a, const struct slice *s, int steps)
+/* Whether the right vectors of the cursor's chirality are nonzero on the site `steps` away. */
+SITE_FN bool staggered_has_right(const struct contract_args *a, const struct site_cursor *s,
+                                 int steps)
 {
     return a->form.wide_right || (s->parity + steps) % 2 == s->chirality;
 }
 
-SITE_FN void staggered_uv(const struct contract_args *a, const struct slice *s, int hop, strip *uv)
+SITE_FN void staggered_uv(const struct contract_args *a, const struct site_cursor *s, int hop,
+                          strip *uv)
 {
     const int mu = hop % AXES, reach = hop_reach(hop);
     strips_clear(uv, STAGGERED_ROWS);
     if (!staggered_has_right(a, s, reach))
         return;
     strip v[STAGGERED_ROWS];
-    strips_load(v, STAGGERED_ROWS, right_vectors(s, STAGGERED_ROWS, a->form.wide_right), s->left);
+    strips_load(v, STAGGERED_ROWS, right_vectors(s, STAGGERED_ROWS, a->form.wide_right),
+                s->remaining);
     link_multiply(1, uv, link_of(&a->op, s, hop, 0, AXES, mu, 3), v);
 }
 
 SITE_FN void staggered_project(const struct contract_args *a, real weight, const strip *uv,
-                               panel *panels)
+                               chiral_rows *applied)
 {
-    strips_add(panels[0], STAGGERED_ROWS, a->form.side == FORWARD ? weight : -weight, uv);
+    strips_add(applied[0], STAGGERED_ROWS, a->form.side == FORWARD ? weight : -weight, uv);
 }
 
-SITE_FN void staggered_site(const struct contract_args *a, const struct slice *s, panel *panels)
+SITE_FN void staggered_site(const struct contract_args *a, const struct site_cursor *s,
+                            chiral_rows *applied)
 {
     if (!staggered_has_right(a, s, 0))
         return;
     strip v[STAGGERED_ROWS];
-    strips_load(v, STAGGERED_ROWS, right_vectors(s, STAGGERED_ROWS, a->form.wide_right), s->left);
-    strips_add(panels[0], STAGGERED_ROWS, (real)(a->form.site_weight * a->op.scalar), v);
+    strips_load(v, STAGGERED_ROWS, right_vectors(s, STAGGERED_ROWS, a->form.wide_right),
+                s->remaining);
+    strips_add(applied[0], STAGGERED_ROWS, (real)(a->form.site_weight * a->op.scalar), v);
 }
 
 #endif

@@ -1,11 +1,11 @@
-/* Wilson, clover, twisted mass and twisted clover: see slice.h, and wilson_inverse.h for av.
+/* Wilson, clover, twisted mass and twisted clover: see cursor.h, and wilson_inverse.h for av.
  *
  * The forward hop is (1 - g_mu) U_mu(x) and the backward one (1 + g_mu) U_mu(x - mu)^+. A site is
  * one group, with rows spin * 3 + colour. */
 #ifndef CORE_FAMILIES_WILSON_H
 #define CORE_FAMILIES_WILSON_H
 
-#include "core/families/slice.h"
+#include "core/families/cursor.h"
 
 enum { WILSON_HALF = 6, WILSON_ROWS = 12 };
 
@@ -39,10 +39,11 @@ SITE_FN void wilson_add_site(strip *sum, const struct dirac_tile *op, const cplx
     strip_add_scaled(2, sum, sum, weight, product);
 }
 
-/* On a CPU, asks for a strip's share of the record two sites on, in the order of memory. */
-SITE_FN void prefetch_spinor(struct matrix psi, int left)
+/* On a CPU, prefetches a part of the record two sites ahead. The strips of this site together cover
+ * all of it, in the order of memory. */
+SITE_FN void prefetch_spinor(struct matrix psi, int remaining)
 {
-    const ptrdiff_t column = psi.row_stride - left;
+    const ptrdiff_t column = psi.row_stride - remaining;
     prefetch((const char *)((const cplx *)psi.entries - column +
                             WILSON_ROWS * (2 * psi.row_stride + column)),
              WILSON_ROWS * sizeof(strip));
@@ -50,18 +51,18 @@ SITE_FN void prefetch_spinor(struct matrix psi, int left)
 
 /* sum += weight (1 + sign g_mu) u psi. The projector has rank 2, so u acts on two spins only. */
 SITE_FN void wilson_add_hop(strip *sum, int mu, real sign, real weight, struct matrix u,
-                            struct matrix psi, int left)
+                            struct matrix psi, int remaining)
 {
     strip v[WILSON_ROWS], half[WILSON_HALF], product[WILSON_HALF];
     if (mu >= 2)
-        prefetch_spinor(psi, left);
-    strips_load(v, WILSON_ROWS, psi, left);
+        prefetch_spinor(psi, remaining);
+    strips_load(v, WILSON_ROWS, psi, remaining);
     strip_project(half, gamma_matrix(mu), sign, v);
     link_multiply(2, product, u, half);
     strip_reconstruct_add(sum, weight, gamma_matrix(mu), sign, product);
 }
 
-/* Of one chirality of A^-1 or its adjoint, where there is no clover term. */
+/* The number that A^-1 or its adjoint is in one chirality, where there is no clover term. */
 SITE_FN cplx wilson_scalar_inverse(const struct dirac_tile *op, int chirality, bool dagger)
 {
     return rounded(
@@ -100,18 +101,18 @@ SITE_FN const cplx *inverse_if_any(const struct dirac_tile *op, const void *inve
     return inverse ? inverse_block(op, inverse, site, chirality) : NULL;
 }
 
-/* With `inverts` there is no adjoint: that would need A^-1 on every neighbour. */
-SITE_FN void wilson_apply(const struct hop_args *a, const struct slice *s, strip *sum)
+/* `inverts` and `dagger` cannot be combined, since that would need A^-1 on every neighbour. */
+SITE_FN void wilson_apply(const struct hop_args *a, const struct site_cursor *s, strip *sum)
 {
     const real weight = (real)(-a->op.kappa * a->terms.hop_weight);
     const real sign = a->terms.dagger ? -1 : 1;
     UNROLL
     for (int mu = 0; mu < AXES; mu++) {
         wilson_add_hop(sum, mu, -sign, weight, link_of(&a->op, s, mu, 0, AXES, mu, 3),
-                       spinor_in(WIDE(record_beside(a, WILSON_ROWS, s, mu, 1)), s), s->left);
+                       spinor_in(WIDE(record_beside(a, WILSON_ROWS, s, mu, 1)), s), s->remaining);
         wilson_add_hop(sum, mu, sign, weight,
                        adjoint_if(true, link_of(&a->op, s, mu, -1, AXES, mu, 3)),
-                       spinor_in(WIDE(record_beside(a, WILSON_ROWS, s, mu, -1)), s), s->left);
+                       spinor_in(WIDE(record_beside(a, WILSON_ROWS, s, mu, -1)), s), s->remaining);
     }
     UNROLL
     for (int chirality = 0; chirality < 2; chirality++) {
@@ -122,36 +123,37 @@ SITE_FN void wilson_apply(const struct hop_args *a, const struct slice *s, strip
         if (a->terms.site_weight == 0)
             continue;
         const cplx *base = spinor_record(a->base, 2 * s->slot + chirality, WILSON_HALF, s);
-        strips_load(v, WILSON_HALF, spinor_in(WIDE(base), s), s->left);
+        strips_load(v, WILSON_HALF, spinor_in(WIDE(base), s), s->remaining);
         wilson_add_site(half, &a->op, clover_block(&a->op, s->site, chirality), chirality,
                         (real)a->terms.site_weight, sign * (real)a->op.twist, v);
     }
 }
 
-SITE_FN void wilson_load_right(strip *v, const struct slice *s)
+SITE_FN void wilson_load_right(strip *v, const struct site_cursor *s)
 {
     const struct matrix right = right_vectors(s, WILSON_ROWS, false);
-    strips_load(v, WILSON_HALF, submatrix(right, s->chirality * WILSON_HALF, 0), s->left);
+    strips_load(v, WILSON_HALF, submatrix(right, s->chirality * WILSON_HALF, 0), s->remaining);
 }
 
-SITE_FN void wilson_uv(const struct contract_args *a, const struct slice *s, int mu, strip *uv)
+SITE_FN void wilson_uv(const struct contract_args *a, const struct site_cursor *s, int mu,
+                       strip *uv)
 {
     strip v[WILSON_HALF];
     wilson_load_right(v, s);
     link_multiply(2, uv, link_of(&a->op, s, mu, 0, AXES, mu, 3), v);
 }
 
-SITE_FN void wilson_project(const struct contract_args *a, const struct slice *s, int mu,
-                            real weight, const strip *uv, panel *panels)
+SITE_FN void wilson_project(const struct contract_args *a, const struct site_cursor *s, int mu,
+                            real weight, const strip *uv, chiral_rows *applied)
 {
     /* The two chiral blocks of g_t are equal, and those of the others opposite. */
     const int sign = (a->form.side == FORWARD ? -1 : 1) * (mu < 3 ? -chiral_sign(s->chirality) : 1);
-    strips_add(panels[0], WILSON_HALF, weight, uv);
-    strip_gamma_block_add(panels[1], weight * (real)sign, gamma_matrix(mu), 0, uv);
+    strips_add(applied[0], WILSON_HALF, weight, uv);
+    strip_gamma_block_add(applied[1], weight * (real)sign, gamma_matrix(mu), 0, uv);
 }
 
-/* As wilson_add_site, but with twice the lower triangle of C for the whole. That and its adjoint
- * make up 2 C, for half of the flops. */
+/* As wilson_add_site, but C is replaced by its diagonal plus twice its strict lower triangle. That
+ * matrix and its adjoint add up to 2 C, and it takes half of the flops. */
 SITE_FN void wilson_add_half_site(strip *sum, const struct dirac_tile *op, const cplx *block,
                                   int chirality, real weight, real twist, const strip *v)
 {
@@ -173,17 +175,18 @@ SITE_FN void wilson_add_half_site(strip *sum, const struct dirac_tile *op, const
     }
 }
 
-/* The backward pass enters X as its adjoint. */
+/* The backward pass enters X as its adjoint, so its twist has the other sign. */
 SHARED_FN double wilson_pass_twist(const struct contract_args *a)
 {
     return a->form.side == FORWARD ? a->op.twist : -a->op.twist;
 }
 
-SITE_FN void wilson_site(const struct contract_args *a, const struct slice *s, panel *panels)
+SITE_FN void wilson_site(const struct contract_args *a, const struct site_cursor *s,
+                         chiral_rows *applied)
 {
     strip v[WILSON_HALF];
     wilson_load_right(v, s);
-    wilson_add_half_site(panels[0], &a->op, clover_block(&a->op, s->site, s->chirality),
+    wilson_add_half_site(applied[0], &a->op, clover_block(&a->op, s->site, s->chirality),
                          s->chirality, (real)a->form.site_weight, (real)wilson_pass_twist(a), v);
 }
 

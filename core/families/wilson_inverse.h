@@ -70,7 +70,8 @@ LARGE_FN bool invert_clover(cplx *inverse, const struct dirac_tile *op, int64_t 
     return regular;
 }
 
-/* The block that av applies, or NULL for the scalar. One that is not stored goes to `solved`. */
+/* The block that av applies, or NULL if A is a number. If no inverse is stored, it is computed into
+ * `solved`. */
 SITE_FN const cplx *wilson_av_block(const struct av_args *a, int64_t site, int chirality,
                                     cplx *solved)
 {
@@ -80,19 +81,20 @@ SITE_FN const cplx *wilson_av_block(const struct av_args *a, int64_t site, int c
     return solved;
 }
 
-/* All of one lane's strips, for the chirality s->group, so that an inverse is solved for once. */
-SITE_FN void wilson_av(const struct av_args *a, struct slice *s, int lane)
+/* Applies A^-1 to all strips of one lane in the chirality s->group, so that an inverse that is not
+ * stored is computed only once. */
+SITE_FN void wilson_av(const struct av_args *a, struct site_cursor *s, int lane)
 {
     ALIGNED(16) cplx solved[MOST_INVERSE_ENTRIES];
     const cplx *block = (const cplx *)WIDE(wilson_av_block(a, s->site, s->group, solved));
     const int64_t half = 2 * s->slot + s->group;
     FOR_STRIPS(column, lane, s->columns) {
-        slice_move_to(s, column);
+        cursor_move_to(s, column);
         strip v[WILSON_HALF];
-        strips_load(v, WILSON_HALF, spinor_at(a->in, half, WILSON_HALF, s), s->left);
+        strips_load(v, WILSON_HALF, spinor_at(a->in, half, WILSON_HALF, s), s->remaining);
         wilson_invert(&a->op, block, s->group, a->form.dagger, v);
         strips_store((cplx *)a->out + half * WILSON_HALF * s->columns + column, s->columns, v,
-                     WILSON_HALF, WILSON_HALF, s->left);
+                     WILSON_HALF, WILSON_HALF, s->remaining);
     }
 }
 

@@ -23,12 +23,13 @@
 #include "core/kernels/survey.h"
 #include "core/kernels/tails.h"
 #include "core/kernels/total.h"
-#define VARIANT_KERNELS(item, team)                                                                \
-    STORAGE_KERNELS(item, team) ARITHMETIC_KERNELS(item, team) DOUBLE_KERNELS(item, team)
+#define VARIANT_KERNELS(item, problem)                                                             \
+    STORAGE_KERNELS(item, problem) ARITHMETIC_KERNELS(item, problem) DOUBLE_KERNELS(item, problem)
 #elif STORAGE == 1
-#define VARIANT_KERNELS(item, team) STORAGE_KERNELS(item, team) ARITHMETIC_KERNELS(item, team)
+#define VARIANT_KERNELS(item, problem)                                                             \
+    STORAGE_KERNELS(item, problem) ARITHMETIC_KERNELS(item, problem)
 #else
-#define VARIANT_KERNELS(item, team) STORAGE_KERNELS(item, team)
+#define VARIANT_KERNELS(item, problem) STORAGE_KERNELS(item, problem)
 #endif
 
 #define STORAGE_STAGE_ENTRIES                                                                      \

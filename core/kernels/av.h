@@ -1,4 +1,5 @@
-/* The av kernel: A^-1 or K on spinors. An item is one lane of one group of rows of a site. */
+/* The av kernel: A^-1 or K on spinors. codelets/av.c has the formula. An item is one lane of one
+ * group of rows of a site. */
 #ifndef CORE_KERNELS_AV_H
 #define CORE_KERNELS_AV_H
 
@@ -14,13 +15,13 @@ SHARED_FN int64_t av_items(const struct av_args *a)
 {
     if (a->form.rounds)
         return volume(a->op.box.extent) * WARP;
-    return held_slots(&a->op.box, av_held(a)) * row_groups(&a->op, panel_rows(a->op.family)) *
-           lanes_for(a->columns);
+    return held_slots(&a->op.box, av_held(a)) *
+           row_groups(&a->op, chiral_group_rows(a->op.family)) * lanes_for(a->columns);
 }
 
-/* Gives a group of rows on the parity that av leaves alone. */
-SITE_FN void av_pass_over(const struct av_args *a, const struct slice *s, int64_t row, int count,
-                          int lane)
+/* Fills a group of rows on the parity that av skips, from `rest` or with zeros. */
+SITE_FN void av_pass_over(const struct av_args *a, const struct site_cursor *s, int64_t row,
+                          int count, int lane)
 {
     for (int k = lane; k < count * s->columns; k += lanes_for(s->columns)) {
         const int64_t entry = row * s->columns + k;
@@ -30,9 +31,10 @@ SITE_FN void av_pass_over(const struct av_args *a, const struct slice *s, int64_
 
 SITE_FN void av_of_family(enum family family, const struct av_args *a, int64_t item)
 {
-    const int count = panel_rows(family), rows = site_rows(family, a->op.half_rows);
+    const int count = chiral_group_rows(family), rows = site_rows(family, a->op.half_rows);
     const int lane = (int)(item % lanes_for(a->columns));
-    struct slice s = slice_of_item(&a->op, av_held(a), item, row_groups(&a->op, count), a->columns);
+    struct site_cursor s =
+        cursor_of_item(&a->op, av_held(a), item, row_groups(&a->op, count), a->columns);
     const int first = s.group * count, valid = min_int(count, rows - first);
     const int64_t row = s.slot * rows + first;
     if (!is_among(a->form.sites, &a->op.box, s.p)) {
@@ -46,20 +48,21 @@ SITE_FN void av_of_family(enum family family, const struct av_args *a, int64_t i
     const int blocks = a->form.wide ? 2 : 1;
     for (int block = 0; block < blocks; block++) {
         FOR_STRIPS(column, lane, a->columns) {
-            slice_move_to(&s, column);
-            strip sum[COARSE_PANEL];
+            cursor_move_to(&s, column);
+            strip sum[COARSE_GROUP_ROWS];
             strips_clear(sum, count);
             if (family == STAGGERED_FAMILY)
                 staggered_av(a, &s, a->form.wide ? block : -1, sum);
             else if (family == COARSE_FAMILY)
                 coarse_av(a, &s, a->form.wide ? block : -1, sum);
             strips_store((cplx *)a->out + (row * blocks + block) * a->columns + column,
-                         blocks * a->columns, sum, count, valid, s.left);
+                         blocks * a->columns, sum, count, valid, s.remaining);
         }
     }
 }
 
-/* One lane's share of a chirality. Returns its largest size, and if asked stores it in `units`. */
+/* Applies A^-1 to one lane's columns in one chirality, and returns their largest absolute value. If
+ * `stores`, it writes them times `units` as integers. */
 SITE_FN float av_round_half(const struct av_args *a, int64_t site, int chirality, int lane,
                             bool stores, float units)
 {
@@ -90,7 +93,8 @@ SITE_FN float av_round_half(const struct av_args *a, int64_t site, int chirality
     return peak;
 }
 
-/* A warp takes a site. Computing it twice costs less than a copy in floating point would. */
+/* A warp takes a site, and computes it twice: to find the scale, and to store it. That costs less
+ * than a temporary field in floating point would. */
 SITE_FN void av_round(const struct av_args *a, int64_t site, int lane)
 {
     const int entries = WILSON_ROWS * a->columns;

@@ -48,10 +48,10 @@ SITE_FN void retile_item(const struct retile_args *a, int64_t item)
     const size_t from = (size_t)index_of(point_add(p, a->from.offset), a->from.within);
     const size_t to = (size_t)index_of(point_add(p, a->to.offset), a->to.within);
     const size_t offset = warp % segments * segment_bytes(),
-                 left = retile_run(a) * a->record_bytes - offset;
+                 remaining = retile_run(a) * a->record_bytes - offset;
     copy_bytes((char *)a->out + to * a->record_bytes + offset,
                (const char *)a->in + from * a->record_bytes + offset,
-               left < segment_bytes() ? left : segment_bytes(), (int)(item % WARP), WARP);
+               remaining < segment_bytes() ? remaining : segment_bytes(), (int)(item % WARP), WARP);
 }
 
 SHARED_FN int64_t checkerboard_items(const struct checkerboard_args *a)

@@ -1,4 +1,5 @@
-/* Kernels that change the storage format: convert and rescale. */
+/* Kernels that change the storage format: convert, whose formula is in codelets/convert.c, and
+ * rescale. */
 #ifndef CORE_KERNELS_CONVERT_H
 #define CORE_KERNELS_CONVERT_H
 
@@ -53,7 +54,8 @@ SITE_FN void store_scale(char *part, int entries, float scale)
     *(float *)(part + scale_offset(STORED_PRECISION, entries)) = scale;
 }
 
-/* Returns the integers per unit for values up to `peak`. One lane `writes` their scale. */
+/* Chooses the scale of a part whose largest absolute value is `peak`, and returns its inverse. The
+ * one lane that `writes` stores it. */
 SITE_FN double store_scale_for(char *part, int entries, double peak, bool writes)
 {
     const float scale = (float)(peak / fixed_point_limit(STORED_PRECISION));

@@ -1,7 +1,8 @@
-/* The hop kernel: an operator on spinors. An item is one lane of one group of rows of a site.
+/* The hop kernel (the dslash): an operator on spinors. An item is one lane of one group of rows of
+ * a site.
  *
- * Each processor loops over the items itself, with `family` as a constant, and `columns` too if it
- * likes. */
+ * Each processor has its own loop over the items. It passes `family` as a constant, and may pass
+ * `columns` as one too. */
 #ifndef CORE_KERNELS_HOP_H
 #define CORE_KERNELS_HOP_H
 
@@ -14,12 +15,12 @@ SHARED_FN enum parity_set hop_held(const struct hop_args *a)
 
 SHARED_FN int hop_group_rows(enum family family)
 {
-    return family == WILSON_FAMILY ? (int)WILSON_ROWS : panel_rows(family);
+    return family == WILSON_FAMILY ? (int)WILSON_ROWS : chiral_group_rows(family);
 }
 
 SHARED_FN int hop_groups(enum family family, const struct hop_args *a)
 {
-    return family == COARSE_FAMILY ? row_groups(&a->op, COARSE_PANEL) : 1;
+    return family == COARSE_FAMILY ? row_groups(&a->op, COARSE_GROUP_ROWS) : 1;
 }
 
 SHARED_FN int hop_site_rows(enum family family, const struct hop_args *a)
@@ -36,11 +37,11 @@ SHARED_FN int64_t hop_items(const struct hop_args *a)
 SITE_FN bool hop_does_site(const struct hop_args *a, struct point p)
 {
     return !a->overlap.late_faces ||
-           box_holds(interior_of(&a->op, a->overlap.late_faces), p) != a->overlap.rim;
+           box_holds(interior_of(&a->op, a->overlap.late_faces), p) != a->overlap.exterior;
 }
 
-/* The slice's first entry in a tile of spinors. */
-SITE_FN cplx *group_in(enum family family, const struct hop_args *a, const struct slice *s,
+/* The cursor's first entry in a tile of spinors. */
+SITE_FN cplx *group_in(enum family family, const struct hop_args *a, const struct site_cursor *s,
                        const void *tile)
 {
     const cplx *record = spinor_record(tile, s->slot, hop_site_rows(family, a), s);
@@ -48,37 +49,39 @@ SITE_FN cplx *group_in(enum family family, const struct hop_args *a, const struc
            (ptrdiff_t)s->group * hop_group_rows(family) * s->columns + s->column;
 }
 
-SITE_FN int valid_group_rows(enum family family, const struct hop_args *a, const struct slice *s)
+SITE_FN int valid_group_rows(enum family family, const struct hop_args *a,
+                             const struct site_cursor *s)
 {
-    return family == COARSE_FAMILY ? hop_site_rows(family, a) - s->group * COARSE_PANEL
+    return family == COARSE_FAMILY ? hop_site_rows(family, a) - s->group * COARSE_GROUP_ROWS
                                    : hop_group_rows(family);
 }
 
-SITE_FN void add_spinor(enum family family, const struct hop_args *a, const struct slice *s,
+SITE_FN void add_spinor(enum family family, const struct hop_args *a, const struct site_cursor *s,
                         double weight, const void *tile, strip *sum)
 {
     if (weight == 0)
         return;
     const struct matrix v = plain_matrix(group_in(family, a, s, tile), s->columns);
     if (family == WILSON_FAMILY)
-        prefetch_spinor(v, s->left);
+        prefetch_spinor(v, s->remaining);
     UNROLL
     for (int r = 0; r < hop_group_rows(family); r++)
         if (r < valid_group_rows(family, a, s))
-            sum[r] = strip_fma(sum[r], (real)weight, matrix_strip(v, r, s->left));
+            sum[r] = strip_fma(sum[r], (real)weight, matrix_strip(v, r, s->remaining));
 }
 
 SITE_FN void hop_item(enum family family, int columns, const struct hop_args *a, int64_t item)
 {
-    struct slice s = slice_of_item(&a->op, hop_held(a), item, hop_groups(family, a), columns);
+    struct site_cursor s =
+        cursor_of_item(&a->op, hop_held(a), item, hop_groups(family, a), columns);
     if (!hop_does_site(a, s.p))
         return;
     FOR_STRIPS(column, (int)(item % lanes_for(columns)), columns) {
-        slice_move_to(&s, column);
+        cursor_move_to(&s, column);
         strip sum[WILSON_ROWS];
         strips_clear(sum, hop_group_rows(family));
         if (family == WILSON_FAMILY)
-            prefetch_spinor(plain_matrix(group_in(family, a, &s, a->out), columns), s.left);
+            prefetch_spinor(plain_matrix(group_in(family, a, &s, a->out), columns), s.remaining);
         if (is_among(a->terms.sites, &a->op.box, s.p)) {
             switch (family) {
             case WILSON_FAMILY:
@@ -95,7 +98,7 @@ SITE_FN void hop_item(enum family family, int columns, const struct hop_args *a,
             add_spinor(family, a, &s, a->terms.extra_weight, a->extra, sum);
         }
         strips_store(group_in(family, a, &s, a->out), columns, sum, hop_group_rows(family),
-                     valid_group_rows(family, a, &s), s.left);
+                     valid_group_rows(family, a, &s), s.remaining);
     }
 }
 

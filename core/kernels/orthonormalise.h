@@ -9,9 +9,9 @@
 #define CORE_KERNELS_ORTHONORMALISE_H
 
 #include "core/kernels/transfer.h"
-#include "core/tile.h"
+#include "core/matrix8x8.h"
 
-/* The least share of its norm that a vector must keep. */
+/* A vector counts as dependent if orthogonalising leaves less than this fraction of its norm. */
 #define LEAST_KEPT (REAL_BYTES == 8 ? 1e-13 : 1e-6)
 #define LEAST_PIVOT 1e-9
 #define GRAM_SHIFT 1e-10
@@ -20,36 +20,36 @@ enum { MAX_QR_PASSES = 8 };
 
 struct qr {
     const struct orthonormalise_args *args;
-    struct team team;
+    struct thread_block threads;
     int64_t half; /* 2 * aggregate + chirality */
     int n, rows;
-    int pitch;        /* of the rows of `gram` and `staged` */
+    int pitch;        /* of the rows of `gram` and `batch` */
     dcomplex *gram;   /* G, and later the matrix that V is multiplied by; upper triangles only */
     dcomplex *factor; /* R, for V with unit columns */
-    dcomplex *staged; /* STAGED_ROWS rows of V */
+    dcomplex *batch;  /* QR_BATCH_ROWS rows of V */
     cplx **sources;   /* where those came from; NULL for rows of zeros */
     double *norms, *kept;
 };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): it declares a name
 #define FOR_LANES(k, count, qr)                                                                    \
-    for (int k = (qr)->team.lane; (k) < (count); (k) += (qr)->team.lanes)
+    for (int k = (qr)->threads.lane; (k) < (count); (k) += (qr)->threads.lanes)
 // NOLINTEND(bugprone-macro-parentheses)
 
-SITE_FN void stage_rows(const struct qr *qr, int first)
+SITE_FN void load_rows(const struct qr *qr, int first)
 {
     const struct aggregates *tile = &qr->args->tile;
-    team_sync();
-    FOR_LANES(r, STAGED_ROWS, qr) {
+    sync_threads();
+    FOR_LANES(r, QR_BATCH_ROWS, qr) {
         const struct point p = aggregate_site(tile, qr->half / 2, (first + r) / tile->half_rows);
         const int row = first_chiral_row(tile, p, (int)(qr->half % 2));
         const int64_t at =
             index_of(p, tile->box.extent) * fine_rows(tile) + row + (first + r) % tile->half_rows;
         qr->sources[r] = first + r < qr->rows && row >= 0 ? (cplx *)qr->args->v + at * qr->n : NULL;
     }
-    team_sync();
+    sync_threads();
     /* A lane has the loads of several rows in flight together. */
-    enum { TOGETHER = 8, APART = STAGED_ROWS / TOGETHER };
+    enum { TOGETHER = 8, APART = QR_BATCH_ROWS / TOGETHER };
     FOR_LANES(k, APART * qr->n, qr) {
         const int row = k / qr->n, column = k % qr->n;
         cplx entries[TOGETHER];
@@ -60,9 +60,9 @@ SITE_FN void stage_rows(const struct qr *qr, int first)
         }
         UNROLL
         for (int i = 0; i < TOGETHER; i++)
-            qr->staged[(row + i * APART) * qr->pitch + column] = widened(entries[i]);
+            qr->batch[(row + i * APART) * qr->pitch + column] = widened(entries[i]);
     }
-    team_sync();
+    sync_threads();
 }
 
 /* sum + a[k] b[k] over k < count, or with conj a. Four separate sums keep a CPU's pipelines full.
@@ -82,20 +82,20 @@ SITE_FN dcomplex add_dot(dcomplex sum, bool conjugate, const dcomplex *a, ptrdif
                                 : d_make(re_re - im_im, re_im + im_re));
 }
 
-/* Warps take turns at the tiles of a product. */
-SITE_FN bool is_turn(const struct qr *qr, int tile)
+/* The warps take turns at the 8 x 8 blocks of a product. */
+SITE_FN bool is_turn(const struct qr *qr, int number)
 {
-    return (tile & (qr->team.lanes / WARP - 1)) == qr->team.lane / WARP;
+    return (number & (qr->threads.lanes / WARP - 1)) == qr->threads.lane / WARP;
 }
 
 SITE_FN void add_to_gram(const struct qr *qr, int row, int column, bool is_first)
 {
-    const struct tile_factor left = {qr->staged + row, 1, qr->pitch, qr->n - row, true},
-                             right = {qr->staged + column, 1, qr->pitch, qr->n - column, false};
-    const struct tile sums = tile_product(left, right, STAGED_ROWS);
-    for (int e = 0; e < TILE_SHARE; e++) {
-        const int place = qr->team.lane % WARP * TILE_SHARE + e, i = row + place / TILE,
-                  j = column + place % TILE;
+    const struct mma_factor left = {qr->batch + row, 1, qr->pitch, qr->n - row, true},
+                            right = {qr->batch + column, 1, qr->pitch, qr->n - column, false};
+    const struct matrix8x8 sums = product8x8(left, right, QR_BATCH_ROWS);
+    for (int e = 0; e < ENTRIES_PER_LANE; e++) {
+        const int place = qr->threads.lane % WARP * ENTRIES_PER_LANE + e,
+                  i = row + place / MMA_SIDE, j = column + place % MMA_SIDE;
         dcomplex *entry = &qr->gram[i * qr->pitch + j];
         if (i < qr->n && j < qr->n)
             *entry = d_add(is_first ? d_make(0, 0) : *entry, d_make(sums.re[e], sums.im[e]));
@@ -105,18 +105,18 @@ SITE_FN void add_to_gram(const struct qr *qr, int row, int column, bool is_first
 SITE_FN void form_gram(const struct qr *qr)
 {
     const int n = qr->n;
-    for (int first = 0; first < qr->rows; first += STAGED_ROWS) {
-        stage_rows(qr, first);
+    for (int first = 0; first < qr->rows; first += QR_BATCH_ROWS) {
+        load_rows(qr, first);
         int number = 0;
-        for (int i = 0; i < n; i += TILE)
-            for (int j = i; j < n; j += TILE)
+        for (int i = 0; i < n; i += MMA_SIDE)
+            for (int j = i; j < n; j += MMA_SIDE)
                 if (is_turn(qr, number++))
                     add_to_gram(qr, i, j, first == 0);
     }
-    team_sync();
+    sync_threads();
     FOR_LANES(j, n, qr)
         qr->norms[j] = sqrt(qr->gram[j * qr->pitch + j].re);
-    team_sync();
+    sync_threads();
 }
 
 /* False if a pivot is too small to trust. */
@@ -124,20 +124,20 @@ SITE_FN bool factorise(const struct qr *qr, double shift)
 {
     const int n = qr->n;
     dcomplex *r = qr->factor;
-    team_sync();
+    sync_threads();
     for (int i = 0; i < n; i++) {
         const double pivot = 1 + shift - add_dot(d_make(0, 0), true, r + i, n, r + i, n, i).re;
         if (shift == 0 && !(pivot > LEAST_PIVOT))
             return false;
         const double diagonal = sqrt(fmax(pivot, shift));
-        for (int j = i + qr->team.lane; j < n; j += qr->team.lanes) {
+        for (int j = i + qr->threads.lane; j < n; j += qr->threads.lanes) {
             const dcomplex overlap =
                 d_scale(1 / qr->norms[i] / qr->norms[j], qr->gram[i * qr->pitch + j]);
             const dcomplex rest =
                 d_sub(overlap, add_dot(d_make(0, 0), true, r + i, n, r + j, n, i));
             r[i * n + j] = j == i ? d_make(diagonal, 0) : d_scale(1 / diagonal, rest);
         }
-        team_sync();
+        sync_threads();
     }
     return true;
 }
@@ -161,24 +161,25 @@ SITE_FN double invert_factor(const struct qr *qr)
             size += d_norm2(inverse[i * pitch + j]);
             inverse[i * pitch + j] = d_scale(1 / qr->norms[i], inverse[i * pitch + j]);
         }
-        qr->staged[j].re = size;
+        qr->batch[j].re = size;
     }
-    team_sync();
+    sync_threads();
     double total = 0;
     for (int j = 0; j < n; j++)
-        total += qr->staged[j].re;
+        total += qr->batch[j].re;
     return total;
 }
 
-SITE_FN void replace_tile(const struct qr *qr, int row, int column)
+SITE_FN void replace_8x8(const struct qr *qr, int row, int column)
 {
-    const struct tile_factor left = {qr->staged + (ptrdiff_t)row * qr->pitch, qr->pitch, 1, TILE,
-                                     false},
-                             right = {qr->gram + column, 1, qr->pitch, qr->n - column, false};
-    const struct tile sums = tile_product(left, right, min_int(column + TILE, qr->n));
-    for (int e = 0; e < TILE_SHARE; e++) {
-        const int place = qr->team.lane % WARP * TILE_SHARE + e, j = column + place % TILE;
-        cplx *source = qr->sources[row + place / TILE];
+    const struct mma_factor left = {qr->batch + (ptrdiff_t)row * qr->pitch, qr->pitch, 1, MMA_SIDE,
+                                    false},
+                            right = {qr->gram + column, 1, qr->pitch, qr->n - column, false};
+    const struct matrix8x8 sums = product8x8(left, right, min_int(column + MMA_SIDE, qr->n));
+    for (int e = 0; e < ENTRIES_PER_LANE; e++) {
+        const int place = qr->threads.lane % WARP * ENTRIES_PER_LANE + e,
+                  j = column + place % MMA_SIDE;
+        cplx *source = qr->sources[row + place / MMA_SIDE];
         if (source && j < qr->n)
             source[j] = rounded(d_make(sums.re[e], sums.im[e]));
     }
@@ -186,17 +187,18 @@ SITE_FN void replace_tile(const struct qr *qr, int row, int column)
 
 SITE_FN void multiply_by_inverse(const struct qr *qr)
 {
-    for (int first = 0; first < qr->rows; first += STAGED_ROWS) {
-        stage_rows(qr, first);
+    for (int first = 0; first < qr->rows; first += QR_BATCH_ROWS) {
+        load_rows(qr, first);
         int number = 0;
-        for (int j = 0; j < qr->n; j += TILE)
-            for (int i = 0; i < STAGED_ROWS; i += TILE)
+        for (int j = 0; j < qr->n; j += MMA_SIDE)
+            for (int i = 0; i < QR_BATCH_ROWS; i += MMA_SIDE)
                 if (is_turn(qr, number++))
-                    replace_tile(qr, i, j);
+                    replace_8x8(qr, i, j);
     }
 }
 
-/* The first vector that has lost too much, or -1. What it keeps is the product of R's diagonals. */
+/* The first vector that depends on earlier ones, or -1. The fraction of its norm that a vector
+ * keeps is the product of its diagonal entries of R over all passes. */
 SITE_FN int first_dependent(const struct qr *qr, int pass)
 {
     FOR_LANES(j, qr->n, qr) {
@@ -204,28 +206,28 @@ SITE_FN int first_dependent(const struct qr *qr, int pass)
         const double before = pass ? qr->kept[j] * norm : norm > 0 && norm < INFINITY;
         qr->kept[j] = before * qr->factor[j * qr->n + j].re;
     }
-    team_sync();
+    sync_threads();
     for (int j = 0; j < qr->n; j++)
         if (!(qr->kept[j] >= LEAST_KEPT))
             return j;
     return -1;
 }
 
-SITE_FN void orthonormalise_team(const struct orthonormalise_args *a, int64_t half,
-                                 struct team team)
+SITE_FN void orthonormalise_problem(const struct orthonormalise_args *a, int64_t half,
+                                    struct thread_block threads)
 {
     const int n = a->tile.vectors;
     struct qr qr;
     qr.args = a;
-    qr.team = team;
+    qr.threads = threads;
     qr.half = half;
     qr.n = n;
     qr.pitch = n + QR_PADDING;
     qr.rows = (int)volume(a->tile.block) * a->tile.half_rows;
-    qr.gram = (dcomplex *)team.workspace;
+    qr.gram = (dcomplex *)threads.workspace;
     qr.factor = qr.gram + (ptrdiff_t)n * qr.pitch;
-    qr.staged = qr.factor + (ptrdiff_t)n * n;
-    qr.norms = (double *)(qr.staged + (ptrdiff_t)STAGED_ROWS * qr.pitch);
+    qr.batch = qr.factor + (ptrdiff_t)n * n;
+    qr.norms = (double *)(qr.batch + (ptrdiff_t)QR_BATCH_ROWS * qr.pitch);
     qr.kept = qr.norms + n;
     qr.sources = (cplx **)(qr.kept + n);
 

@@ -1,12 +1,13 @@
-/* Kernels on faces: pack copies, twists and projects them, and unpack gives them to a host. A
- * packed piece is whole sites, or else one part for each slot and slice. */
+/* Kernels on faces: pack copies, twists and projects them (see codelets/pack.c), and unpack gives
+ * them to a host. A packed region is either whole records, or one part for each slot and column.
+ * The columns are a host's fifth dimension, or the two flavours of a doublet. */
 #ifndef CORE_KERNELS_PACK_H
 #define CORE_KERNELS_PACK_H
 
 #include "core/kernels/convert.h"
 #include "core/matrix.h"
 
-/* A CPU walks from slot to slot, which spares it the divisions. */
+/* On a CPU an item is a run of slots, since stepping from one to the next needs no division. */
 enum { FACE_RUN = WARP == 1 ? 4096 : 1, PREFETCH_SITES = 24, LARGEST_PREFETCH = 512 };
 
 /* The next site of a box, in storage order. */
@@ -22,31 +23,31 @@ SITE_FN struct point point_after(struct point p, struct point extent)
     return p;
 }
 
-/* A slot's site for one slice, from its first site. Sites 2k and 2k + 1 of any box differ in
- * parity. The second may lie beyond the box's last time slice. */
-SITE_FN struct point slot_site(const struct face_form *form, const struct box *piece,
-                               struct point first, int slice)
+/* The site that a slot holds in one column, given the first of the slot's two sites. Sites 2k and
+ * 2k + 1 of any box differ in parity. The second may lie beyond the box's last time slice. */
+SITE_FN struct point slot_site(const struct face_form *form, const struct box *region,
+                               struct point first, int column)
 {
-    const int parity = (parity_of(piece, first) + (form->five_dimensional ? slice : 0)) & 1;
-    return (unsigned)form->sites >> parity & 1 ? first : point_after(first, piece->extent);
+    const int parity = (parity_of(region, first) + (form->five_dimensional ? column : 0)) & 1;
+    return (unsigned)form->sites >> parity & 1 ? first : point_after(first, region->extent);
 }
 
-SITE_FN void load_slice(cplx *psi, struct matrix site, int slice)
+SITE_FN void load_column(cplx *psi, struct matrix site, int column)
 {
     UNROLL
     for (int r = 0; r < 12; r++)
-        psi[r] = matrix_entry(site, r, slice);
+        psi[r] = matrix_entry(site, r, column);
 }
 
-SITE_FN void twist_slice(const struct face_form *form, cplx *psi, struct matrix site, int slice)
+SITE_FN void twist_column(const struct face_form *form, cplx *psi, struct matrix site, int column)
 {
     cplx sum[12];
     SPINOR(clear)(4, sum);
     if (form->doublet) {
-        load_slice(sum, site, 1 - slice);
+        load_column(sum, site, 1 - column);
         SPINOR(scale)(4, sum, c_make((real)(form->a * form->c), 0), sum);
     }
-    const real twist = (real)(form->a * (form->doublet && slice ? -form->b : form->b));
+    const real twist = (real)(form->a * (form->doublet && column ? -form->b : form->b));
     SPINOR(gamma_add)(sum, twist, starmg_gamma_times_i(gamma_matrix(STARMG_GAMMA_5)), psi);
     SPINOR(add_scaled)(4, psi, sum, (real)form->a, psi);
 }
@@ -71,10 +72,10 @@ SITE_FN void store_part(char *part, const cplx *values, int entries)
 }
 
 /* Integers are copied with their scale, so nothing is rounded. */
-SITE_FN void copy_slice(char *part, struct matrix site, int rows, int slice)
+SITE_FN void copy_column(char *part, struct matrix site, int rows, int column)
 {
     for (ptrdiff_t r = 0; r < rows; r++)
-        ((stored *)part)[r] = ((const stored *)site.entries)[r * site.row_stride + slice];
+        ((stored *)part)[r] = ((const stored *)site.entries)[r * site.row_stride + column];
     if (is_fixed_point(STORED_PRECISION))
         store_scale(part, rows, (float)site.scale);
 }
@@ -85,17 +86,17 @@ SITE_FN real projector_sign(const struct pack_args *a, int f)
 }
 
 /* `axis` is a constant: that of the projector, or -1 for none. */
-SITE_FN void pack_slice(int axis, const struct pack_args *a, real sign, struct matrix site,
-                        int slice, char *part)
+SITE_FN void pack_column(int axis, const struct pack_args *a, real sign, struct matrix site,
+                         int column, char *part)
 {
     if (axis < 0 && !a->form.twisted) {
-        copy_slice(part, site, a->shape.rows, slice);
+        copy_column(part, site, a->shape.rows, column);
         return;
     }
     cplx psi[12], half[6];
-    load_slice(psi, site, slice);
+    load_column(psi, site, column);
     if (a->form.twisted)
-        twist_slice(&a->form, psi, site, slice);
+        twist_column(&a->form, psi, site, column);
     if (axis < 0) {
         store_part(part, psi, 12);
         return;
@@ -104,26 +105,26 @@ SITE_FN void pack_slice(int axis, const struct pack_args *a, real sign, struct m
     store_part(part, half, 6);
 }
 
-/* Slots first .. end of face f, whatever the form. */
+/* Packs the slots from `first` up to `end` of face f, in any form. */
 SITE_FN void pack_slots(int axis, const struct pack_args *a, int f, int64_t first, int64_t end)
 {
-    const struct box piece = a->piece[f];
+    const struct box region = a->region[f];
     const bool pairs = a->form.sites != ALL_SITES;
-    const int slices = a->shape.columns;
+    const int columns = a->shape.columns;
     const size_t bytes = stored_bytes(face_rows(&a->form, a->shape));
-    const struct point offset = point_subtract(piece.origin, a->box.origin);
-    struct point p = point_at(first << pairs, piece.extent);
+    const struct point offset = point_subtract(region.origin, a->box.origin);
+    struct point p = point_at(first << pairs, region.extent);
     for (int64_t slot = first; slot < end; slot++) {
-        for (int slice = 0; slice < slices; slice++) {
-            const struct point q = pairs ? slot_site(&a->form, &piece, p, slice) : p;
-            if (q.x[AXES - 1] == piece.extent.x[AXES - 1])
+        for (int column = 0; column < columns; column++) {
+            const struct point q = pairs ? slot_site(&a->form, &region, p, column) : p;
+            if (q.x[AXES - 1] == region.extent.x[AXES - 1])
                 continue;
             const int64_t site = index_of(point_add(q, offset), a->box.extent) >> a->one_parity;
-            pack_slice(axis, a, projector_sign(a, f),
-                       stored_matrix(a->in, site, a->shape.rows, slices), slice,
-                       (char *)a->out[f] + (size_t)(slot * slices + slice) * bytes);
+            pack_column(axis, a, projector_sign(a, f),
+                        stored_matrix(a->in, site, a->shape.rows, columns), column,
+                        (char *)a->out[f] + (size_t)(slot * columns + column) * bytes);
         }
-        p = point_after(pairs ? point_after(p, piece.extent) : p, piece.extent);
+        p = point_after(pairs ? point_after(p, region.extent) : p, region.extent);
     }
 }
 
@@ -147,17 +148,18 @@ SITE_FN void pack_record(int axis, const struct pack_args *a, real sign, const c
     if (axis < 0 && !a->form.twisted)
         copy_bytes(out, in, a->record_bytes, lane, pack_lanes(a));
     else
-        pack_slice(axis, a, sign, stored_matrix(__builtin_assume_aligned(in, ALIGNMENT), 0, 12, 1),
-                   0, (char *)__builtin_assume_aligned(out, ALIGNMENT));
+        pack_column(axis, a, sign, stored_matrix(__builtin_assume_aligned(in, ALIGNMENT), 0, 12, 1),
+                    0, (char *)__builtin_assume_aligned(out, ALIGNMENT));
 }
 
-/* A piece spans its tile across the face's axis, so in storage it is runs at equal distances. */
+/* A region spans its tile across the face's axis, so its sites lie in memory as runs at equal
+ * distances. */
 struct runs {
     int length, skip; /* sites in a run, and between two */
 };
 
 struct place {
-    int site, left; /* of its run */
+    int site, remaining; /* `remaining` counts to the end of the run */
 };
 
 SITE_FN struct place place_of(struct runs runs, int slot)
@@ -169,14 +171,14 @@ SITE_FN struct place place_of(struct runs runs, int slot)
 
 SITE_FN struct place place_after(struct runs runs, struct place place)
 {
-    const struct place next = {place.site + 1 + (place.left == 1 ? runs.skip : 0),
-                               place.left == 1 ? runs.length : place.left - 1};
+    const struct place next = {place.site + 1 + (place.remaining == 1 ? runs.skip : 0),
+                               place.remaining == 1 ? runs.length : place.remaining - 1};
     return next;
 }
 
 SITE_FN void pack_records(int axis, const struct pack_args *a, int f, int first, int end, int lane)
 {
-    const int mu = f % AXES, depth = a->piece[f].extent.x[mu];
+    const int mu = f % AXES, depth = a->region[f].extent.x[mu];
     int below = 1;
     for (int nu = 0; nu < AXES - 1; nu++)
         below *= nu < mu ? a->box.extent.x[nu] : 1;
@@ -184,7 +186,7 @@ SITE_FN void pack_records(int axis, const struct pack_args *a, int f, int first,
     const size_t bytes = axis < 0 ? a->record_bytes : stored_bytes(12),
                  out_bytes = axis < 0 ? bytes : stored_bytes(6);
     const char *in =
-        (const char *)a->in + bytes * below * (a->piece[f].origin.x[mu] - a->box.origin.x[mu]);
+        (const char *)a->in + bytes * below * (a->region[f].origin.x[mu] - a->box.origin.x[mu]);
     struct place here = place_of(runs, first), ahead = place_of(runs, first + PREFETCH_SITES);
     for (int slot = first; slot < end; slot++) {
         prefetch(in + ahead.site * bytes, bytes <= LARGEST_PREFETCH ? bytes : 0);
@@ -246,23 +248,23 @@ SITE_FN void store_host_real(void *array, enum precision precision, int64_t k, r
 
 SHARED_FN int64_t unpack_items(const struct unpack_args *a)
 {
-    return face_slots(&a->form, a->piece) * a->slices;
+    return face_slots(&a->form, a->region) * a->columns;
 }
 
 SITE_FN void unpack_item(const struct unpack_args *a, int64_t item)
 {
     const bool pairs = a->form.sites != ALL_SITES;
-    const int slice = (int)(item % a->slices);
-    const struct point p =
-        slot_site(&a->form, &a->piece, point_at(item / a->slices << pairs, a->piece.extent), slice);
-    if (p.x[AXES - 1] == a->piece.extent.x[AXES - 1])
+    const int column = (int)(item % a->columns);
+    const struct point p = slot_site(
+        &a->form, &a->region, point_at(item / a->columns << pairs, a->region.extent), column);
+    if (p.x[AXES - 1] == a->region.extent.x[AXES - 1])
         return;
-    const struct point inside = point_add(p, point_subtract(a->piece.origin, a->face.origin));
+    const struct point inside = point_add(p, point_subtract(a->region.origin, a->face.origin));
     const int64_t slot = index_of(inside, a->face.extent) >> pairs;
-    const struct matrix part = stored_matrix(a->in, a->first_slot * a->slices + item, a->rows, 1);
+    const struct matrix part = stored_matrix(a->in, a->first_slot * a->columns + item, a->rows, 1);
     for (int r = 0; r < a->rows; r++) {
         const cplx z = matrix_entry(part, r, 0);
-        const int64_t k = 2 * ((slot * a->rows + r) * a->slices + slice);
+        const int64_t k = 2 * ((slot * a->rows + r) * a->columns + column);
         store_host_real(a->out, a->out_precision, k, z.re);
         store_host_real(a->out, a->out_precision, k + 1, z.im);
     }

@@ -17,24 +17,25 @@ SITE_FN cplx sum_of_parts(const void *matrices, int64_t site, int parts, int ent
     return sum;
 }
 
-/* A team takes one square of X. Its mirror image passes through the workspace, so that all reads
- * run along rows. */
-SITE_FN void reduce_team(const struct reduce_args *a, int64_t square, struct team team)
+/* A thread block takes one square of X. It transposes the opposite square of `backward` in the
+ * workspace, so that all reads of memory run along rows. */
+SITE_FN void reduce_problem(const struct reduce_args *a, int64_t square,
+                            struct thread_block threads)
 {
     const int n = 2 * a->vectors, across = ceil_div(n, REDUCE_SIDE);
     const int64_t site = square / across / across;
     const int top = (int)(square / across % across) * REDUCE_SIDE,
               left = (int)(square % across) * REDUCE_SIDE;
-    cplx(*image)[REDUCE_SIDE + 1] = (cplx(*)[REDUCE_SIDE + 1]) team.workspace;
-    for (int k = team.lane; k < REDUCE_SIDE * REDUCE_SIDE; k += team.lanes) {
+    cplx(*image)[REDUCE_SIDE + 1] = (cplx(*)[REDUCE_SIDE + 1]) threads.workspace;
+    for (int k = threads.lane; k < REDUCE_SIDE * REDUCE_SIDE; k += threads.lanes) {
         const int j = k / REDUCE_SIDE, i = k % REDUCE_SIDE;
         if (left + j < n && top + i < n)
             image[j][i] =
                 sum_of_parts(a->backward, site, a->parts, n * n, (left + j) * n + top + i);
     }
-    team_sync();
+    sync_threads();
     const bool is_own_image = a->forward == a->backward && top == left;
-    for (int k = team.lane; k < REDUCE_SIDE * REDUCE_SIDE; k += team.lanes) {
+    for (int k = threads.lane; k < REDUCE_SIDE * REDUCE_SIDE; k += threads.lanes) {
         const int i = top + k / REDUCE_SIDE, j = left + k % REDUCE_SIDE;
         if (i >= n || j >= n)
             continue;

@@ -5,7 +5,8 @@
 #include "core/args.h"
 #include "core/real.h"
 
-/* The entry of the other side's link: off-diagonal chiral blocks change sign. */
+/* The entry of g5 Y g5, which is the other side's link: blocks between unlike chiralities change
+ * sign. */
 SITE_FN cplx mirrored(cplx entry, bool same_chirality)
 {
     return same_chirality ? entry : c_make(-entry.re, -entry.im);

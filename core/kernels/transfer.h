@@ -41,7 +41,7 @@ SHARED_FN int64_t restriction_items(const struct transfer_args *a)
     return volume(coarse_extent(&a->tile)) * 2 * a->columns * lanes_for(a->tile.vectors);
 }
 
-/* On a CPU, asks for one chirality of V on a site. */
+/* On a CPU, prefetches one chirality of V on a site. */
 SITE_FN void prefetch_half(const struct transfer_args *a, int64_t site, int row)
 {
     const size_t row_bytes = a->tile.vectors * sizeof(stored);
@@ -51,8 +51,8 @@ SITE_FN void prefetch_half(const struct transfer_args *a, int64_t site, int row)
              a->tile.half_rows * row_bytes);
 }
 
-/* Strips run across the null vectors and sum the conjugate of the result, a run of sites at a time
- * so that rounding errors do not pile up. */
+/* Strips run across the null vectors, and sum the conjugate of the result. They add up 16 sites at
+ * a time before adding to the total, so that rounding errors do not pile up. */
 SITE_FN void restriction_item(const struct transfer_args *a, int64_t item)
 {
     const struct aggregates *tile = &a->tile;
@@ -96,7 +96,7 @@ SHARED_FN int prolongation_lanes(const struct transfer_args *a)
     return a->columns == 1 ? (int)PROLONG_LANES : lanes_for(a->columns);
 }
 
-/* The rows of an item, which share its arithmetic on indices. */
+/* How many rows an item takes. They share the cost of computing its indices. */
 SHARED_FN int prolongation_rows(const struct transfer_args *a)
 {
     return a->columns == 1 && a->tile.half_rows % 3 == 0 ? 3 : 1;

@@ -7,12 +7,12 @@
 
 SHARED_FN int uv_rows(enum family family)
 {
-    return family == COARSE_FAMILY ? 2 * COARSE_PANEL : panel_rows(family);
+    return family == COARSE_FAMILY ? 2 * COARSE_GROUP_ROWS : chiral_group_rows(family);
 }
 
 SITE_FN size_t right_bytes(enum family family, const struct contract_args *a, int vectors)
 {
-    const int half = family == COARSE_FAMILY ? a->op.half_rows : panel_rows(family);
+    const int half = family == COARSE_FAMILY ? a->op.half_rows : chiral_group_rows(family);
     const bool wide = family != WILSON_FAMILY && a->form.wide_right;
     return stored_bytes(site_rows(family, half) * vectors * (wide ? 2 : 1));
 }
@@ -24,8 +24,8 @@ SITE_FN const void *right_beside(enum family family, const struct contract_args 
                      right_bytes(family, a, a->tile.vectors));
 }
 
-SITE_FN void compute_uv(enum family family, const struct contract_args *a, const struct slice *s,
-                        int hop, strip *uv)
+SITE_FN void compute_uv(enum family family, const struct contract_args *a,
+                        const struct site_cursor *s, int hop, strip *uv)
 {
     switch (family) {
     case WILSON_FAMILY:
@@ -41,11 +41,12 @@ SITE_FN void compute_uv(enum family family, const struct contract_args *a, const
     __builtin_unreachable();
 }
 
-/* Where the staged graph keeps the slice's product: [site][chirality][group][row][N]. */
-SITE_FN cplx *stored_uv(enum family family, const struct contract_args *a, const struct slice *s)
+/* Where the uv stage stores the cursor's product. The order is [site][chirality][group][row][N]. */
+SITE_FN cplx *stored_uv(enum family family, const struct contract_args *a,
+                        const struct site_cursor *s)
 {
     const int64_t block =
-        (2 * s->site + s->chirality) * panel_groups(family, a->op.half_rows) + s->group;
+        (2 * s->site + s->chirality) * chiral_groups(family, a->op.half_rows) + s->group;
     return (cplx *)a->uv + block * uv_rows(family) * s->columns + s->column;
 }
 
@@ -53,15 +54,15 @@ SITE_FN cplx *stored_uv(enum family family, const struct contract_args *a, const
 
 SHARED_FN int64_t uv_items(const struct uv_args *a)
 {
-    return volume(a->op.box.extent) * 2 * panel_groups(a->op.family, a->op.half_rows) *
+    return volume(a->op.box.extent) * 2 * chiral_groups(a->op.family, a->op.half_rows) *
            lanes_for(a->tile.vectors);
 }
 
 SITE_FN void uv_of_family(enum family family, const struct uv_args *a, int64_t item)
 {
-    const int lanes = lanes_for(a->tile.vectors), groups = panel_groups(family, a->op.half_rows);
+    const int lanes = lanes_for(a->tile.vectors), groups = chiral_groups(family, a->op.half_rows);
     const int64_t block = item / lanes;
-    struct slice s;
+    struct site_cursor s;
     s.site = block / groups / 2;
     s.p = point_at(s.site, a->op.box.extent);
     s.chirality = (int)(block / groups % 2);
@@ -71,11 +72,11 @@ SITE_FN void uv_of_family(enum family family, const struct uv_args *a, int64_t i
     const int hop = lowest_bit(a->form.hops);
     s.right = right_beside(family, a, s.p, hop);
     FOR_STRIPS(column, (int)(item % lanes), s.columns) {
-        slice_move_to(&s, column);
+        cursor_move_to(&s, column);
         strip uv[MAX_UV_ROWS];
         compute_uv(family, a, &s, hop, uv);
         strips_store(stored_uv(family, a, &s), s.columns, uv, uv_rows(family), uv_rows(family),
-                     s.left);
+                     s.remaining);
     }
 }
 

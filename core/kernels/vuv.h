@@ -1,8 +1,10 @@
-/* What the vuv kernels of CPUs and GPUs share: which sites and hops make up each coarse
- * matrix, and the rows that they contribute. `family` is always a constant here.
+/* What the vuv kernels of CPUs and GPUs share: which sites and hops make up each coarse matrix, and
+ * the rows that they contribute. codelets/vuv.c has the formula. `family` is always a constant
+ * here.
  *
- * A term is one 2N x 2N result of one aggregate: the link along an axis, or a partial sum of X. Its
- * pieces are the row groups of its sites, and it is the sum over them of (left rows)^+ panels. */
+ * A term is one 2N x 2N result of one aggregate: the link along an axis, or a partial sum of X. It
+ * has a summand L^+ (M R) for each group of rows of each of its sites, where L and R are the left
+ * and right vectors. */
 #ifndef CORE_KERNELS_VUV_H
 #define CORE_KERNELS_VUV_H
 
@@ -23,14 +25,16 @@ SHARED_FN bool is_last_along(const struct aggregates *tile, int64_t aggregate, i
     return along(point_at(aggregate, aggregates), mu) == along(aggregates, mu) - 1;
 }
 
-/* The rim is the links that leave the tile through a late face. */
+/* Whether this task computes the term. The exterior is the links that leave the tile through a late
+ * face, and the interior is all else. */
 SHARED_FN bool term_is_wanted(const struct contract_args *a, int64_t aggregate, int term)
 {
     if (term >= SITE_TERM)
-        return !a->overlap.rim;
+        return !a->overlap.exterior;
     const bool is_late = a->overlap.late_faces >> face_number(FORWARD, term) & 1 &&
                          is_last_along(&a->tile, aggregate, term);
-    return is_late == a->overlap.rim && (a->form.hops >> term | a->form.hops >> (AXES + term)) & 1;
+    return is_late == a->overlap.exterior &&
+           (a->form.hops >> term | a->form.hops >> (AXES + term)) & 1;
 }
 
 struct term {
@@ -38,7 +42,7 @@ struct term {
     unsigned hops;
     struct point corner; /* of the aggregate, within the tile */
     struct box sites; /* within the aggregate: all of it, or what lies within reach of one face */
-    int first, end;   /* of the pieces of those sites */
+    int first, end;   /* the range of the summands of those sites */
     cplx *out;
     cplx *mirror; /* optional */
     bool accumulate;
@@ -71,23 +75,24 @@ SITE_FN struct term term_of(enum family family, const struct contract_args *a, i
             term.mirror = links + (a->form.side == FORWARD ? 0 : AXES * entries);
         term.accumulate = a->form.add_to_links;
     }
-    const int pieces = (int)volume(term.sites.extent) * panel_groups(family, a->op.half_rows);
-    const int run = index >= SITE_TERM ? 2 * ceil_div(pieces, 2 * a->site_parts) : pieces;
-    term.first = min_int(max_int(index - SITE_TERM, 0) * run, pieces);
-    term.end = min_int(term.first + run, pieces);
+    const int summands = (int)volume(term.sites.extent) * chiral_groups(family, a->op.half_rows);
+    const int run = index >= SITE_TERM ? 2 * ceil_div(summands, 2 * a->site_parts) : summands;
+    term.first = min_int(max_int(index - SITE_TERM, 0) * run, summands);
+    term.end = min_int(term.first + run, summands);
     return term;
 }
 
-struct piece {
+/* One group of rows of one site, within a term. */
+struct summand {
     int site, group, parity;
     unsigned hops;               /* those of the term that start here */
     const void *beyond[REACHES]; /* for a link: the right vectors at their ends */
 };
 
-SITE_FN struct piece piece_of(enum family family, const struct contract_args *a,
-                              const struct term *term, int number)
+SITE_FN struct summand summand_of(enum family family, const struct contract_args *a,
+                                  const struct term *term, int number)
 {
-    const int groups = panel_groups(family, a->op.half_rows);
+    const int groups = chiral_groups(family, a->op.half_rows);
     const struct point inside =
         point_add(term->sites.origin, point_at(number / groups, term->sites.extent));
     const struct point p = point_add(term->corner, inside);
@@ -97,50 +102,50 @@ SITE_FN struct piece piece_of(enum family family, const struct contract_args *a,
     for (int hop = 0; hop < hops; hop++)
         staying |= (unsigned)(inside.x[hop % AXES] + hop_reach(hop) < a->tile.block.x[hop % AXES])
                    << hop;
-    struct piece piece = {(int)index_of(p, a->tile.box.extent),
-                          number % groups,
-                          parity_of(&a->tile.box, p),
-                          term->hops & (term->index >= SITE_TERM ? staying : ~staying),
-                          {NULL, NULL}};
+    struct summand summand = {(int)index_of(p, a->tile.box.extent),
+                              number % groups,
+                              parity_of(&a->tile.box, p),
+                              term->hops & (term->index >= SITE_TERM ? staying : ~staying),
+                              {NULL, NULL}};
     UNROLL
     for (int reach = 0; reach < hops / AXES; reach++)
-        if (term->index < SITE_TERM && !a->uv && piece.hops >> (AXES * reach + term->index) & 1)
-            piece.beyond[reach] = right_beside(family, a, p, AXES * reach + term->index);
-    return piece;
+        if (term->index < SITE_TERM && !a->uv && summand.hops >> (AXES * reach + term->index) & 1)
+            summand.beyond[reach] = right_beside(family, a, p, AXES * reach + term->index);
+    return summand;
 }
 
-SITE_FN void slice_move_onto(struct slice *s, const struct piece *piece)
+SITE_FN void cursor_move_onto(struct site_cursor *s, const struct summand *summand)
 {
-    s->site = piece->site;
-    s->group = piece->group;
-    s->parity = piece->parity;
+    s->site = summand->site;
+    s->group = summand->group;
+    s->parity = summand->parity;
 }
 
-SITE_FN void add_hop(enum family family, const struct contract_args *a, const struct slice *s,
-                     int hop, real weight, panel *panels)
+SITE_FN void add_hop(enum family family, const struct contract_args *a, const struct site_cursor *s,
+                     int hop, real weight, chiral_rows *applied)
 {
     strip uv[MAX_UV_ROWS];
     if (a->uv)
         strips_load(uv, uv_rows(family), plain_matrix(stored_uv(family, a, s), s->columns),
-                    s->left);
+                    s->remaining);
     else
         compute_uv(family, a, s, hop, uv);
     switch (family) {
     case WILSON_FAMILY:
-        wilson_project(a, s, hop, weight, uv, panels);
+        wilson_project(a, s, hop, weight, uv, applied);
         break;
     case STAGGERED_FAMILY:
-        staggered_project(a, weight, uv, panels);
+        staggered_project(a, weight, uv, applied);
         break;
     case COARSE_FAMILY:
-        coarse_project(weight, uv, panels);
+        coarse_project(weight, uv, applied);
         break;
     }
 }
 
 /* The right vectors of the site `steps` along mu, within the tile. */
 SITE_FN const void *right_inside(enum family family, const struct contract_args *a,
-                                 const struct slice *s, int mu, int steps)
+                                 const struct site_cursor *s, int mu, int steps)
 {
     const int64_t stride = index_of(moved(point_all(0), mu, 1), a->tile.box.extent);
     return (const char *)a->right.tile +
@@ -148,33 +153,36 @@ SITE_FN const void *right_inside(enum family family, const struct contract_args 
 }
 
 SITE_FN void add_hop_of(enum family family, const struct contract_args *a, bool is_link,
-                        const struct piece *piece, struct slice s, int hop, panel *panels)
+                        const struct summand *summand, struct site_cursor s, int hop,
+                        chiral_rows *applied)
 {
-    if (!(piece->hops >> hop & 1))
+    if (!(summand->hops >> hop & 1))
         return;
     s.right = !is_link     ? right_inside(family, a, &s, hop % AXES, hop_reach(hop))
-              : hop < AXES ? piece->beyond[0]
-                           : piece->beyond[1];
-    add_hop(family, a, &s, hop, is_link ? 1 : (real)-a->op.kappa, panels);
+              : hop < AXES ? summand->beyond[0]
+                           : summand->beyond[1];
+    add_hop(family, a, &s, hop, is_link ? 1 : (real)-a->op.kappa, applied);
 }
 
-/* Everything that acts on the right vectors is summed here, so that it is contracted only once. */
-SITE_FN void fill_panels(enum family family, const struct contract_args *a, bool is_link,
-                         const struct piece *piece, struct slice s, panel *panels)
+/* Computes one summand's rows of M R. The site term and all hops are added up here, so that the
+ * product with the left vectors is done only once. */
+SITE_FN void apply_to_right(enum family family, const struct contract_args *a, bool is_link,
+                            const struct summand *summand, struct site_cursor s,
+                            chiral_rows *applied)
 {
-    strips_clear(panels[0], MAX_PANEL_ROWS);
-    strips_clear(panels[1], MAX_PANEL_ROWS);
+    strips_clear(applied[0], MAX_GROUP_ROWS);
+    strips_clear(applied[1], MAX_GROUP_ROWS);
     if (!is_link && a->form.site_weight != 0) {
         s.right = right_inside(family, a, &s, 0, 0);
         switch (family) {
         case WILSON_FAMILY:
-            wilson_site(a, &s, panels);
+            wilson_site(a, &s, applied);
             break;
         case STAGGERED_FAMILY:
-            staggered_site(a, &s, panels);
+            staggered_site(a, &s, applied);
             break;
         case COARSE_FAMILY:
-            coarse_site(a, &s, panels);
+            coarse_site(a, &s, applied);
             break;
         }
     }
@@ -182,25 +190,25 @@ SITE_FN void fill_panels(enum family family, const struct contract_args *a, bool
         /* Unrolled, since the spin projector permutes registers. */
         UNROLL
         for (int mu = 0; mu < AXES; mu++)
-            add_hop_of(family, a, is_link, piece, s, mu, panels);
+            add_hop_of(family, a, is_link, summand, s, mu, applied);
     } else {
-        for (unsigned hops = piece->hops; hops; hops &= hops - 1)
-            add_hop_of(family, a, is_link, piece, s, lowest_bit(hops), panels);
+        for (unsigned hops = summand->hops; hops; hops &= hops - 1)
+            add_hop_of(family, a, is_link, summand, s, lowest_bit(hops), applied);
     }
 }
 
-SITE_FN int panel_chirality(enum family family, const struct slice *s, int p)
+SITE_FN int applied_chirality(enum family family, const struct site_cursor *s, int p)
 {
     return family == STAGGERED_FAMILY ? s->parity : s->chirality ^ p;
 }
 
-/* The rows of a panel that exist: the last group of a coarse site may be short. */
-SITE_FN int valid_panel_rows(enum family family, const struct contract_args *a,
-                             const struct slice *s)
+/* How many of a group's rows exist: the last group of a coarse site may be short. */
+SITE_FN int valid_chiral_rows(enum family family, const struct contract_args *a,
+                              const struct site_cursor *s)
 {
     return family == COARSE_FAMILY
-               ? min_int(COARSE_PANEL, a->op.half_rows - s->group * COARSE_PANEL)
-               : panel_rows(family);
+               ? min_int(COARSE_GROUP_ROWS, a->op.half_rows - s->group * COARSE_GROUP_ROWS)
+               : chiral_group_rows(family);
 }
 
 SITE_FN bool left_is_wide(enum family family, const struct contract_args *a)
@@ -208,15 +216,15 @@ SITE_FN bool left_is_wide(enum family family, const struct contract_args *a)
     return family != WILSON_FAMILY && a->form.wide_left;
 }
 
-/* The left vectors of one chirality, in the rows of panel p. Unless they are wide, they are zero
- * where that chirality is not the panel's, and the caller must leave them out. */
+/* The left vectors of one chirality, in the rows of applied[p]. Unless they are wide, they are zero
+ * in rows of the other chirality, and the caller must leave those out. */
 SITE_FN struct matrix left_vectors(enum family family, const struct contract_args *a,
-                                   const struct slice *s, int p, int chirality)
+                                   const struct site_cursor *s, int p, int chirality)
 {
     const bool wide = left_is_wide(family, a);
-    const int half = family == COARSE_FAMILY ? a->op.half_rows : panel_rows(family);
+    const int half = family == COARSE_FAMILY ? a->op.half_rows : chiral_group_rows(family);
     const int row =
-        family == STAGGERED_FAMILY ? 0 : (s->chirality ^ p) * half + s->group * COARSE_PANEL;
+        family == STAGGERED_FAMILY ? 0 : (s->chirality ^ p) * half + s->group * COARSE_GROUP_ROWS;
     const struct matrix m = stored_matrix(a->left, s->site, site_rows(family, half),
                                           wide ? 2 * s->columns : s->columns);
     return submatrix(m, row, wide ? chirality * s->columns : 0);

@@ -6,7 +6,7 @@ static const char *const names[OPERANDS] = {"x", "y", "z", "w", "u", "v"};
 
 /* Every operation reads all of a site before it writes any, so a lone output that is not read may
  * replace an input. */
-static bool check_aliases(struct error *error, struct recipe r, starmg_field *const *fields)
+static bool check_aliases(struct error *error, struct op_traits r, starmg_field *const *fields)
 {
     const bool may_overlap = r.writes == ON(Z) && !(r.reads & ON(Z));
     for (int k = 0; k < OPERANDS && !may_overlap; k++)
@@ -18,7 +18,7 @@ static bool check_aliases(struct error *error, struct recipe r, starmg_field *co
     return true;
 }
 
-static bool check_fields(starmg_context *context, struct recipe r, starmg_field *const *fields)
+static bool check_fields(starmg_context *context, struct op_traits r, starmg_field *const *fields)
 {
     struct error *error = &context->runtime.error;
     if (!require_spinors(context, fields[X], "x") || !fields[X])
@@ -75,7 +75,7 @@ static void submit(starmg_context *context, starmg_vector_op op, const starmg_op
         }
     }
     if (runtime_ok(&context->runtime))
-        deliver_results(context, krylov_vector(&call), recipe_of(op).results, to);
+        deliver_results(context, krylov_vector(&call), op_traits_of(op).results, to);
     for (int k = 0; k < OPERANDS; k++)
         field_release(&views[k]);
 }
@@ -90,10 +90,10 @@ static starmg_status run(starmg_context *context, starmg_vector_op op,
     struct_read(error, &o, sizeof o, operands);
     starmg_field *const fields[OPERANDS] = {o.x, o.y, o.z, o.w, o.u, o.v};
     const bool valid = require_within(error, (int)op, 0, VECTOR_OP_COUNT - 1, "the operation") &&
-                       check_fields(context, recipe_of(op), fields) &&
-                       check_coefficient(context, &o.a, recipe_of(op).a, "a") &&
-                       check_coefficient(context, &o.b, recipe_of(op).b, "b") &&
-                       (recipe_of(op).results == 0 || require_destination(context, to));
+                       check_fields(context, op_traits_of(op), fields) &&
+                       check_coefficient(context, &o.a, op_traits_of(op).a, "a") &&
+                       check_coefficient(context, &o.b, op_traits_of(op).b, "b") &&
+                       (op_traits_of(op).results == 0 || require_destination(context, to));
     if (CALL_AGREE_ON(context, "the operation or its operands", op, serial_of(o.x), serial_of(o.y),
                       serial_of(o.z), serial_of(o.w), serial_of(o.u), serial_of(o.v),
                       COEFFICIENT_NUMBERS(o.a), COEFFICIENT_NUMBERS(o.b), serial_of(to.scalars)) &&

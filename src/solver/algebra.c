@@ -9,7 +9,7 @@ struct outcome algebra(starmg_vector_op op, struct operands o)
         op, {o.x, o.y, o.z, o.w, o.u}, {.constant = o.a}, {.constant = o.b}};
     struct outcome outcome = {0};
     starpu_data_handle_t values = krylov_vector(&call);
-    krylov_read(o.x->rt, values, recipe_of(op).results, outcome.of);
+    krylov_read(o.x->rt, values, op_traits_of(op).results, outcome.of);
     pool_give_back(o.x->rt, values);
     return outcome;
 }

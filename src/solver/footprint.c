@@ -100,7 +100,7 @@ static double derived_bytes(const struct plan *p)
 
 static double workspace_bytes(const struct plan *p, size_t bytes, double problems)
 {
-    const double most = MAX_TEAMS * (double)volume(dirac_layout(&p->op).tiles);
+    const double most = MAX_THREAD_BLOCKS * (double)volume(dirac_layout(&p->op).tiles);
     return bytes > MAX_SHARED_WORKSPACE ? (double)(bytes + 16) * fmin(problems, most) : 0;
 }
 

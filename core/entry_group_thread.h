@@ -1,42 +1,42 @@
-/* Chunks on a GPU: see chunk.h. The four lanes of a Wilson site read whole 32-byte sectors, and a
- * lane has its three loads in flight together. */
-#ifndef CORE_CHUNK_THREAD_H
-#define CORE_CHUNK_THREAD_H
+/* Entry groups on a GPU: see entry_group.h. The four lanes of a Wilson site read whole 32-byte
+ * sectors, and each lane has its three loads in flight together. */
+#ifndef CORE_ENTRY_GROUP_THREAD_H
+#define CORE_ENTRY_GROUP_THREAD_H
 
-enum { CHUNK_ENTRIES = 3 };
+enum { GROUP_ENTRIES = 3 };
 
 typedef struct {
-    dcomplex entry[CHUNK_ENTRIES];
-} chunk;
+    dcomplex entry[GROUP_ENTRIES];
+} entry_group;
 
 typedef double partial;
 
-#define FOR_CHUNK_ENTRIES(k) UNROLL for (int k = 0; k < CHUNK_ENTRIES; k++)
+#define FOR_GROUP_ENTRIES(k) UNROLL for (int k = 0; k < GROUP_ENTRIES; k++)
 
-SHARED_FN int chunk_lanes(int entries)
+SHARED_FN int lanes_per_site(int entries)
 {
     int lanes = 1;
-    while (lanes < WARP && lanes * CHUNK_ENTRIES < entries)
+    while (lanes < WARP && lanes * GROUP_ENTRIES < entries)
         lanes *= 2;
     return lanes;
 }
 
-SITE_FN chunk chunk_zero(void)
+SITE_FN entry_group entries_zero(void)
 {
     return {};
 }
 
-SITE_FN chunk chunk_fma(chunk sum, double w, chunk v)
+SITE_FN entry_group entries_fma(entry_group sum, double w, entry_group v)
 {
-    FOR_CHUNK_ENTRIES(k)
+    FOR_GROUP_ENTRIES(k)
         sum.entry[k] =
             d_make(fma(w, v.entry[k].re, sum.entry[k].re), fma(w, v.entry[k].im, sum.entry[k].im));
     return sum;
 }
 
-SITE_FN chunk chunk_times_i(chunk v)
+SITE_FN entry_group entries_times_i(entry_group v)
 {
-    FOR_CHUNK_ENTRIES(k)
+    FOR_GROUP_ENTRIES(k)
         v.entry[k] = d_rotate(v.entry[k], 1);
     return v;
 }
@@ -46,25 +46,25 @@ template <typename Pair> SITE_FN dcomplex value_of(Pair pair, float scale)
     return sizeof pair <= 4 ? d_make(scale * pair.x, scale * pair.y) : d_make(pair.x, pair.y);
 }
 
-SITE_FN int entry_of(struct cursor at, int k)
+SITE_FN int entry_of(struct entry_cursor at, int k)
 {
     __builtin_assume(at.lane >= 0 && at.lane < at.lanes);
     return at.entry + k * at.lanes + at.lane;
 }
 
-template <typename Pair> SITE_FN chunk load_pairs(struct record r, struct cursor at)
+template <typename Pair> SITE_FN entry_group load_pairs(struct record r, struct entry_cursor at)
 {
-    Pair pairs[CHUNK_ENTRIES] = {};
-    FOR_CHUNK_ENTRIES(k)
+    Pair pairs[GROUP_ENTRIES] = {};
+    FOR_GROUP_ENTRIES(k)
         if (entry_of(at, k) < at.entries)
             pairs[k] = ((const Pair *)r.bytes)[entry_of(at, k)];
-    chunk v;
-    FOR_CHUNK_ENTRIES(k)
+    entry_group v;
+    FOR_GROUP_ENTRIES(k)
         v.entry[k] = value_of(pairs[k], r.scale);
     return v;
 }
 
-SITE_FN chunk chunk_load(struct record r, struct cursor at)
+SITE_FN entry_group entries_load(struct record r, struct entry_cursor at)
 {
     return r.precision == SINGLE   ? load_pairs<float2>(r, at)
            : r.precision == DOUBLE ? load_pairs<double2>(r, at)
@@ -72,9 +72,10 @@ SITE_FN chunk chunk_load(struct record r, struct cursor at)
                                    : load_pairs<char2>(r, at);
 }
 
-template <typename Pair> SITE_FN chunk store_pairs(struct record r, struct cursor at, chunk v)
+template <typename Pair>
+SITE_FN entry_group store_pairs(struct record r, struct entry_cursor at, entry_group v)
 {
-    FOR_CHUNK_ENTRIES(k) {
+    FOR_GROUP_ENTRIES(k) {
         Pair pair;
         if constexpr (sizeof pair <= 4) {
             pair.x = __double2int_rn(v.entry[k].re * r.units);
@@ -91,7 +92,7 @@ template <typename Pair> SITE_FN chunk store_pairs(struct record r, struct curso
 }
 
 /* Returns the values as they were stored. */
-SITE_FN chunk chunk_store(struct record r, struct cursor at, chunk v)
+SITE_FN entry_group entries_store(struct record r, struct entry_cursor at, entry_group v)
 {
     return r.precision == SINGLE   ? store_pairs<float2>(r, at, v)
            : r.precision == DOUBLE ? store_pairs<double2>(r, at, v)
@@ -105,36 +106,36 @@ SITE_FN partial partial_zero(void)
 }
 
 /* sum + Re conj(a) b */
-SITE_FN partial partial_dot(partial sum, chunk a, chunk b)
+SITE_FN partial partial_dot(partial sum, entry_group a, entry_group b)
 {
-    FOR_CHUNK_ENTRIES(k)
+    FOR_GROUP_ENTRIES(k)
         sum = fma(a.entry[k].im, b.entry[k].im, fma(a.entry[k].re, b.entry[k].re, sum));
     return sum;
 }
 
-SITE_FN partial partial_sizes(partial sum, chunk v)
+SITE_FN partial partial_sizes(partial sum, entry_group v)
 {
-    FOR_CHUNK_ENTRIES(k)
+    FOR_GROUP_ENTRIES(k)
         sum += fabs(v.entry[k].re) + fabs(v.entry[k].im);
     return sum;
 }
 
-SITE_FN partial partial_peak(partial peak, chunk v)
+SITE_FN partial partial_peak(partial peak, entry_group v)
 {
-    FOR_CHUNK_ENTRIES(k)
+    FOR_GROUP_ENTRIES(k)
         peak = larger_size(larger_size(peak, fabs(v.entry[k].re)), fabs(v.entry[k].im));
     return peak;
 }
 
-/* Every lane of the site gets these two. */
-SITE_FN double partial_total(partial sum, struct cursor at)
+/* These two combine the lanes of a site, and return the result to each of them. */
+SITE_FN double partial_total(partial sum, struct entry_cursor at)
 {
     for (int distance = at.lanes / 2; distance > 0; distance /= 2)
         sum += __shfl_xor_sync(~0u, sum, distance);
     return sum;
 }
 
-SITE_FN double partial_largest(partial peak, struct cursor at)
+SITE_FN double partial_largest(partial peak, struct entry_cursor at)
 {
     for (int distance = at.lanes / 2; distance > 0; distance /= 2)
         peak = larger_size(peak, __shfl_xor_sync(~0u, peak, distance));

@@ -1,12 +1,12 @@
-/* A chunk: the few entries of one site that a thread handles at once, as doubles.
+/* An entry group: the few complex entries of one site that a thread handles at once, as doubles.
  *
- * Strips run across vectors; chunks run along one, for updates and sums. On a CPU a chunk is a SIMD
+ * Vector updates and sums go through a site's entries a group at a time. On a CPU a group is a SIMD
  * register of two entries, on every instruction set. On a GPU a power of two of lanes share a site,
- * and each takes three entries. A `partial` is a sum or a maximum over one site that is under way.
- * So the order of a site's sum depends on nothing but its number of entries and the kind of
+ * and each takes three entries. A `partial` is an unfinished sum or maximum over one site. The
+ * order in which a site is summed thus depends only on its number of entries and the kind of
  * processor. */
-#ifndef CORE_CHUNK_H
-#define CORE_CHUNK_H
+#ifndef CORE_ENTRY_GROUP_H
+#define CORE_ENTRY_GROUP_H
 
 #include "core/complex.h"
 #include "core/format.h"
@@ -17,24 +17,25 @@
 struct record {
     char *bytes;
     enum precision precision;
-    float scale;  /* of a fixed-point one */
+    float scale;  /* the value of the integer 1, in fixed point */
     double units; /* 1 / scale, for storing */
 };
 
-/* A thread's place in a site of `entries` entries, which are zero for a site that is not there. */
-struct cursor {
+/* A thread's position among a site's entries. `entries` is zero for a thread that is beyond the
+ * last site. */
+struct entry_cursor {
     int entry, entries;
     int lane, lanes;
 };
 
 #ifdef __CUDACC__
-#include "core/chunk_thread.h"
+#include "core/entry_group_thread.h"
 #else
-#include "core/chunk_simd.h"
+#include "core/entry_group_simd.h"
 #endif
 
-#define FOR_CHUNKS(at)                                                                             \
-    for ((at).entry = 0; (at).entry < (at).entries; (at).entry += CHUNK_ENTRIES * (at).lanes)
+#define FOR_ENTRY_GROUPS(at)                                                                       \
+    for ((at).entry = 0; (at).entry < (at).entries; (at).entry += GROUP_ENTRIES * (at).lanes)
 
 SITE_FN struct record record_of(const void *tile, enum precision precision, int64_t site,
                                 int entries)
@@ -47,7 +48,7 @@ SITE_FN struct record record_of(const void *tile, enum precision precision, int6
 }
 
 /* Gives a fixed-point record the scale for values up to `peak`. Loads then see the new one. */
-SITE_FN struct record record_rescaled(struct record r, double peak, struct cursor at)
+SITE_FN struct record record_rescaled(struct record r, double peak, struct entry_cursor at)
 {
     const float scale = (float)(peak / fixed_point_limit(r.precision));
     r.scale = scale < FLT_MIN ? 0 : scale;
@@ -58,10 +59,10 @@ SITE_FN struct record record_rescaled(struct record r, double peak, struct curso
 }
 
 /* sum + a v */
-SITE_FN chunk chunk_madd(chunk sum, dcomplex a, bool is_complex, chunk v)
+SITE_FN entry_group entries_madd(entry_group sum, dcomplex a, bool is_complex, entry_group v)
 {
-    sum = chunk_fma(sum, a.re, v);
-    return is_complex ? chunk_fma(sum, a.im, chunk_times_i(v)) : sum;
+    sum = entries_fma(sum, a.re, v);
+    return is_complex ? entries_fma(sum, a.im, entries_times_i(v)) : sum;
 }
 
 #endif

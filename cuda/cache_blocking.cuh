@@ -1,18 +1,20 @@
-/* The order in which a hop's blocks take the sites of a tile.
+/* The order in which a hop's thread blocks take the sites of a tile.
  *
- * Three time slices of a large tile outgrow the L2 cache. So a slab of a few planes of z goes
- * through all times before the next begins. */
-#ifndef CUDA_SLABS_CUH
-#define CUDA_SLABS_CUH
+ * A site needs its neighbours in time, and three time slices of a large tile do not fit in the L2
+ * cache. So the tile is cut into ranges of a few z, and each range goes through all times before
+ * the next begins. */
+#ifndef CUDA_CACHE_BLOCKING_CUH
+#define CUDA_CACHE_BLOCKING_CUH
 
 #include "core/kernels/hop.h"
 
-/* Blocks for one time of a slab, and of the whole tile. */
-struct slabs {
-    unsigned slab, slice, times;
+/* The thread blocks in one time slice of a range of z, and in one of the whole tile; and the number
+ * of time slices. */
+struct block_order {
+    unsigned z_range, time_slice, times;
 };
 
-static struct slabs slabs_for(const struct hop_args *a, int threads)
+static struct block_order block_order_for(const struct hop_args *a, int threads)
 {
     const double room = 8 << 20;
     const int depth = a->op.box.extent.x[2], times = a->op.box.extent.x[3];
@@ -28,10 +30,11 @@ static struct slabs slabs_for(const struct hop_args *a, int threads)
     return {blocks, blocks, 1};
 }
 
-SITE_FN int64_t item_in_slabs(struct slabs s)
+SITE_FN int64_t item_in_order(struct block_order s)
 {
-    const unsigned turn = blockIdx.x / s.slab;
-    const unsigned block = turn % s.times * s.slice + turn / s.times * s.slab + blockIdx.x % s.slab;
+    const unsigned turn = blockIdx.x / s.z_range;
+    const unsigned block =
+        turn % s.times * s.time_slice + turn / s.times * s.z_range + blockIdx.x % s.z_range;
     return (int64_t)block * blockDim.x + threadIdx.x;
 }
 

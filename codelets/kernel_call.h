@@ -1,0 +1,20 @@
+/* The argument of a StarPU task: one call of a kernel, and in a chain the calls that follow it. */
+#ifndef CODELETS_KERNEL_CALL_H
+#define CODELETS_KERNEL_CALL_H
+
+#include "codelets/task.h"
+
+struct kernel_call {
+    struct runtime *rt;
+    enum stage stage;
+    enum precision variant;
+    double bytes, flops; /* in the first call, the totals of all */
+    uint32_t footprint;  /* likewise; see codelets/models.h */
+    struct bindings bindings;
+    ptrdiff_t worker;  /* its offset in the arguments, or -1 */
+    uint32_t poisoned; /* in the first call, a bit for each buffer to fill with NaN */
+    struct kernel_call *next;
+    max_align_t args[];
+};
+
+#endif

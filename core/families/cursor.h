@@ -1,0 +1,135 @@
+/* What a family of operators supplies to the kernels, and the cursor that says where to work.
+ *
+ * For one group of rows of a site and one strip of columns, a family has these functions:
+ *
+ *     family_apply    the operator on spinors
+ *     family_av       A^-1 on spinors
+ *     family_uv       one hop's link times the neighbour's right vectors of one chirality
+ *     family_project  adds that product, with the hop's spin factor, to `applied`
+ *     family_site     adds the site term times the right vectors to `applied`
+ *
+ * `applied` is the group's rows of M R, the operator applied to the right vectors. applied[0] has
+ * the rows in the chirality of those vectors, and applied[1] the rows in the other. Contracting
+ * them with the left vectors is the same for every family. */
+#ifndef CORE_FAMILIES_CURSOR_H
+#define CORE_FAMILIES_CURSOR_H
+
+#include "core/args.h"
+#include "core/gamma.h"
+#include "core/matrix.h"
+
+enum { MAX_GROUP_ROWS = 6, MAX_UV_ROWS = 2 * COARSE_GROUP_ROWS };
+
+typedef strip chiral_rows[MAX_GROUP_ROWS];
+
+/* The site, the group of its rows and the strip of columns that a thread is working on. */
+struct site_cursor {
+    struct point p; /* within the tile */
+    int64_t site;
+    int64_t slot; /* the site's record in a spinor, which may hold one parity */
+    int group;
+    int column;    /* the strip's first */
+    int columns;   /* of the spinors, or N */
+    int remaining; /* columns - column */
+    /* When coarsening: */
+    int chirality;     /* of the right vectors */
+    int parity;        /* of the site */
+    const void *right; /* the record of the right vectors that the term at hand acts on */
+};
+
+SITE_FN void cursor_move_to(struct site_cursor *s, int column)
+{
+    s->column = column;
+    s->remaining = s->columns - column;
+}
+
+SHARED_FN int row_groups(const struct dirac_tile *op, int group_rows)
+{
+    return ceil_div(site_rows(op->family, op->half_rows), group_rows);
+}
+
+/* The cursor of an item, in kernels whose items are the lanes of the `groups` row groups of each
+ * site. */
+SITE_FN struct site_cursor cursor_of_item(const struct dirac_tile *op, enum parity_set held,
+                                          int64_t item, int groups, int columns)
+{
+    struct site_cursor s;
+    const int64_t block = item / lanes_for(columns);
+    s.slot = block / groups;
+    s.p = held_point(&op->box, held, s.slot);
+    s.site = held == ALL_SITES ? s.slot : 2 * s.slot + (s.p.x[0] & 1);
+    s.group = (int)(block % groups);
+    s.columns = columns;
+    s.chirality = 0;
+    cursor_move_to(&s, 0);
+    return s;
+}
+
+/* The cursor's columns of a spinor record. */
+SITE_FN struct matrix spinor_in(const void *record, const struct site_cursor *s)
+{
+    return plain_matrix((const cplx *)record + s->column, s->columns);
+}
+
+SITE_FN const cplx *spinor_record(const void *tile, int64_t slot, int rows,
+                                  const struct site_cursor *s)
+{
+    return (const cplx *)tile + slot * rows * s->columns;
+}
+
+SITE_FN struct matrix spinor_at(const void *tile, int64_t slot, int rows,
+                                const struct site_cursor *s)
+{
+    return spinor_in(spinor_record(tile, slot, rows, s), s);
+}
+
+SITE_FN const void *record_beside(const struct hop_args *a, int rows, const struct site_cursor *s,
+                                  int mu, int steps)
+{
+    const int shift = a->terms.halved;
+    struct point p = s->p, extent = a->op.box.extent;
+    if (mu == 0)
+        steps = ((p.x[0] + steps) >> shift) - (p.x[0] >> shift);
+    p.x[0] >>= shift;
+    extent.x[0] >>= shift;
+    return neighbour(&a->in, extent, p, mu, steps, sizeof(cplx) * (size_t)(rows * s->columns));
+}
+
+SITE_FN struct matrix spinor_beside(const struct hop_args *a, int rows, const struct site_cursor *s,
+                                    int mu, int steps)
+{
+    return spinor_in(record_beside(a, rows, s, mu, steps), s);
+}
+
+/* The links of the site that lies `steps` (zero or negative) along the hop's axis. */
+SITE_FN const void *link_record(const struct dirac_tile *op, const struct site_cursor *s, int hop,
+                                int steps, size_t bytes)
+{
+    const struct neighbourhood *links = &op->links[hop / AXES];
+    return WIDE(steps == 0 ? (const char *)links->tile + (size_t)s->site * bytes
+                           : neighbour(links, op->box.extent, s->p, hop % AXES, steps, bytes));
+}
+
+SITE_FN struct matrix link_of(const struct dirac_tile *op, const struct site_cursor *s, int hop,
+                              int steps, int parts, int part, int rows)
+{
+    return stored_matrix(link_record(op, s, hop, steps, (size_t)parts * stored_bytes(rows * rows)),
+                         part, rows, rows);
+}
+
+/* The cursor's columns of the right vectors. */
+SITE_FN struct matrix right_vectors(const struct site_cursor *s, int rows, bool wide)
+{
+    return submatrix(stored_matrix(s->right, 0, rows, wide ? 2 * s->columns : s->columns), 0,
+                     s->column + (wide ? s->chirality * s->columns : 0));
+}
+
+/* sum += w v */
+SITE_FN void strips_add(strip *sum, int count, real w, const strip *v)
+{
+    UNROLL
+    for (int r = 0; r < count; r++)
+        sum[r] = strip_fma(sum[r], w, v[r]);
+}
+
+#endif

@@ -1,0 +1,63 @@
+/* Coalesced copies of whole records between global memory and a warp's lanes, by way of shared
+ * memory.
+ *
+ * If each thread read its own site's record, every load would touch 32 cache lines. Here the warp
+ * copies all its lanes' records in runs of 16-byte words instead. */
+#ifndef CUDA_COALESCED_COPY_CUH
+#define CUDA_COALESCED_COPY_CUH
+
+#include "core/portable.h"
+
+/* The words that a record takes in shared memory. The number is odd, so that lanes that read the
+ * same word of their records have no bank conflicts. */
+static constexpr __host__ __device__ int padded_words(size_t bytes)
+{
+    return (int)((bytes + 15) / 16) | 1;
+}
+
+/* Calls copy(place in `area`, address) for the lane's share of the words. A record may be NULL. */
+template <class Copy>
+SITE_FN void for_record_words(uint4 *area, const void *record, size_t bytes, Copy copy)
+{
+    const unsigned words = (unsigned)(bytes + 15) / 16, lane = threadIdx.x % WARP;
+    UNROLL
+    for (unsigned k = 0; k < words; k++) {
+        const unsigned owner = (k * WARP + lane) / words, word = (k * WARP + lane) % words;
+        uint4 *theirs = (uint4 *)__shfl_sync(~0u, (uintptr_t)record, owner);
+        if (theirs)
+            copy(area + owner * padded_words(bytes) + word, theirs + word);
+    }
+}
+
+SITE_FN void *shared_record(uint4 *area, size_t bytes)
+{
+    return WIDE((char *)(area + threadIdx.x % WARP * padded_words(bytes)));
+}
+
+/* Starts to fetch aligned records of a constant size, and returns where the lane's own will be. */
+SITE_FN const void *copy_to_shared(uint4 *area, const void *record, size_t bytes)
+{
+    __syncwarp();
+    for_record_words(area, record, bytes, [](uint4 *to, const uint4 *from) {
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(
+                         (unsigned)__cvta_generic_to_shared(to)),
+                     "l"(from)
+                     : "memory");
+    });
+    return shared_record(area, bytes);
+}
+
+SITE_FN void await_copies(void)
+{
+    asm volatile("cp.async.wait_all;" ::: "memory");
+    __syncwarp();
+}
+
+/* Writes out what the lanes have put at shared_record. */
+SITE_FN void copy_from_shared(uint4 *area, void *record, size_t bytes)
+{
+    __syncwarp();
+    for_record_words(area, record, bytes, [](const uint4 *from, uint4 *to) { __stwb(to, *from); });
+}
+
+#endif
