@@ -74,9 +74,10 @@ static void keep_as_best(struct iterate *it)
 static void replace_residual(struct iterate *it, double target)
 {
     take_in_change(it);
-    TEMPORARY struct field r = matrix_times(it, it->exact, &it->y);
-    const double norm = sqrt(
-        ALGEBRA(AXPBY_NORM, .x = it->source, .y = &r, .z = &r, .a.re = 1, .b.re = -1).of[0].re);
+    TEMPORARY struct field y = it->squared ? adjoint_times(*it->exact, &it->y) : field_view(&it->y);
+    TEMPORARY struct field r =
+        system_combine(it->exact, 1, &y, (struct term){-1, &y}, (struct term){1, it->source});
+    const double norm = algebra_norm(&r);
     struct field rounded = copy_or_share(&r, r.layout, it->r.precision);
     field_move(&it->r, &rounded);
     const bool has_drifted = norm > 2 * it->norm || (it->norm <= target && norm > target);

@@ -174,6 +174,8 @@ struct field gcr(const struct system *exact, const struct system *cheap,
             progress->rate = 1;
             break;
         }
+        /* Images in double precision take twice the memory, so the space gets fewer. */
+        restart = max_int(2 * restart / 3, 1);
         run.images = exact;
         replace_residual(&run);
     }
