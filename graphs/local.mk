@@ -3,7 +3,8 @@
 libstarmg_la_SOURCES += \
 	graphs/apply.c graphs/apply.h graphs/array.c graphs/array.h \
 	graphs/coarsen.c graphs/coarsen.h graphs/copy.c \
-	graphs/copy.h graphs/dirac.c graphs/dirac.h graphs/faces.c graphs/faces.h \
+	graphs/copy.h graphs/dirac.c graphs/dirac.h \
+	graphs/dirac_memory.c graphs/dirac_memory.h graphs/faces.c graphs/faces.h \
 	graphs/fermions.c graphs/fermions.h graphs/galerkin.c graphs/gather.c graphs/gather.h \
 	graphs/gauge.c graphs/gauge.h graphs/halo.c graphs/halo.h graphs/krylov.c graphs/krylov.h \
 	graphs/parity.c graphs/parity.h graphs/relax.c graphs/relax.h graphs/sums.c graphs/sums.h \

@@ -20,6 +20,7 @@
 #include "starmg/context.h"  /* ranks and workers */
 #include "starmg/field.h"    /* data on the lattice, and its files */
 #include "starmg/gauge.h"    /* links, read or generated */
+#include "starmg/names.h"
 #include "starmg/operator.h" /* M and its forms */
 #include "starmg/transfer.h" /* P */
 #include "starmg/coarsen.h"  /* M_c */

@@ -9,7 +9,7 @@ STARMG_BEGIN_DECLS
 typedef struct {
     size_t size;
     /* A Wilson or twisted-mass operator with a cF other than 1 stores a site term, so it counts as
-     * STARMG_CLOVER. */
+     * STARMG_CLOVER. One that starmg_solver_set_mass is to give a twist counts as twisted. */
     starmg_operator_type type;
     int dims[4];
     int colours;  /* of a coarse operator */
@@ -35,6 +35,11 @@ typedef struct {
 /* Checks the options as starmg_solver_create does. They may be NULL. */
 starmg_status starmg_solver_memory(starmg_context *context, const starmg_problem *problem,
                                    const starmg_solver_options *options, starmg_memory_info *info);
+
+/* `planned` gets the options that such a solver would use, with every default filled in. */
+starmg_status starmg_solver_plan(starmg_context *context, const starmg_problem *problem,
+                                 const starmg_solver_options *options,
+                                 starmg_solver_options *planned);
 
 STARMG_END_DECLS
 

@@ -25,6 +25,11 @@ typedef enum {
     STARMG_INNER_DOUBLE
 } starmg_inner_precision;
 
+typedef enum {
+    STARMG_POLYNOMIAL = 0,  /* that of GMRES, fitted in the setup; it takes no global sum */
+    STARMG_MINIMAL_RESIDUAL /* it needs no setup, but takes a global sum in each step */
+} starmg_smoother;
+
 /* The members from `levels` on are for multigrid. Entries of `block` and `vectors` past the last
  * step must be zero, and those of the other arrays have no effect there. */
 typedef struct {
@@ -53,6 +58,7 @@ typedef struct {
      * visit on the others, which ends sooner if the residual falls by `coarse_tolerance`. */
     int krylov[STARMG_MAX_LEVELS];
     double coarse_tolerance[STARMG_MAX_LEVELS]; /* from entry 1 on */
+    starmg_smoother smoother[STARMG_MAX_LEVELS];
 } starmg_solver_options;
 
 #define STARMG_MAX_SMOOTHING 32

@@ -4,6 +4,7 @@
 #include "graphs/dirac.h"
 #include "graphs/vector.h"
 #include "src/api/objects.h"
+#include "src/io/names.h"
 #include "src/solver/algebra.h"
 
 static void add_or_default(struct parameters *list, const char *name, double value, double usual)
@@ -46,7 +47,7 @@ struct parameters identity_parameters(const starmg_operator_options *o)
     add_time_boundary(&list, o);
     if (o->clover) {
         parameters_add_word(&list, "csw", "a given clover term");
-    } else if (operator_has_site_term(o->type)) {
+    } else if (o->type == STARMG_CLOVER || o->type == STARMG_TWISTED_CLOVER) {
         parameters_add_number(&list, "csw", o->csw);
         add_or_default(&list, "csw_time", o->csw_time, o->csw);
     }
@@ -57,8 +58,8 @@ struct parameters identity_inherited_parameters(const starmg_operator *op)
 {
     struct parameters list = op->parameters;
     if (op->type != STARMG_COARSE)
-        parameters_add_word(&list, "type", parameters_type_names[op->type]);
-    if (op->dirac.family == STAGGERED_FAMILY)
+        parameters_add_word(&list, "type", operator_type_names[op->type]);
+    if (dirac_traits(&op->dirac)->mass == BARE_MASS)
         parameters_add_number(&list, "mass", op->dirac.scalar / 2);
     return list;
 }

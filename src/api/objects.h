@@ -141,11 +141,10 @@ bool same_level(starmg_field_spec a, starmg_field_spec b);
 bool require_form(struct error *error, const struct dirac *op, unsigned form, unsigned flags);
 
 bool require_operator_type(struct error *error, starmg_operator_type type);
-bool operator_has_site_term(starmg_operator_type type);
 
 /* An operator of that type without fields, to plan with. Only a coarse one needs `colours`. */
-struct dirac operator_sketch(struct runtime *rt, starmg_operator_type type, int colours,
-                             struct point dims);
+struct dirac operator_without_fields(struct runtime *rt, starmg_operator_type type, int colours,
+                                     struct point dims);
 
 /* Collective. Takes over `dirac`; NULL after any failure. */
 starmg_operator *operator_adopt(starmg_context *context, starmg_operator_type type, double mu,

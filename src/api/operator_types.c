@@ -5,7 +5,6 @@
 #include "src/api/identity.h"
 #include "src/api/objects.h"
 #include "src/api/thin_links.h"
-#include "src/solver/footprint.h"
 
 /* Groups of members of the options. */
 enum {
@@ -203,22 +202,22 @@ bool require_operator_type(struct error *error, starmg_operator_type type)
     return require_within(error, (int)type, 0, (int)(sizeof types / sizeof *types) - 1, "type");
 }
 
-bool operator_has_site_term(starmg_operator_type type)
+struct dirac operator_without_fields(struct runtime *rt, starmg_operator_type type, int colours,
+                                     struct point dims)
 {
-    return types[type].uses & (CLOVER | MATRICES);
-}
-
-struct dirac operator_sketch(struct runtime *rt, starmg_operator_type type, int colours,
-                             struct point dims)
-{
-    const struct layout layout = layout_default(&rt->tiling, dims);
     const unsigned uses = types[type].uses;
-    if (uses & MATRICES)
-        return dirac_sketch(rt, COARSE_FAMILY, colours, ALL_AXES, layout);
-    if (uses & KAPPA)
-        return dirac_sketch(rt, WILSON_FAMILY, CLOVER_BLOCK, ALL_AXES, layout);
-    return dirac_sketch(rt, STAGGERED_FAMILY, 3,
-                        uses & NAIK ? ALL_AXES << AXES | ALL_AXES : ALL_AXES, layout);
+    return (struct dirac){
+        .family = uses & MATRICES ? COARSE_FAMILY
+                  : uses & KAPPA  ? WILSON_FAMILY
+                                  : STAGGERED_FAMILY,
+        .half_rows = uses & MATRICES ? colours
+                     : uses & KAPPA  ? CLOVER_BLOCK
+                                     : 3,
+        .hops = uses & NAIK ? ALL_AXES << AXES | ALL_AXES : ALL_AXES,
+        .scalar = 1,
+        .twist = (uses & TWIST) != 0,
+        .links = {{.rt = rt, .layout = layout_default(&rt->tiling, dims), .precision = DOUBLE}},
+        .site.rt = uses & (CLOVER | MATRICES) ? rt : NULL};
 }
 
 /* Every member after the type and the precision, as a number that is zero by default. */

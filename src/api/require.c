@@ -2,6 +2,7 @@
 #include "src/api/objects.h"
 #include "src/api/pointers.h"
 #include "src/io/message.h"
+#include "src/io/names.h"
 
 #include <stdio.h>
 
@@ -166,15 +167,15 @@ bool require_output(starmg_context *context, const starmg_field *field, starmg_f
 bool require_operand(starmg_context *context, const starmg_field *field, starmg_field_spec wanted,
                      bool written, bool may_be_higher, const char *name)
 {
-    static const char *const precisions[PRECISIONS] = {"double", "single", "half", "quarter"};
     if (!(written ? require_output(context, field, wanted, NULL, name)
                   : require_field(context, field, wanted, name)))
         return false;
     const starmg_precision has = field->spec.precision;
     return has == wanted.precision || (may_be_higher && has < wanted.precision) ||
            error_set(&context->runtime.error, STARMG_ERROR_ARGUMENT,
-                     "%s must be in %s precision%s, not %s", name, precisions[wanted.precision],
-                     may_be_higher ? " or a higher one" : "", precisions[has]);
+                     "%s must be in %s precision%s, not %s", name,
+                     precision_names[wanted.precision], may_be_higher ? " or a higher one" : "",
+                     precision_names[has]);
 }
 
 bool require_spinors(starmg_context *context, const starmg_field *field, const char *name)

@@ -24,7 +24,9 @@ static void log_levels(const starmg_solver *solver)
         log_line(log, STARMG_LOG_INFO, "level %d: %s sites of %d components, in %s tiles a rank%s",
                  l, message_extents(layout.dims.x).text, dirac_rows(&h->level[l].op),
                  message_extents(layout.tiles.x).text,
-                 h->level[l].splitting == JACOBI ? "; an odd extent rules out the Schur form" : "");
+                 h->level[l].splitting == &jacobi_splitting
+                     ? "; an odd extent rules out the Schur form"
+                     : "");
     }
     log_line(log, STARMG_LOG_INFO, "the setup took %.3g s", solver->setup_seconds);
 }
@@ -60,7 +62,7 @@ static void remember_operator(starmg_solver *solver, const starmg_operator *op)
 {
     const struct dirac *exact = &solver->hierarchy.exact;
     field_release(&solver->clover);
-    if (exact->family == WILSON_FAMILY)
+    if (dirac_traits(exact)->site_term == CLOVER_SITE_TERM)
         solver->clover = field_share(&exact->site);
     solver->clover_kappa = exact->kappa;
     solver->type = op->type;
@@ -141,10 +143,10 @@ void starmg_solver_destroy(starmg_solver *solver)
 
 /* ---- Updating ---- */
 
-static bool check_mass(struct error *error, enum family family, const starmg_mass *m)
+static bool check_mass(struct error *error, enum mass_parameter kind, const starmg_mass *m)
 {
-    const bool staggered = family == STAGGERED_FAMILY;
-    return refuse_if(error, family == COARSE_FAMILY,
+    const bool staggered = kind == BARE_MASS;
+    return refuse_if(error, kind == NO_MASS_PARAMETER,
                      "a coarse operator has no mass to set; update the solver with a new one") &&
            require_parameter(error, m->kappa, "kappa") && require_parameter(error, m->mu, "mu") &&
            require_parameter(error, m->mass, "mass") &&
@@ -159,7 +161,7 @@ static struct dirac with_mass(const starmg_solver *solver, const starmg_mass *m)
 {
     const struct dirac *exact = &solver->hierarchy.exact;
     struct dirac op = dirac_copy(exact, dirac_layout(exact), DOUBLE);
-    if (op.family == STAGGERED_FAMILY) {
+    if (dirac_traits(&op)->mass == BARE_MASS) {
         op.scalar = 2 * m->mass;
         return op;
     }
@@ -190,7 +192,7 @@ starmg_status starmg_solver_set_mass(starmg_solver *solver, const starmg_mass *m
     struct error *error = call_enter(context);
     starmg_mass m;
     if (struct_read(error, &m, sizeof m, mass) && require(error, mass, "mass"))
-        check_mass(error, solver->hierarchy.exact.family, &m);
+        check_mass(error, dirac_traits(&solver->hierarchy.exact)->mass, &m);
     if (CALL_AGREE_ON(context, "the solver or the mass", serial_of(solver), m.kappa, m.mu,
                       m.mass)) {
         struct dirac op = with_mass(solver, &m);
@@ -268,7 +270,7 @@ starmg_status starmg_solver_describe(const starmg_solver *solver, starmg_solver_
     for (int l = 0; l < ours.levels; l++) {
         const struct layout layout = dirac_layout(&h->level[l].op);
         memcpy(ours.dims[l], layout.dims.x, sizeof ours.dims[l]);
-        ours.even_odd[l] = h->level[l].splitting == EVEN_ODD;
+        ours.even_odd[l] = h->level[l].splitting->by_parity;
     }
     struct error error = {0};
     if (info)

@@ -4,7 +4,7 @@
 #define API_SOLVER_H
 
 #include "src/api/objects.h"
-#include "src/solver/hierarchy.h"
+#include "src/solver/setup/hierarchy.h"
 
 enum { LEVEL_PARTS = STARMG_LEVEL_Y + 1 };
 

@@ -4,6 +4,7 @@
 #include "src/api/solver.h"
 #include "src/api/solver_manifest.h"
 #include "src/io/message.h"
+#include "src/io/names.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -152,8 +153,8 @@ static bool check_same_operator(const struct hierarchy_manifest *manifest,
     const struct identity *saved = &manifest->identity;
     struct differences list = {""};
     if (saved->type != given->type)
-        note(&list, "the operator %s (not %s)", parameters_type_names[saved->type],
-             parameters_type_names[given->type]);
+        note(&list, "the operator %s (not %s)", operator_type_names[saved->type],
+             operator_type_names[given->type]);
     compare_parameter(&list, "kappa", saved->kappa, given->kappa);
     compare_parameter(&list, "mu", saved->mu, given->mu);
     compare_parameter(&list, "mass", saved->mass, given->mass);

@@ -1,15 +1,18 @@
 /* hierarchy.json: see solver_manifest.h. Whether the options make sense is left to the solver. */
 #include "src/api/solver_manifest.h"
 
+#include "src/api/solver_option_table.h"
+#include "src/io/names.h"
+#include "src/solver/setup/hierarchy.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 
 /* From STARMG_INNER_SINGLE on. */
-static const char *const precision_names[] = {"single", "half", "quarter", "double", NULL};
 static const char *const dtype_names[] = {"complex64", "complex128", NULL};
 
-enum { FILE_AXES = 7 };
+enum { FILE_AXES = 7, MAX_CHOICES = 32 };
 
 /* ---- Reading --------------------------------------------------------------------------------- */
 
@@ -27,7 +30,7 @@ static bool get_mark(struct node object, const char *key, starmg_complex_d *mark
 static bool get_identity(struct node op, struct identity *identity)
 {
     int type;
-    if (!document_get_choice(op, "type", parameters_type_names, &type))
+    if (!document_get_choice(op, "type", operator_type_names, &type))
         return false;
     identity->type = type;
     return document_get_extents(op, "dims", identity->dims) &&
@@ -41,26 +44,57 @@ static bool get_identity(struct node op, struct identity *identity)
 }
 
 /* A string, because readers of JSON differ on integers of 64 bits. */
-static bool get_seed(struct node root, uint64_t *seed)
+static bool get_seed(struct node object, const char *key, uint64_t *seed)
 {
-    const char *digits = json_string_value(json_object_get(root.json, "seed"));
+    const char *digits = json_string_value(json_object_get(object.json, key));
     char *end = NULL;
     errno = 0;
     if (digits && isdigit((unsigned char)*digits))
         *seed = strtoumax(digits, &end, 10);
-    return (end && !*end && errno == 0) || document_refuse(root, "seed", "a string of digits");
+    return (end && !*end && errno == 0) || document_refuse(object, key, "a string of digits");
 }
 
-static bool get_options(struct node root, starmg_solver_options *options)
+static bool get_option(struct node object, const struct solver_option *row, void *entry)
+{
+    const char *choices[MAX_CHOICES + 1] = {0};
+    switch (row->type) {
+    case INT_OPTION:
+        return get_count(object, row->name, entry);
+    case REAL_OPTION:
+        return document_get_real(object, row->name, entry);
+    case FLAG_OPTION:
+        return document_get_flag(object, row->name, entry);
+    case SEED_OPTION:
+        return get_seed(object, row->name, entry);
+    case EXTENTS_OPTION:
+        return document_get_extents(object, row->name, entry);
+    case CHOICE_OPTION:
+        for (int k = 0; k < MAX_CHOICES; k++)
+            choices[k] = row->choice(k);
+        return document_get_choice(object, row->name, choices, entry);
+    }
+    return false;
+}
+
+static bool get_options(struct node object, enum option_scope scope, int level,
+                        starmg_solver_options *options)
+{
+    FOR_SOLVER_OPTIONS(row) {
+        const bool is_left_out = row->may_be_absent && !json_object_get(object.json, row->name);
+        if (row->scope == scope && !is_left_out &&
+            !get_option(object, row, option_entry(row, options, level)))
+            return false;
+    }
+    return true;
+}
+
+static bool get_precision(struct node root, starmg_solver_options *options)
 {
     int precision;
     if (!document_get_choice(root, "precision", precision_names, &precision))
         return false;
-    *options = (starmg_solver_options){.size = sizeof *options,
-                                       .inner_precision = STARMG_INNER_SINGLE + precision};
-    return document_get_flag(root, "allow_truncation", &options->allow_truncation) &&
-           get_seed(root, &options->seed) &&
-           get_count(root, "bootstrap_iterations", &options->bootstrap_iterations);
+    options->inner_precision = precision == STARMG_DOUBLE ? STARMG_INNER_DOUBLE : precision;
+    return true;
 }
 
 static bool get_shape(struct node file, struct npy_shape *shape)
@@ -86,22 +120,12 @@ static bool get_files(struct node level, struct hierarchy_file files[GENERATION_
     return true;
 }
 
-static bool get_iterations(struct node level, int l, starmg_solver_options *options)
-{
-    return get_count(level, "smoothing", &options->smoothing[l]) &&
-           get_count(level, "krylov", &options->krylov[l]) &&
-           document_get_real(level, "coarse_tolerance", &options->coarse_tolerance[l]);
-}
-
-static bool get_coarsening(struct node level, int l, struct hierarchy_manifest *manifest)
+/* The vectors are saved, so their number cannot be left to a default. */
+static bool get_step(struct node level, int l, struct hierarchy_manifest *manifest)
 {
     starmg_solver_options *options = &manifest->options;
-    return document_get_extents(level, "block", options->block[l]) &&
-           document_get_int(level, "vectors", 1, STARMG_MAX_VECTORS, &options->vectors[l]) &&
-           document_get_real(level, "mu_factor", &options->mu_factor[l]) &&
-           get_count(level, "setup_iterations", &options->setup_iterations[l]) &&
-           get_count(level, "refresh_iterations", &options->refresh_iterations[l]) &&
-           get_files(level, manifest->file[l]);
+    return document_get_int(level, "vectors", 1, STARMG_MAX_VECTORS, &options->vectors[l]) &&
+           get_options(level, EACH_STEP, l, options) && get_files(level, manifest->file[l]);
 }
 
 static bool get_levels(struct node root, struct hierarchy_manifest *manifest)
@@ -113,8 +137,8 @@ static bool get_levels(struct node root, struct hierarchy_manifest *manifest)
     const int levels = manifest->options.levels = (int)count;
     for (int l = 0; l < levels; l++) {
         struct node level = document_element(list, l);
-        if (!get_iterations(level, l, &manifest->options) ||
-            (l < levels - 1 && !get_coarsening(level, l, manifest)))
+        if (!get_options(level, EACH_LEVEL, l, &manifest->options) ||
+            (l < levels - 1 && !get_step(level, l, manifest)))
             return false;
     }
     return true;
@@ -123,10 +147,12 @@ static bool get_levels(struct node root, struct hierarchy_manifest *manifest)
 static bool get_members(struct node root, void *content)
 {
     struct hierarchy_manifest *manifest = content;
+    manifest->options.size = sizeof manifest->options;
     parameters_get(document_member(root, "parameters"), &manifest->parameters);
     return document_get_int(root, "generation", 1, INT_MAX, &manifest->generation) &&
            get_identity(document_member(root, "operator"), &manifest->identity) &&
-           get_options(root, &manifest->options) && get_levels(root, manifest);
+           get_precision(root, &manifest->options) &&
+           get_options(root, ONCE, 0, &manifest->options) && get_levels(root, manifest);
 }
 
 const struct document_kind hierarchy_manifest_kind = {.format = "starmg-hierarchy",
@@ -159,7 +185,7 @@ static json_t *pack_mark(starmg_complex_d mark)
 
 static json_t *pack_identity(const struct identity *identity)
 {
-    return json_pack("{ss so si si sf sf sf so so}", "type", parameters_type_names[identity->type],
+    return json_pack("{ss so si si sf sf sf so so}", "type", operator_type_names[identity->type],
                      "dims", document_extents(identity->dims), "spins", identity->spins, "colours",
                      identity->colours, "kappa", identity->kappa, "mu", identity->mu, "mass",
                      identity->mass, "links_mark", pack_mark(identity->links_mark), "site_mark",
@@ -174,28 +200,53 @@ static json_t *pack_file(const struct hierarchy_file *file)
                      "crc32", document_crc(file->crc));
 }
 
-static json_t *pack_coarsening(const struct hierarchy_manifest *manifest, int l)
+static json_t *pack_option(const struct solver_option *row, const void *entry)
 {
-    const starmg_solver_options *options = &manifest->options;
-    const char *const *parts = generation_part_names;
-    return json_pack("{so si sf si si so so}", "block", document_extents(options->block[l]),
-                     "vectors", options->vectors[l], "mu_factor", options->mu_factor[l],
-                     "setup_iterations", options->setup_iterations[l], "refresh_iterations",
-                     options->refresh_iterations[l], parts[0], pack_file(&manifest->file[l][0]),
-                     parts[1], pack_file(&manifest->file[l][1]));
+    switch (row->type) {
+    case INT_OPTION:
+        return json_integer(*(const int *)entry);
+    case REAL_OPTION:
+        return json_real(*(const double *)entry);
+    case FLAG_OPTION:
+        return json_boolean(*(const int *)entry);
+    case SEED_OPTION:
+        return json_sprintf("%" PRIu64, *(const uint64_t *)entry);
+    case EXTENTS_OPTION:
+        return document_extents(entry);
+    case CHOICE_OPTION:
+        return json_string(row->choice(*(const int *)entry));
+    }
+    return NULL;
+}
+
+/* These two return the object with more members, or release it and return NULL. */
+static json_t *with_member(json_t *object, const char *key, json_t *value)
+{
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
+static json_t *with_options(json_t *object, enum option_scope scope, int level,
+                            const starmg_solver_options *options)
+{
+    FOR_SOLVER_OPTIONS(row)
+        if (row->scope == scope)
+            object =
+                with_member(object, row->name, pack_option(row, option_entry(row, options, level)));
+    return object;
 }
 
 static json_t *pack_level(const struct hierarchy_manifest *manifest, int l)
 {
-    const starmg_solver_options *options = &manifest->options;
-    json_t *level = json_pack("{si si sf}", "smoothing", options->smoothing[l], "krylov",
-                              options->krylov[l], "coarse_tolerance", options->coarse_tolerance[l]);
-    json_t *coarsening = l < options->levels - 1 ? pack_coarsening(manifest, l) : json_object();
-    if (json_object_update(level, coarsening) != 0) {
-        json_decref(level);
-        level = NULL;
-    }
-    json_decref(coarsening);
+    json_t *level = with_options(json_object(), EACH_LEVEL, l, &manifest->options);
+    if (l == manifest->options.levels - 1)
+        return level;
+    level = with_options(level, EACH_STEP, l, &manifest->options);
+    for (int part = 0; part < GENERATION_PARTS; part++)
+        level =
+            with_member(level, generation_part_names[part], pack_file(&manifest->file[l][part]));
     return level;
 }
 
@@ -213,12 +264,10 @@ static json_t *pack_levels(const struct hierarchy_manifest *manifest)
 char *hierarchy_manifest_format(const struct hierarchy_manifest *manifest)
 {
     const starmg_solver_options *options = &manifest->options;
-    json_t *members = json_pack("{si so so ss sb so si so}", "generation", manifest->generation,
-                                "operator", pack_identity(&manifest->identity), "parameters",
+    json_t *members = json_pack("{si so so ss}", "generation", manifest->generation, "operator",
+                                pack_identity(&manifest->identity), "parameters",
                                 parameters_pack(&manifest->parameters), "precision",
-                                precision_names[options->inner_precision - STARMG_INNER_SINGLE],
-                                "allow_truncation", options->allow_truncation, "seed",
-                                json_sprintf("%" PRIu64, options->seed), "bootstrap_iterations",
-                                options->bootstrap_iterations, "levels", pack_levels(manifest));
+                                precision_names[inner_precision(options)]);
+    members = with_member(with_options(members, ONCE, 0, options), "levels", pack_levels(manifest));
     return document_format(&hierarchy_manifest_kind, members);
 }

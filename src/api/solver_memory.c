@@ -1,6 +1,6 @@
-/* starmg_solver_memory. */
+/* starmg_solver_memory and starmg_solver_plan: a solver for a problem that is only described. */
 #include "src/api/solver.h"
-#include "src/solver/footprint.h"
+#include "src/solver/memory.h"
 
 enum { MAX_RANKS = 1 << 24 };
 
@@ -34,8 +34,10 @@ static struct runtime imagined(const starmg_context *context, const starmg_probl
     return rt;
 }
 
-starmg_status starmg_solver_memory(starmg_context *context, const starmg_problem *problem,
-                                   const starmg_solver_options *options, starmg_memory_info *info)
+/* Writes either `info` or `planned`. */
+static starmg_status query(starmg_context *context, const starmg_problem *problem,
+                           const starmg_solver_options *options, starmg_memory_info *info,
+                           starmg_solver_options *planned)
 {
     if (!call_is_possible(context))
         return STARMG_ERROR_ARGUMENT;
@@ -46,13 +48,28 @@ starmg_status starmg_solver_memory(starmg_context *context, const starmg_problem
     if (CALL_AGREE_ON(context, "the problem", p.type, p.dims[0], p.dims[1], p.dims[2], p.dims[3],
                       p.colours, p.sources, p.ranks[0], p.ranks[1], p.ranks[2], p.ranks[3])) {
         struct runtime rt = imagined(context, &p);
-        const struct dirac op = operator_sketch(&rt, p.type, p.colours, point_from(p.dims));
-        starmg_solver_options planned;
-        if (solver_plan(&(struct object){.context = context}, &op, options, &planned)) {
-            const starmg_memory_info found =
-                footprint_of(&op, operator_has_site_term(p.type), &planned, max_int(p.sources, 1));
-            struct_write(error, info, &found, sizeof found);
+        const struct dirac op = operator_without_fields(&rt, p.type, p.colours, point_from(p.dims));
+        starmg_solver_options o;
+        if (solver_plan(&(struct object){.context = context}, &op, options, &o)) {
+            const starmg_memory_info found = solver_memory(&op, &o, max_int(p.sources, 1));
+            if (planned)
+                struct_write(error, planned, &o, sizeof o);
+            else
+                struct_write(error, info, &found, sizeof found);
         }
     }
     return call_leave(context);
+}
+
+starmg_status starmg_solver_memory(starmg_context *context, const starmg_problem *problem,
+                                   const starmg_solver_options *options, starmg_memory_info *info)
+{
+    return query(context, problem, options, info, NULL);
+}
+
+starmg_status starmg_solver_plan(starmg_context *context, const starmg_problem *problem,
+                                 const starmg_solver_options *options,
+                                 starmg_solver_options *planned)
+{
+    return query(context, problem, options, NULL, planned);
 }

@@ -2,6 +2,7 @@
 #include "src/solver/solve.h"
 #include "graphs/apply.h"
 #include "src/api/solver.h"
+#include "src/solver/methods.h"
 #include "src/solver/tails.h"
 
 static const double default_tolerance = 1e-10, default_tail_factor = 100;
@@ -115,8 +116,7 @@ starmg_status starmg_solver_solve(starmg_solver *solver, const starmg_solve_opti
         if (found.fallback_iterations > 0)
             log_line(&context->runtime.log, STARMG_LOG_WARNING,
                      "%s stalled on this operator, so CG did %d of the %d iterations",
-                     solver->hierarchy.options.method == STARMG_MULTIGRID ? "multigrid"
-                                                                          : "BiCGStab",
+                     solver_methods[solver->hierarchy.options.method].name,
                      found.fallback_iterations, (int)found.level_iterations[0]);
         if (runtime_ok(&context->runtime))
             log_line(&context->runtime.log, STARMG_LOG_INFO,

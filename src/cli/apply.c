@@ -23,8 +23,8 @@ static json_t *apply_json(const struct options *options, const struct apply_repo
 static bool print_apply(struct job *job, const struct options *options,
                         const struct apply_report *report)
 {
-    print_row(job, "operator", "%s on %s, %s precision", operator_names[options->type],
-              extents_text(report->spec.dims).text, precision_names[options->precision]);
+    print_row(job, "operator", "%s on %s, %s precision", operator_name(options->type),
+              extents_text(report->spec.dims).text, precision_name(options->precision));
     print_parameters(job, options);
     print_row(job, "|in|", "%.12e", sqrt(report->in_norm2));
     print_row(job, "|out|", "%.12e", sqrt(report->out_norm2));
@@ -39,7 +39,7 @@ static bool measure(struct job *job, const struct options *options, const starmg
         return job_call(job, status);
     return job_fail(
         job, "the values in %s or the parameters are too large for %s precision; scale them down",
-        options->in, precision_names[options->precision]);
+        options->in, precision_name(options->precision));
 }
 
 static bool run_apply(struct job *job, struct options *options)

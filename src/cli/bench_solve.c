@@ -106,6 +106,7 @@ static bool update(struct problem *problem)
 
 static const struct kernel kernels[] = {
     {.name = "solve", .prepare = prepare, .run = solve, .check = describe},
+    {.name = "on-device", .prepare = prepare, .run = solve_in_place, .check = describe},
     {.name = "setup",
      .prepare = prepare,
      .reset = drop_solver,
@@ -128,12 +129,16 @@ static bool run_bench_solve(struct job *job, struct options *options)
 const struct command bench_solve_command = {
     .name = "bench solve",
     .summary = "time a solve, a multigrid setup or an update",
-    .usage = "--lattice XxYxZxT [--kernel solve|setup|set-mass|keep-vectors|refresh|all] [options]",
+    .usage = "--lattice XxYxZxT [--kernel NAME|all] [options]",
     .description =
         "Times a solve for random sources on a generated field, with the copies from and to the\n"
-        "host. Every kernel is followed by a solve without those copies, for its iterations and\n"
-        "its time. The defaults are clover with kappa = 0.1342 and csw = 1.769, or a staggered\n"
-        "mass of 0.01.",
+        "host; the kernel on-device leaves those out. The others are setup, set-mass, "
+        "keep-vectors\n"
+        "and refresh. Every kernel is followed by a solve on the device, for its iterations and "
+        "its\n"
+        "time. The defaults are clover with kappa = 0.1342 and csw = 1.769, or a staggered mass "
+        "of\n"
+        "0.01.",
     .takes = TIMING_OPTIONS | OPT(BETA) | OPT(SWEEPS) | OPT(SOURCES) | PARAMETER_OPTIONS |
              SOLVER_OPTIONS,
     .needs = {OPT(LATTICE)},

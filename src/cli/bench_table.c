@@ -5,9 +5,9 @@
 #include "src/cli/solving.h"
 #include "src/cli/values.h"
 
-static const char *coarsening_name(const struct options *options)
+static const char *chosen_coarsening_name(const struct options *options)
 {
-    return coarsening_names[chosen_coarsening(options).coarsening];
+    return coarsening_name(chosen_coarsening(options).coarsening);
 }
 
 static json_t *row_json(const struct row *row)
@@ -28,7 +28,7 @@ static json_t *row_json(const struct row *row)
                                   "messages", timing->messages, "message_bytes",
                                   timing->message_bytes));
     if (kernel->takes & OPT(GRAPH))
-        json_object_set_new(object, "coarsening", json_string(coarsening_name(options)));
+        json_object_set_new(object, "coarsening", json_string(chosen_coarsening_name(options)));
     if (row->problem.galerkin_checked)
         json_object_set_new(object, "galerkin_error", json_real(row->problem.galerkin_error));
     if (row->problem.solved.sources) {
@@ -57,13 +57,14 @@ static void print_timing_row(struct job *job, const struct row *row, bool by_ker
 {
     const struct options *options = &row->problem.options;
     const struct timing *timing = &row->timing;
-    const char *variant = given(options, OPT(EVEN_ODD) | OPT(KD)) ? coarsening_name(options) : "";
+    const char *variant =
+        given(options, OPT(EVEN_ODD) | OPT(KD)) ? chosen_coarsening_name(options) : "";
     if (given(options, OPT(SCHEDULERS)))
         print_text(job, "%-13s %6.0f %6.0f", row->scheduler, timing->cpu_tasks, timing->cuda_tasks);
     else if (by_kernel)
         print_text(job, "%-27s", row->problem.kernel->name);
     else
-        print_text(job, "%-14s %-12s", operator_names[options->type], variant);
+        print_text(job, "%-14s %-12s", operator_name(options->type), variant);
     print_text(job, " %-12s %10.3f %10.3f %10.3f %8.1f %8.1f %9.1f",
                extents_text(options->lattice).text, timing->median_ms, timing->min_ms,
                timing->max_ms, timing->gbytes_per_second, timing->gflops,
@@ -83,7 +84,7 @@ static json_t *shared_parameters(const struct bench *bench)
     for (int i = 0; i < bench->rows; i++)
         with_parameters(parameters, &bench->row[i].problem.options);
     if (bench->row[0].problem.options.type != bench->row[bench->rows - 1].problem.options.type) {
-        json_object_set_new(parameters, "operator", json_string(operator_names[OPERATOR_ALL]));
+        json_object_set_new(parameters, "operator", json_string(operator_name(OPERATOR_ALL)));
         json_object_del(parameters, "even_odd");
         json_object_del(parameters, "kd");
     }
@@ -95,7 +96,7 @@ static bool print_bench(struct job *job, const struct bench *bench)
     const struct problem *first = &bench->row[0].problem;
     const struct options *options = &first->options;
     const bool by_kernel = has_several_kernels(bench);
-    print_row(job, by_kernel ? operator_names[options->type] : first->kernel->name, "%d sample%s",
+    print_row(job, by_kernel ? operator_name(options->type) : first->kernel->name, "%d sample%s",
               options->repeat, options->repeat == 1 ? "" : "s");
     print_parameter_list(job, shared_parameters(bench));
     print_text(job, "\n");

@@ -51,13 +51,13 @@ bool check_boundary(struct job *job, const struct options *options)
     if (!has_time_boundaries(options))
         return !given(options, OPT(BOUNDARY)) || !given(options, OPT(BOUNDARY_T)) ||
                job_fail(job, "--boundary and --boundary-t %s exclude each other; keep one",
-                        boundary_names[options->boundary_t]);
+                        boundary_name(options->boundary_t));
     if (!operator_takes(options->type, OPT(CF)))
         return job_fail(job, "--boundary-t %s is for Wilson types, not --operator %s",
-                        boundary_names[options->boundary_t], operator_names[options->type]);
+                        boundary_name(options->boundary_t), operator_name(options->type));
     return options->boundary[3] == 0 ||
            job_fail(job, "no hop crosses the boundary of --boundary-t %s; end --boundary in 0",
-                    boundary_names[options->boundary_t]);
+                    boundary_name(options->boundary_t));
 }
 
 void set_boundary(const struct options *options, starmg_operator_options *parameters)

@@ -159,7 +159,7 @@ static json_t *coarsening_json(const struct coarsening *c)
 {
     const starmg_coarsen_options how = chosen_coarsening(c->options);
     return with_parameters(
-        json_pack("{s:s, s:o, s:o, s:f, s:o, s:o}", "coarsening", coarsening_names[how.coarsening],
+        json_pack("{s:s, s:o, s:o, s:f, s:o, s:o}", "coarsening", coarsening_name(how.coarsening),
                   "dims", extents_json(c->fine.dims), "coarse_dims",
                   extents_json(c->shape.coarse_dims), "galerkin_error", c->galerkin_error,
                   "seconds", seconds_json(c->job), "tasks", json_incref(c->tasks)),
@@ -194,10 +194,10 @@ static bool print_coarsening(const struct coarsening *c)
 {
     struct job *job = c->job;
     const starmg_coarsen_options how = chosen_coarsening(c->options);
-    print_row(job, "operator", "%s on %s, %s precision", operator_names[c->fine.type],
-              extents_text(c->fine.dims).text, precision_names[c->fine.precision]);
+    print_row(job, "operator", "%s on %s, %s precision", operator_name(c->fine.type),
+              extents_text(c->fine.dims).text, precision_name(c->fine.precision));
     print_row(job, "coarsening", "%s, %s graph, %s aggregates, N = %d",
-              coarsening_names[how.coarsening], graph_names[how.graph],
+              coarsening_name(how.coarsening), graph_name(how.graph),
               extents_text(c->shape.block).text, c->options->nvec);
     print_parameters(job, c->options);
     print_row(job, "coarse lattice", "%s", extents_text(c->shape.coarse_dims).text);

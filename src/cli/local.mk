@@ -5,7 +5,7 @@ cli_sources = \
 	src/cli/apply.c src/cli/bench.c src/cli/bench.h src/cli/bench_apply.c \
 	src/cli/bench_coarsen.c src/cli/bench_pack.c src/cli/bench_reduce.c src/cli/bench_solve.c \
 	src/cli/bench_table.c src/cli/bench_table.h src/cli/boundary.c src/cli/boundary.h \
-	src/cli/coarsen.c src/cli/commands.h src/cli/destinations.c src/cli/destinations.h \
+	src/cli/choices.c src/cli/choices.h src/cli/coarsen.c src/cli/commands.h src/cli/destinations.c src/cli/destinations.h \
 	src/cli/gauge.c src/cli/info.c src/cli/inputs.c src/cli/inputs.h src/cli/job.c \
 	src/cli/job.h src/cli/main.c src/cli/memory.c src/cli/option_table.c \
 	src/cli/option_table.h src/cli/options.c src/cli/options.h src/cli/output.c \

@@ -6,7 +6,6 @@
 #include "src/cli/values.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 static json_int_t json_count(uint64_t count)
@@ -46,24 +45,6 @@ static bool print_memory(struct job *job, const struct options *options,
     return true;
 }
 
-/* The aggregates and N that the library chose follow from the levels: a coarse site has eight
- * links of 2N x 2N elements. */
-static void record_levels(const starmg_memory_info *info, struct options *options)
-{
-    starmg_solver_options *hierarchy = &options->hierarchy;
-    hierarchy->levels = info->levels;
-    for (int l = 1; l < info->levels; l++) {
-        double elements = (double)info->link_elements[l];
-        for (int mu = 0; mu < 4; mu++) {
-            hierarchy->block[l - 1][mu] = info->dims[l - 1][mu] / info->dims[l][mu];
-            elements /= info->dims[l][mu];
-        }
-        hierarchy->vectors[l - 1] = (int)lround(sqrt(elements / 8) / 2);
-    }
-    /* Of the rest, only the lengths of the Krylov spaces and smoothers take memory. */
-    options->accepted &= ~(OPT(MU_FACTORS) | OPT(SETUP_ITERATIONS) | OPT(COARSE_TOL) | OPT(SEED));
-}
-
 static bool run_memory(struct job *job, struct options *options)
 {
     if (options->type == OPERATOR_ALL)
@@ -78,9 +59,13 @@ static bool run_memory(struct job *job, struct options *options)
     memcpy(problem.ranks, options->plan_ranks, sizeof problem.ranks);
     const starmg_solver_options solver = chosen_solver(options);
     starmg_memory_info info = {.size = sizeof info};
-    if (!job_call(job, starmg_solver_memory(job->context, &problem, &solver, &info)))
+    starmg_solver_options planned = {.size = sizeof planned};
+    if (!job_call(job, starmg_solver_memory(job->context, &problem, &solver, &info)) ||
+        !job_call(job, starmg_solver_plan(job->context, &problem, &solver, &planned)))
         return false;
-    record_levels(&info, options);
+    record_solver(&planned, options);
+    /* These take no memory. */
+    options->accepted &= ~(OPT(MU_FACTORS) | OPT(SETUP_ITERATIONS) | OPT(COARSE_TOL) | OPT(SEED));
     return given(options, OPT(JSON)) ? print_json(job, with_parameters(memory_json(&info), options))
                                      : print_memory(job, options, &info);
 }

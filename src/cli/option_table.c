@@ -1,27 +1,5 @@
 #include "src/cli/option_table.h"
 
-const char *const operator_names[] = {[STARMG_WILSON] = "wilson",
-                                      [STARMG_CLOVER] = "clover",
-                                      [STARMG_TWISTED_MASS] = "twisted-mass",
-                                      [STARMG_TWISTED_CLOVER] = "twisted-clover",
-                                      [STARMG_STAGGERED] = "staggered",
-                                      [STARMG_ASQTAD] = "asqtad",
-                                      [STARMG_HISQ] = "hisq",
-                                      [STARMG_COARSE] = "coarse",
-                                      [OPERATOR_ALL] = "all",
-                                      NULL};
-const char *const precision_names[] = {"double", "single", "half", "quarter", NULL};
-const char *const site_names[] = {"both", "even", "odd", NULL};
-const char *const graph_names[] = {"fused", "staged", NULL};
-const char *const coarsening_names[] = {"plain", "even-odd", "kd", NULL};
-const char *const method_names[] = {"mg", "bicgstab", "cg", NULL};
-const char *const boundary_names[] = {"antiperiodic", "periodic", "open", "sf", "open-sf", NULL};
-static const char *const criterion_names[] = {[STARMG_TIME_SLICES] = "slices",
-                                              [STARMG_RESIDUAL] = "residual",
-                                              [STARMG_HEAVY_QUARK] = "heavy-quark",
-                                              NULL};
-static const char *const parity_names[] = {"even", "odd", NULL};
-
 enum { MAX_COUNT = 1000000 };
 
 #define VALUE(value_kind, member) .kind = (value_kind), .offset = offsetof(struct options, member)
@@ -48,7 +26,7 @@ const struct option_row option_table[OPTION_COUNT] = {
     [OPTION_SCHEDULERS] = {"schedulers", "A,B,...", "a row for each of these policies, or for all",
                            VALUE(TEXT, schedulers)},
     [OPTION_SITES] = {"sites", "PARITY", "that the spinors hold: even, odd or both",
-                      VALUE(CHOICE, sites), .choices = site_names},
+                      VALUE(CHOICE, sites), .choices = site_name},
     [OPTION_SLICES] = {"slices", "LS", "extent of a fifth dimension (1)", VALUE(INTEGER, slices),
                        .least = 1, .most = STARMG_MAX_VECTORS},
     [OPTION_NX] = {"nx", "N", "fields x of a block operation (8)", VALUE(INTEGER, nx), .least = 1,
@@ -58,7 +36,7 @@ const struct option_row option_table[OPTION_COUNT] = {
     [OPTION_OPERATOR] = {"operator", "NAME",
                          "wilson, clover, twisted-mass, twisted-clover, staggered, asqtad, hisq, "
                          "coarse",
-                         VALUE(CHOICE, type), .choices = operator_names},
+                         VALUE(CHOICE, type), .choices = operator_name},
     [OPTION_KAPPA] = {"kappa", "K", "hopping parameter, 1 / (8 + 2 m0)", VALUE(NONZERO, kappa)},
     [OPTION_CSW] = {"csw", "C", "clover coefficient (1)", VALUE(REAL, csw)},
     [OPTION_CSW_TIME] = {"csw-time", "C", "clover coefficient of the space-time planes (csw)",
@@ -84,7 +62,7 @@ const struct option_row option_table[OPTION_COUNT] = {
     [OPTION_BOUNDARY_T] =
         {"boundary-t", "KIND",
          "antiperiodic, periodic, open, sf or open-sf (antiperiodic; open for open links)",
-         VALUE(CHOICE, boundary_t), .choices = boundary_names},
+         VALUE(CHOICE, boundary_t), .choices = boundary_name},
     [OPTION_BOUNDARY] = {"boundary", "X,Y,Z,T",
                          "boundary phase of each axis, in units of pi (0,0,0,1)",
                          VALUE(REALS, boundary), .most = 4},
@@ -98,7 +76,7 @@ const struct option_row option_table[OPTION_COUNT] = {
                    VALUE(TEXT, in)},
     [OPTION_DAGGER] = {"dagger", "", "use the adjoint", .kind = FLAG},
     [OPTION_SCHUR] = {"schur", "PARITY", "use the Schur operator of the even or odd sites",
-                      VALUE(CHOICE, schur), .choices = parity_names},
+                      VALUE(CHOICE, schur), .choices = parity_name},
     [OPTION_ASYMMETRIC] = {"asymmetric", "", "use the Schur form A - H A^-1 H", .kind = FLAG},
     [OPTION_BLOCK] = {"block", "XxYxZxT", "extents of an aggregate", VALUE(EXTENTS, block)},
     [OPTION_NVEC] = {"nvec", "N", "number of null vectors", VALUE(INTEGER, nvec), .least = 1,
@@ -115,7 +93,7 @@ const struct option_row option_table[OPTION_COUNT] = {
                                  "drop long links where aggregates are shorter than 3",
                                  .kind = FLAG},
     [OPTION_GRAPH] = {"graph", "NAME", "fused (the default) or staged", VALUE(CHOICE, graph),
-                      .choices = graph_names},
+                      .choices = graph_name},
     [OPTION_INVERSE] = {"inverse", "", "also compute Xinv and Yhat", .kind = FLAG},
     [OPTION_SOURCE] = {"source", "B.npy", "a spinor or a batch of them; or the word point",
                        VALUE(TEXT, source)},
@@ -128,14 +106,14 @@ const struct option_row option_table[OPTION_COUNT] = {
                        .kind = FLAG},
     [OPTION_GUESS] = {"guess", "X.npy", "start from this solution", VALUE(TEXT, guess)},
     [OPTION_SOLVER] = {"solver", "NAME", "mg (the default), bicgstab or cg", VALUE(CHOICE, method),
-                       .choices = method_names},
+                       .choices = method_name},
     [OPTION_COMPARE] = {"compare", "", "also solve with BiCGStab, or CG for staggered types",
                         .kind = FLAG},
     [OPTION_TOL] = {"tol", "T", "on each source's relative residual (1e-10)", VALUE(POSITIVE, tol)},
     [OPTION_CRITERION] =
         {"criterion", "NAME",
          "for the solution's tail: slices (the default), heavy-quark, or residual for none",
-         VALUE(CHOICE, criterion), .choices = criterion_names},
+         VALUE(CHOICE, criterion), .choices = criterion_name},
     [OPTION_TAIL_TOL] = {"tail-tol", "T", "on that criterion (100 times --tol)",
                          VALUE(POSITIVE, tail_tol)},
     [OPTION_MAX_ITERATIONS] = {"max-iterations", "N", "limit on the outer iterations (10000)",
@@ -158,8 +136,10 @@ const struct option_row option_table[OPTION_COUNT] = {
     [OPTION_BOOTSTRAP] = {"bootstrap", "N", "times that multigrid improves its own vectors (0)",
                           VALUE(INTEGER, hierarchy.bootstrap_iterations), .least = 0,
                           .most = MAX_COUNT},
-    [OPTION_SMOOTHING] = {"smoothing", "N,...",
-                          "degree of the smoother, on each level from the finest",
+    [OPTION_SMOOTHER] = {"smoother", "NAME,...",
+                         "the smoother on each level from the finest, such as mr (polynomial)",
+                         VALUE(SMOOTHER_LIST, hierarchy.smoother)},
+    [OPTION_SMOOTHING] = {"smoothing", "N,...", "its applications of the operator, likewise",
                           VALUE(INTEGER_LIST, hierarchy.smoothing), .least = 1,
                           .most = STARMG_MAX_SMOOTHING},
     [OPTION_KRYLOV] = {"krylov", "N,...",
@@ -175,7 +155,7 @@ const struct option_row option_table[OPTION_COUNT] = {
                                      .kind = FLAG},
     [OPTION_OUT] = {"out", "PATH", "where to write the result", VALUE(TEXT, out)},
     [OPTION_PRECISION] = {"precision", "NAME", "of stored fields: double, single, half or quarter",
-                          VALUE(CHOICE, precision), .choices = precision_names},
+                          VALUE(CHOICE, precision), .choices = precision_name},
     [OPTION_RANKS] = {"ranks", "XxYxZxT", "process grid (chosen to suit the lattice)",
                       VALUE(EXTENTS, ranks)},
     [OPTION_PLAN_RANKS] = {"for-ranks", "XxYxZxT",

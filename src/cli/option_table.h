@@ -21,7 +21,8 @@ enum value_kind {
     SITE,
     EXTENTS_LIST,
     INTEGER_LIST,
-    REAL_LIST
+    REAL_LIST,
+    SMOOTHER_LIST /* of the names that the library gives */
 };
 
 struct option_row {
@@ -30,7 +31,7 @@ struct option_row {
     const char *help;
     enum value_kind kind;
     size_t offset;
-    const char *const *choices;
+    choice_name *choices;
     int least, most;
 };
 

@@ -18,6 +18,21 @@ const char *option_name(option_set set)
     return option_table[option].name;
 }
 
+static bool read_smoothers(const char *text, starmg_smoother *smoothers)
+{
+    for (int k = 0; k < MAX_LIST; k++) {
+        const size_t length = strcspn(text, ",");
+        starmg_smoother found = 0;
+        while (smoother_name(found) && !matches_name(text, length, smoother_name(found)))
+            found++;
+        smoothers[k] = found;
+        if (!smoother_name(found) || !text[length])
+            return smoother_name(found) != NULL;
+        text += length + 1;
+    }
+    return false;
+}
+
 static bool read_value(const struct option_row *row, const char *text, void *member)
 {
     switch (row->kind) {
@@ -52,6 +67,8 @@ static bool read_value(const struct option_row *row, const char *text, void *mem
         return read_int_list(text, MAX_LIST, row->least, row->most, member);
     case REAL_LIST:
         return read_real_list(text, MAX_LIST, member) > 0;
+    case SMOOTHER_LIST:
+        return read_smoothers(text, member);
     }
     return false;
 }
@@ -73,6 +90,9 @@ static struct short_text expected_value(const struct option_row *row)
     struct short_text result;
     if (row->kind == CHOICE)
         result = choices_text(row->choices);
+    else if (row->kind == SMOOTHER_LIST)
+        snprintf(result.text, sizeof result.text, "%.120s for each level, joined by commas",
+                 choices_text(smoother_name).text);
     else if (row->kind == INTEGER)
         snprintf(result.text, sizeof result.text, "a whole number from %d to %d", row->least,
                  row->most);

@@ -3,6 +3,7 @@
 #ifndef SRC_CLI_OPTIONS_H
 #define SRC_CLI_OPTIONS_H
 
+#include "src/cli/choices.h"
 #include "src/cli/job.h"
 
 /* In the order of the help text. */
@@ -73,6 +74,7 @@ enum option {
     OPTION_MU_FACTORS,
     OPTION_SETUP_ITERATIONS,
     OPTION_BOOTSTRAP,
+    OPTION_SMOOTHER,
     OPTION_SMOOTHING,
     OPTION_KRYLOV,
     OPTION_COARSE_TOL,
@@ -114,7 +116,8 @@ _Static_assert(OPTION_COUNT < 128, "an option_set has one bit per option");
 #define COARSENING_OPTIONS                                                                         \
     (OPT(EVEN_ODD) | OPT(KD) | OPT(MU_FACTOR) | OPT(ALLOW_TRUNCATION) | OPT(GRAPH))
 
-#define CYCLE_OPTIONS (OPT(MU_FACTORS) | OPT(SMOOTHING) | OPT(KRYLOV) | OPT(COARSE_TOL))
+#define CYCLE_OPTIONS                                                                              \
+    (OPT(MU_FACTORS) | OPT(SMOOTHER) | OPT(SMOOTHING) | OPT(KRYLOV) | OPT(COARSE_TOL))
 #define HIERARCHY_OPTIONS                                                                          \
     (CYCLE_OPTIONS | OPT(LEVELS) | OPT(BLOCKS) | OPT(NVECS) | OPT(ALLOW_TRUNCATION) |              \
      OPT(SETUP_ITERATIONS) | OPT(BOOTSTRAP))
@@ -150,17 +153,6 @@ struct options {
     double tol, tail_tol;
     starmg_solver_options hierarchy; /* the members that options give directly */
 };
-
-/* Indexed by the library's enumerations. */
-extern const char *const operator_names[];
-extern const char *const precision_names[];
-extern const char *const site_names[];
-extern const char *const graph_names[];
-extern const char *const method_names[];
-extern const char *const coarsening_names[];
-
-/* Indexed by the TIME_ constants. */
-extern const char *const boundary_names[];
 
 /* Whether any of `set` was given. */
 static inline bool given(const struct options *options, option_set set)

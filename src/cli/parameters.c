@@ -33,7 +33,6 @@ static json_t *unsigned_json(uint64_t value)
     return value <= INT64_MAX ? json_integer((json_int_t)value) : json_sprintf("%" PRIu64, value);
 }
 
-/* A count of zero is a default that the library has not been asked for, and becomes null. */
 static json_t *list_json(enum value_kind kind, const void *values, int length)
 {
     json_t *list = json_array();
@@ -42,10 +41,11 @@ static json_t *list_json(enum value_kind kind, const void *values, int length)
             json_array_append_new(list, extents_json((const int *)values + 4 * k));
         else if (kind == REALS || kind == REAL_LIST)
             json_array_append_new(list, json_real(((const double *)values)[k]));
-        else if (kind == SITE || ((const int *)values)[k] != 0)
-            json_array_append_new(list, json_integer(((const int *)values)[k]));
+        else if (kind == SMOOTHER_LIST)
+            json_array_append_new(list,
+                                  json_string(smoother_name(((const starmg_smoother *)values)[k])));
         else
-            json_array_append_new(list, json_null());
+            json_array_append_new(list, json_integer(((const int *)values)[k]));
     return list;
 }
 
@@ -55,14 +55,14 @@ static json_t *option_json(const struct options *options, enum option option)
     const struct option_row *row = &option_table[option];
     const void *member = (const char *)options + row->offset;
     /* The other lists are about the steps between levels, or start from the second. */
-    const bool on_every_level = OPTION_BIT(option) & (OPT(SMOOTHING) | OPT(KRYLOV));
+    const bool on_every_level = OPTION_BIT(option) & (OPT(SMOOTHER) | OPT(SMOOTHING) | OPT(KRYLOV));
     switch (row->kind) {
     case FLAG:
         return json_boolean(given(options, OPTION_BIT(option)));
     case TEXT:
         return *(const char *const *)member ? text_json(*(const char *const *)member) : NULL;
     case CHOICE:
-        return json_string(row->choices[*(const int *)member]);
+        return json_string(row->choices(*(const int *)member));
     case EXTENTS:
         return *(const int *)member ? extents_json(member) : NULL;
     case INTEGER:
@@ -82,6 +82,7 @@ static json_t *option_json(const struct options *options, enum option option)
     case EXTENTS_LIST:
     case INTEGER_LIST:
     case REAL_LIST:
+    case SMOOTHER_LIST:
         return list_json(row->kind, member, options->hierarchy.levels - !on_every_level);
     }
     return NULL;

@@ -100,7 +100,7 @@ static bool check_operator_takes(struct job *job, int type, option_set present)
     return !unused ||
            job_fail(job,
                     "--%s does not apply to --operator %s; leave it out or change the operator",
-                    option_name(unused), operator_names[type]);
+                    option_name(unused), operator_name(type));
 }
 
 static bool check_operator_needs(struct job *job, int type, option_set present)
@@ -110,13 +110,13 @@ static bool check_operator_needs(struct job *job, int type, option_set present)
     const option_set needs[] = {operators[type].takes & LINK_SOURCES, operators[type].needs};
     for (size_t i = 0; i < sizeof needs / sizeof *needs; i++)
         if (needs[i] && !(present & needs[i]))
-            return job_fail(job, "--operator %s needs %s", operator_names[type],
+            return job_fail(job, "--operator %s needs %s", operator_name(type),
                             alternatives_text(needs[i]).text);
     if (present & OPT(FAT_LINKS) && operator_takes(type, OPT(LONG_LINKS) & ~present))
         return job_fail(job,
                         "--operator %s with --fat-links needs --long-links for its Naik term; give "
                         "them, or --operator staggered for the fat links alone",
-                        operator_names[type]);
+                        operator_name(type));
     return true;
 }
 
@@ -141,7 +141,7 @@ static bool check_method_takes(struct job *job, int method, option_set present)
     const option_set unused = present & MULTIGRID_ONLY;
     return method == STARMG_MULTIGRID || !unused ||
            job_fail(job, "--%s is for multigrid, not --solver %s; leave it out",
-                    option_name(unused), method_names[method]);
+                    option_name(unused), method_name(method));
 }
 
 static bool check_criterion_takes(struct job *job, int criterion, option_set present)

@@ -137,8 +137,8 @@ static void warn_of_levels(struct solving *s)
     const starmg_solver_options *lists = &s->options->hierarchy;
     const int end = s->main.info.levels;
     if (lists->setup_iterations[end - 1] || lists->mu_factor[end - 1] != 0 ||
-        (end < STARMG_MAX_LEVELS &&
-         (lists->smoothing[end] || lists->krylov[end] || lists->coarse_tolerance[end] != 0)))
+        (end < STARMG_MAX_LEVELS && (lists->smoother[end] || lists->smoothing[end] ||
+                                     lists->krylov[end] || lists->coarse_tolerance[end] != 0)))
         job_warn(s->job, "a list has values for more levels than there are; --levels adds some");
 }
 
@@ -162,7 +162,7 @@ static json_t *attempt_json(const struct options *options, const struct attempt 
     json_t *levels = json_array();
     for (int l = 0; l < a->info.levels; l++)
         json_array_append_new(levels, level_json(a, l));
-    json_t *object = json_pack("{s:s, s:b, s:f, s:f, s:o}", "solver", method_names[a->used.method],
+    json_t *object = json_pack("{s:s, s:b, s:f, s:f, s:o}", "solver", method_name(a->used.method),
                                "converged", a->converged, "setup_seconds", a->info.setup_seconds,
                                "solve_seconds", a->result.seconds, "levels", levels);
     add_result_json(object, options, &a->result);
@@ -216,7 +216,7 @@ static void print_attempt(const struct solving *s, const struct attempt *a)
 static bool print_solving(const struct solving *s)
 {
     struct job *job = s->job;
-    print_row(job, "operator", "%s on %s", operator_names[s->options->type],
+    print_row(job, "operator", "%s on %s", operator_name(s->options->type),
               extents_text(s->main.info.dims[0]).text);
     print_parameters(job, s->options);
     print_row(job, "sources", "%d", s->main.result.sources);

@@ -65,6 +65,8 @@ static bool retune(struct job *job, const struct options *options, starmg_solver
         o.inner_precision = chosen.inner_precision;
     if (given(options, OPT(MU_FACTORS)))
         memcpy(o.mu_factor, chosen.mu_factor, sizeof o.mu_factor);
+    if (given(options, OPT(SMOOTHER)))
+        memcpy(o.smoother, chosen.smoother, sizeof o.smoother);
     for (int l = 0; l < STARMG_MAX_LEVELS; l++) {
         o.smoothing[l] = chosen.smoothing[l] ? chosen.smoothing[l] : o.smoothing[l];
         o.krylov[l] = chosen.krylov[l] ? chosen.krylov[l] : o.krylov[l];

@@ -17,7 +17,7 @@ bool check_source_site(struct job *job, const struct options *options, const int
         return job_fail(job,
                         "with --boundary-t %s quark fields vanish at t = %d; move --source-at "
                         "off the boundary",
-                        boundary_names[options->boundary_t], site[3]);
+                        boundary_name(options->boundary_t), site[3]);
     const bool odd = (site[0] + site[1] + site[2] + site[3]) % 2;
     if (given(options, OPT(SCHUR)) && odd != (options->schur == SCHUR_ODD))
         return job_fail(job,

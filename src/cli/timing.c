@@ -66,7 +66,7 @@ static bool take_samples(const struct kernel *kernel, struct problem *problem, i
     for (int i = 0; i < options->repeat; i++) {
         if (!take_sample(kernel, problem, calls, &ms[i]))
             return false;
-        job_progress(problem->job, operator_names[options->type], i + 1, options->repeat);
+        job_progress(problem->job, operator_name(options->type), i + 1, options->repeat);
     }
     return true;
 }

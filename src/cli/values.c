@@ -143,10 +143,10 @@ bool is_name(const char *text, const char *name)
     return matches_name(text, strlen(text), name);
 }
 
-bool read_choice(const char *text, const char *const *names, int *index)
+bool read_choice(const char *text, choice_name *name, int *index)
 {
-    for (int i = 0; names[i]; i++)
-        if (is_name(text, names[i])) {
+    for (int i = 0; name(i); i++)
+        if (is_name(text, name(i))) {
             *index = i;
             return true;
         }
@@ -168,10 +168,10 @@ void append_alternative(struct short_text *list, const char *item, bool last)
     snprintf(list->text + used, sizeof list->text - used, "%s%s", joint, item);
 }
 
-struct short_text choices_text(const char *const *names)
+struct short_text choices_text(choice_name *name)
 {
     struct short_text list = {""};
-    for (int i = 0; names[i]; i++)
-        append_alternative(&list, names[i], !names[i + 1]);
+    for (int i = 0; name(i); i++)
+        append_alternative(&list, name(i), !name(i + 1));
     return list;
 }

@@ -3,6 +3,8 @@
 #ifndef SRC_CLI_VALUES_H
 #define SRC_CLI_VALUES_H
 
+#include "src/cli/choices.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -26,7 +28,7 @@ bool read_int_list(const char *text, int room, int least, int most, int *values)
 int read_real_list(const char *text, int room, double *values);
 
 /* The index of `text` among `names`, which end with NULL. */
-bool read_choice(const char *text, const char *const *names, int *index);
+bool read_choice(const char *text, choice_name *name, int *index);
 
 /* Whether the first `length` characters of `text` are `name`, in any case and with _ for -. */
 bool matches_name(const char *text, size_t length, const char *name);
@@ -41,6 +43,6 @@ struct short_text extents_text(const int extents[4]);
 
 /* Appends an item to "a, b or c". */
 void append_alternative(struct short_text *list, const char *item, bool last);
-struct short_text choices_text(const char *const *names);
+struct short_text choices_text(choice_name *name);
 
 #endif

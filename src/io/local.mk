@@ -21,6 +21,7 @@ libstarmg_la_SOURCES += \
 	src/io/lime.c src/io/lime.h \
 	src/io/manifest.c src/io/manifest.h \
 	src/io/message.c src/io/message.h \
+	src/io/names.c src/io/names.h \
 	src/io/npy_data.c src/io/npy_data.h \
 	src/io/npy_field.c src/io/npy_field.h \
 	src/io/npy_header.c src/io/npy_header.h \

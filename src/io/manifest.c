@@ -2,6 +2,7 @@
 #include "src/io/manifest.h"
 
 #include "src/io/message.h"
+#include "src/io/names.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -9,9 +10,6 @@
 const char *const manifest_file_names[SAVED_FILES] = {"X.npy", "Y.npy", "V.npy", "Xinv.npy",
                                                       "Yhat.npy"};
 
-static const char *const precision_names[] = {"double", "single", "half", "quarter", NULL};
-
-static const char *const coarsening_names[] = {"plain", "even-odd", "kd", NULL};
 static const char axis_names[] = "xyzt";
 
 static bool get_axes(struct node object, const char *key, unsigned *axes)

@@ -4,16 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const parameters_type_names[] = {[STARMG_WILSON] = "wilson",
-                                             [STARMG_CLOVER] = "clover",
-                                             [STARMG_TWISTED_MASS] = "twisted-mass",
-                                             [STARMG_TWISTED_CLOVER] = "twisted-clover",
-                                             [STARMG_STAGGERED] = "staggered",
-                                             [STARMG_ASQTAD] = "asqtad",
-                                             [STARMG_HISQ] = "hisq",
-                                             [STARMG_COARSE] = "coarse",
-                                             NULL};
-
 /* What does not fit can only come from an edited manifest, and is left out. */
 static void add(struct parameters *list, const char *name, const char *word, double number)
 {

@@ -19,9 +19,6 @@ struct parameters {
     struct parameter at[MAX_PARAMETERS];
 };
 
-/* Indexed by starmg_operator_type, and ended by NULL. */
-extern const char *const parameters_type_names[];
-
 void parameters_add_number(struct parameters *list, const char *name, double number);
 void parameters_add_word(struct parameters *list, const char *name, const char *word);
 

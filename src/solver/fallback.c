@@ -3,10 +3,10 @@
 #include <limits.h>
 
 /* Without a mass, a staggered operator has K but no Schur form. */
-enum splitting fallback_splitting(const struct hierarchy *h)
+const struct splitting *fallback_splitting(const struct hierarchy *h)
 {
-    const enum splitting own = h->level[0].splitting;
-    return own == KAHLER_DIRAC && h->exact.scalar != 0 ? EVEN_ODD : own;
+    const struct splitting *own = h->level[0].splitting;
+    return own->by_cubes && h->exact.scalar != 0 ? &schur_splitting : own;
 }
 
 /* The iterations of CG that cost about as much as one of the solver's own. This is counted and not

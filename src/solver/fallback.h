@@ -7,8 +7,8 @@
 #ifndef SOLVER_FALLBACK_H
 #define SOLVER_FALLBACK_H
 
+#include "src/solver/krylov/progress.h"
 #include "src/solver/levels.h"
-#include "src/solver/progress.h"
 
 /* Zeros are the state at the start of a solve. */
 struct fallback {
@@ -24,7 +24,7 @@ static inline bool fallback_is_due(const struct fallback *fallback)
 }
 
 /* The system that CG iterates, for which the hierarchy's first level is ready. */
-enum splitting fallback_splitting(const struct hierarchy *h);
+const struct splitting *fallback_splitting(const struct hierarchy *h);
 
 /* Around the iteration of each pass. The first sets its limits, and the second decides whose turn
  * is next. */

@@ -3,12 +3,13 @@
 #define SOLVER_LEVELS_H
 
 #include "graphs/coarsen.h"
-#include "src/solver/polynomial.h"
+#include "src/solver/precond/smoother.h"
+#include "src/solver/systems/system.h"
 
 struct level {
     struct dirac op;
-    enum splitting splitting;
-    struct polynomial smoother;
+    const struct splitting *splitting;
+    struct smoother smoother;
 
     /* The step to the next level, whose operator is P^+ B M P. */
     struct transfer p;
@@ -25,9 +26,10 @@ struct hierarchy {
     struct level level[STARMG_MAX_LEVELS];
 };
 
-static inline struct system level_system(const struct level *level, bool dagger)
+/* `form` is as in system_of. */
+static inline struct system level_system(const struct level *level, unsigned form)
 {
-    return (struct system){.op = &level->op, .splitting = level->splitting, .dagger = dagger};
+    return system_of(level->splitting, &level->op, form);
 }
 
 #endif

@@ -1,11 +1,31 @@
 # The solvers: host code that steers task graphs by their sums.
 
 libstarmg_la_SOURCES += \
-	src/solver/algebra.c src/solver/algebra.h src/solver/baselines.c src/solver/baselines.h \
-	src/solver/cholesky.c src/solver/cholesky.h src/solver/cycle.c src/solver/cycle.h \
-	src/solver/gcr.c src/solver/gcr.h src/solver/hierarchy.c src/solver/hierarchy.h \
-	src/solver/levels.h src/solver/null_vectors.c src/solver/null_vectors.h \
-	src/solver/polynomial.c src/solver/polynomial.h src/solver/progress.h src/solver/solve.c \
-	src/solver/solve.h src/solver/system.c src/solver/system.h \
-	src/solver/footprint.c src/solver/footprint.h src/solver/tails.c src/solver/tails.h \
-	src/solver/pass.c src/solver/pass.h src/solver/fallback.c src/solver/fallback.h
+	src/solver/algebra.c src/solver/algebra.h \
+	src/solver/cholesky.c src/solver/cholesky.h \
+	src/solver/fallback.c src/solver/fallback.h \
+	src/solver/levels.h \
+	src/solver/linop.c src/solver/linop.h \
+	src/solver/memory.c src/solver/memory.h \
+	src/solver/methods.c src/solver/methods.h \
+	src/solver/pass.c src/solver/pass.h \
+	src/solver/solve.c src/solver/solve.h \
+	src/solver/tails.c src/solver/tails.h \
+	src/solver/krylov/bicgstab.c \
+	src/solver/krylov/cg.c \
+	src/solver/krylov/gcr.c \
+	src/solver/krylov/krylov.h \
+	src/solver/krylov/progress.h \
+	src/solver/krylov/recurrence.c src/solver/krylov/recurrence.h \
+	src/solver/krylov/reliable_update.c src/solver/krylov/reliable_update.h \
+	src/solver/precond/kcycle.c src/solver/precond/kcycle.h \
+	src/solver/precond/minimal_residual.c \
+	src/solver/precond/polynomial.c src/solver/precond/polynomial.h \
+	src/solver/precond/smoother.c src/solver/precond/smoother.h \
+	src/solver/setup/hierarchy.c src/solver/setup/hierarchy.h \
+	src/solver/setup/null_vectors.c src/solver/setup/null_vectors.h \
+	src/solver/systems/jacobi.c \
+	src/solver/systems/kahler_dirac.c \
+	src/solver/systems/normal.c src/solver/systems/normal.h \
+	src/solver/systems/schur.c \
+	src/solver/systems/system.c src/solver/systems/system.h

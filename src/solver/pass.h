@@ -2,8 +2,8 @@
 #ifndef SOLVER_PASS_H
 #define SOLVER_PASS_H
 
-#include "src/solver/cycle.h"
 #include "src/solver/fallback.h"
+#include "src/solver/precond/kcycle.h"
 
 /* What the passes of one solve share. */
 struct passes {
@@ -21,8 +21,11 @@ struct goal {
     double reduction;
 };
 
-/* A new field near F^-1 r, for an r of norm 1. */
-struct field pass_correction(struct passes *passes, const struct field *r, struct goal goal);
+/* A new field near F^-1 r, for an r of norm 1, which it releases. */
+struct field pass_correction(struct passes *passes, struct field *r, struct goal goal);
+
+/* The most bytes that this holds at once for any form, with r. */
+double pass_workspace(const struct hierarchy *h, int columns);
 
 /* A new field: `in` on the sites that F acts on, and zero on the others. */
 struct field pass_on_solved_sites(const struct passes *passes, const struct field *in);

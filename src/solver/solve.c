@@ -100,8 +100,9 @@ static bool may_iterate(const struct run *run)
 }
 
 /* The sources go through a pass as one vector of norm 1. Column j enters it as `weights[j]` times
- * that of `r`, or not at all if that is zero, and its correction is multiplied by `units[j]`. */
-static struct estimate improved(struct run *run, const struct estimate *e, const struct field *r,
+ * that of `r`, or not at all if that is zero, and its correction is multiplied by `units[j]`. To
+ * leave the pass their memory, it releases `r` and the residual of `e`. */
+static struct estimate improved(struct run *run, struct estimate *e, struct field *r,
                                 const double *weights, const double *units, struct goal goal)
 {
     struct axpby down[STARMG_MAX_SOURCES], up[STARMG_MAX_SOURCES];
@@ -110,8 +111,10 @@ static struct estimate improved(struct run *run, const struct estimate *e, const
         up[j] = (struct axpby){1, units[j]};
     }
     const int done = run->passes.progress.iterations;
-    TEMPORARY struct field weighted = algebra_zeros(r, DOUBLE);
+    struct field weighted = algebra_zeros(r, DOUBLE);
     vector_axpby(down, r, &weighted);
+    field_release(r);
+    field_release(&e->r);
     const struct field x = pass_correction(&run->passes, &weighted, goal);
     vector_axpby(up, &e->x, &x);
     for (int j = 0; j < run->sources; j++)
@@ -119,11 +122,11 @@ static struct estimate improved(struct run *run, const struct estimate *e, const
     return estimate_of(run, x);
 }
 
-static void adopt_if(bool is_better, struct estimate *e, struct estimate *next)
+static void adopt_if(bool is_better, const struct run *run, struct estimate *e,
+                     struct estimate *next)
 {
     release_estimate(is_better ? e : next);
-    if (is_better)
-        *e = *next;
+    *e = is_better ? *next : estimate_of(run, e->x);
 }
 
 /* Brings |r| / |b| down to the tolerance, and tells whether it has. A pass sees the residual of its
@@ -145,7 +148,7 @@ static bool converge(struct run *run, struct estimate *e)
         idle = achieved < useful ? 0 : idle + 1;
         if (!run->passes.fell_short && open_residual(run, &next, &next) != 0)
             run->margin *= fmax(least_learning, fmin(1, caution * reduction / achieved));
-        adopt_if(achieved < 1, e, &next);
+        adopt_if(achieved < 1, run, e, &next);
         before = open_residual(run, e, e);
     }
     return before == 0;
@@ -173,7 +176,7 @@ static double refine_tails(struct run *run, struct estimate *e, const double *ta
 {
     const double tolerance = run->options->tail_tolerance;
     double weights[STARMG_MAX_SOURCES], units[STARMG_MAX_SOURCES], miss = 0, residual = 0;
-    TEMPORARY struct field r = tail_unconverged(run->options, fields_of(run, e), units);
+    struct field r = tail_unconverged(run->options, fields_of(run, e), units);
     for (int j = 0; j < run->sources; j++) {
         /* Where the residual is as large as x, that is noise, and the true x is smaller still. */
         weights[j] = tails[j] > tolerance ? fmin(tails[j], 1) / tolerance : 0;
@@ -186,7 +189,7 @@ static double refine_tails(struct run *run, struct estimate *e, const double *ta
     }
     const struct goal goal = {residual, run->margin * caution * fmin(1 / miss, shallowest)};
     struct estimate next = improved(run, e, &r, weights, units, goal);
-    adopt_if(isfinite(open_residual(run, &next, &next)), e, &next);
+    adopt_if(isfinite(open_residual(run, &next, &next)), run, e, &next);
     return residual;
 }
 
@@ -241,6 +244,15 @@ static void report(const struct run *run, const struct estimate *e, starmg_solve
         result->level_iterations[l] =
             l ? run->passes.effort.iterations[l] : run->passes.progress.iterations;
     }
+}
+
+/* The source on the sites of a Schur form, and x. Checking a new x takes its residual, and three
+ * more fields to apply the longest form. */
+double solve_workspace(const struct hierarchy *h, int sources)
+{
+    const struct system s = system_of(&jacobi_splitting, &h->exact, 0);
+    const double whole = space_bytes(&s.linop.space, sources);
+    return 2 * whole + fmax(pass_workspace(h, sources), 5 * whole);
 }
 
 struct field solve(const struct hierarchy *h, const starmg_solve_options *options,

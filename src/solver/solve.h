@@ -10,4 +10,7 @@
 struct field solve(const struct hierarchy *h, const starmg_solve_options *options,
                    const struct field *b, const struct field *guess, starmg_solve_result *result);
 
+/* The most bytes of new fields that this holds at once, for any options. */
+double solve_workspace(const struct hierarchy *h, int sources);
+
 #endif

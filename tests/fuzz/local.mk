@@ -7,7 +7,7 @@ FUZZ_FLAGS = -seed=1 -runs=100000
 fuzz_targets = gauge npy manifest command_line
 fuzz_programs = $(fuzz_targets:%=tests/fuzz/%.fuzzer)
 fuzz_parsers = $(filter src/io/%.c,$(libstarmg_la_SOURCES)) src/api/solver_manifest.c \
-	runtime/error.c runtime/log.c
+	src/api/solver_option_table.c runtime/error.c runtime/log.c
 fuzz_command = $(filter-out src/cli/main.c,$(filter %.c,$(cli_sources)))
 fuzz_objects = $(patsubst %.c,%.fuzz.o,$(fuzz_parsers) $(fuzz_command) $(fuzz_targets:%=tests/fuzz/%.c))
 fuzz_cc = $(FUZZ_CC) -std=c11 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
@@ -20,12 +20,14 @@ CLEANFILES += $(fuzz_programs) $(fuzz_programs:=.log) $(fuzz_objects) $(fuzz_obj
 %.fuzz.o: %.c
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(fuzz_cc) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) -MMD -MP -c -o $@ $<
 
-%.fuzzer: %.fuzz.o $(fuzz_parsers:.c=.fuzz.o)
-	$(AM_V_GEN)$(fuzz_cc) -o $@ $^ $(MPI_LIBS) $(ZLIB_LIBS) $(JANSSON_LIBS) -lm
+fuzz_link = $(fuzz_cc) -o $@ $^ -L.libs -lstarmg -Wl,-rpath,'$(abs_builddir)/.libs' $(MPI_LIBS) \
+	$(ZLIB_LIBS) $(JANSSON_LIBS) -lm
+
+%.fuzzer: %.fuzz.o $(fuzz_parsers:.c=.fuzz.o) | libstarmg.la
+	$(AM_V_GEN)$(fuzz_link)
 
 tests/fuzz/command_line.fuzzer: tests/fuzz/command_line.fuzz.o $(fuzz_command:.c=.fuzz.o) | libstarmg.la
-	$(AM_V_GEN)$(fuzz_cc) -o $@ $^ -L.libs -lstarmg -Wl,-rpath,'$(abs_builddir)/.libs' \
-		$(MPI_LIBS) $(JANSSON_LIBS) -lm
+	$(AM_V_GEN)$(fuzz_link)
 
 .PHONY: fuzz
 fuzz: $(fuzz_targets:%=fuzz-%)

@@ -1,20 +1,22 @@
-#include "src/solver/polynomial.h"
+#include "src/solver/precond/polynomial.h"
 
 #include "codelets/chain.h"
+#include "graphs/vector.h"
 #include "src/solver/algebra.h"
 #include "src/solver/cholesky.h"
+#include "src/solver/precond/smoother.h"
 
 enum { MAX_TERMS = STARMG_MAX_SMOOTHING + 1 };
 
 /* Keeps the coefficients small enough for sums in single precision. */
 static const double ridge = 1e-9;
 
-static void gram_of_powers(const struct system *s, const struct field *probe, int terms,
+static void gram_of_powers(const struct linop *s, const struct field *probe, int terms,
                            dcomplex *gram)
 {
     struct field powers[MAX_TERMS] = {field_view(probe)};
     for (int k = 1; k < terms; k++)
-        powers[k] = system_combine(s, 1, &powers[k - 1], (struct term){0}, (struct term){0});
+        powers[k] = linop_step(s, 1, &powers[k - 1], NO_TERM, NO_TERM);
     const struct field_list list = {powers, terms};
     algebra_dots(STARMG_BLOCK_HERMITIAN_DOT, list, list, gram);
     for (int k = 1; k < terms; k++)
@@ -22,7 +24,7 @@ static void gram_of_powers(const struct system *s, const struct field *probe, in
 }
 
 /* a is G^-1 (1, ..., 1), scaled, for the real part G of the powers' Gram matrix. */
-struct polynomial polynomial_fit(const struct system *s, const struct field *probe, int degree)
+struct polynomial polynomial_fit(const struct linop *s, const struct field *probe, int degree)
 {
     dcomplex gram[MAX_TERMS * MAX_TERMS], a[MAX_TERMS];
     struct cholesky l = {gram, degree + 1, 0};
@@ -49,8 +51,13 @@ struct polynomial polynomial_fit(const struct system *s, const struct field *pro
     return p;
 }
 
+double polynomial_fit_workspace(const struct linop *s, int degree)
+{
+    return (degree - 1) * space_bytes(&s->space, 1) + linop_workspace(s, 1);
+}
+
 /* sum_k a_k T^k in + extra, by Horner's rule. */
-static struct field evaluate(const struct polynomial *p, const struct system *s,
+static struct field evaluate(const struct polynomial *p, const struct linop *s,
                              const struct field *in, const struct field *extra)
 {
     struct field sum = p->degree == 0 ? field_like(in, in->precision) : field_view(in);
@@ -59,32 +66,57 @@ static struct field evaluate(const struct polynomial *p, const struct system *s,
                 .b.re = extra != NULL);
     for (int k = p->degree - 1; k >= 0; k--) {
         struct field next =
-            system_combine(s, k == p->degree - 1 ? p->a[k + 1] : 1, &sum,
-                           (struct term){p->a[k], in}, (struct term){1, k == 0 ? extra : NULL});
+            linop_step(s, k == p->degree - 1 ? p->a[k + 1] : 1, &sum, (struct term){p->a[k], in},
+                       (struct term){1, k == 0 ? extra : NULL});
         field_move(&sum, &next);
     }
     return sum;
 }
 
-struct field polynomial_apply(const struct polynomial *p, const struct system *s,
+struct field polynomial_apply(const struct polynomial *p, const struct linop *s,
                               const struct field *in)
 {
     return evaluate(p, s, in, NULL);
 }
 
-/* The correction is q(S) (r - S guess), where S q(S) = 1 - p(S). */
-struct field polynomial_smooth(const struct polynomial *p, const struct system *s,
-                               const struct field *r, const struct field *guess)
+double polynomial_workspace(const struct linop *s, int columns)
 {
+    return space_bytes(&s->space, columns) + linop_workspace(s, columns);
+}
+
+/* ---- As a smoother, which multiplies the error of a guess by p(S) ---- */
+
+static void set_up(struct smoother *self, const struct linop *s, uint64_t seed)
+{
+    TEMPORARY struct field probe = space_vectors(&s->space, 1);
+    vector_randomise(&probe, seed);
+    const struct polynomial p = polynomial_fit(s, &probe, self->applications);
+    self->state = runtime_allocate(s->space.rt, 1, sizeof p);
+    if (self->state)
+        memcpy(self->state, &p, sizeof p);
+}
+
+static double setup_workspace(const struct smoother *self, const struct linop *s)
+{
+    return space_bytes(&s->space, 1) + polynomial_fit_workspace(s, self->applications);
+}
+
+/* The correction is q(S) (r - S guess), where S q(S) = 1 - p(S). */
+static struct field smooth(const struct smoother *self, const struct linop *s,
+                           const struct field *r, const struct field *guess)
+{
+    const struct polynomial *p = self->state;
     struct polynomial q = {.degree = p->degree - 1};
     for (int k = 0; k <= q.degree; k++)
         q.a[k] = (k == 0 ? 1 : q.a[k - 1]) - p->a[k];
     struct chain chain;
     chain_open(&chain, r);
-    TEMPORARY struct field residual =
-        guess ? system_combine(s, 1, guess, (struct term){-1, guess}, (struct term){1, r})
-              : field_view(r);
+    TEMPORARY struct field residual = guess ? linop_residual(s, r, guess) : field_view(r);
     const struct field y = evaluate(&q, s, &residual, guess);
     chain_close(&chain);
     return y;
 }
+
+/* The vectors are the residual and the sum so far. */
+const struct smoother_method polynomial_smoother = {"polynomial", smooth, .work_vectors = 2, set_up,
+                                                    setup_workspace};

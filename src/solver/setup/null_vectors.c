@@ -1,10 +1,11 @@
-#include "src/solver/null_vectors.h"
+#include "src/solver/setup/null_vectors.h"
 
 #include "graphs/copy.h"
 #include "graphs/transfer.h"
 #include "graphs/vector.h"
 #include "src/solver/algebra.h"
 #include "src/solver/cholesky.h"
+#include "src/solver/precond/polynomial.h"
 
 #include <stdlib.h>
 
@@ -20,15 +21,14 @@ static struct field blend(const struct field *v, int round)
 
 /* Restarted GMRES on S v = 0. Each round finds its polynomial from a blend of the vectors, which
  * holds every mode that any of them has, and so the batch itself needs no global sum. */
-void null_vectors_filter(const struct system *s, int applications, const char *what,
-                         struct field *v)
+void null_vectors_filter(const struct linop *s, int applications, const char *what, struct field *v)
 {
     struct runtime *rt = v->rt;
     for (int done = 0; done < applications && runtime_ok(rt);) {
         const int degree = min_int(FILTER_DEGREE, applications - done);
         rt->label.iteration = done;
         TEMPORARY struct field sample = blend(v, done);
-        TEMPORARY struct field probe = system_apply(s, &sample);
+        TEMPORARY struct field probe = linop_apply(s, &sample);
         struct polynomial p = polynomial_fit(s, &probe, degree);
         const double size = algebra_norm(&sample);
         for (int k = 0; k <= p.degree && size > 0; k++)
@@ -40,28 +40,29 @@ void null_vectors_filter(const struct system *s, int applications, const char *w
     }
 }
 
-static void add_noise(const struct field *v, double share, uint64_t seed)
+/* A new field: v plus noise, whose norm is this share of its own. */
+static struct field with_noise(const struct field *v, double share, uint64_t seed)
 {
-    TEMPORARY struct field noise = field_like(v, v->precision);
-    vector_randomise(&noise, seed);
+    if (share == 0)
+        return copy_of(v, v->layout, v->precision);
+    const struct field sum = field_like(v, v->precision);
+    vector_randomise(&sum, seed);
     const double size = algebra_norm(v);
-    ALGEBRA(AXPY, .x = &noise, .y = v,
-            .a.re = share * (size > 0 ? size : 1) / algebra_norm(&noise));
+    ALGEBRA(XPAY, .x = v, .y = &sum, .a.re = share * (size > 0 ? size : 1) / algebra_norm(&sum));
+    return sum;
 }
 
 /* Smooth vectors may depend on each other within an aggregate, as on a free field or at an open
  * boundary. Noise then supplies the directions that they lack. */
-void null_vectors_adopt(struct level *level, const struct field *v, uint64_t seed)
+void null_vectors_adopt(struct level *level, struct field *v, uint64_t seed)
 {
     static const double noise[] = {0, 1e-5, 1e-3, 1e-1};
     struct runtime *rt = v->rt;
-    const struct system s = level_system(level, false);
-    TEMPORARY struct field whole = system_expand(&s, &(struct reduction){0}, v);
+    const struct system s = level_system(level, 0);
+    TEMPORARY struct field whole = system_solution(&s, &(struct prepared){0}, v);
     struct fault fault = {0};
     for (size_t k = 0; k < sizeof noise / sizeof *noise && runtime_ok(rt); k++) {
-        struct field trial = copy_of(&whole, whole.layout, whole.precision);
-        if (noise[k] > 0)
-            add_noise(&trial, noise[k], seed);
+        struct field trial = with_noise(&whole, noise[k], seed);
         if (transfer_try_vectors(&level->p, &trial, dirac_precision(&level->op), &fault) &&
             runtime_ok(rt)) {
             level->coordinates = transfer_restricted(&level->p, &whole, ALL_SITES,
@@ -73,6 +74,27 @@ void null_vectors_adopt(struct level *level, const struct field *v, uint64_t see
               "null vector %d is not finite, or depends on the others, in the aggregate at %s; "
               "check the operator's parameters, or use fewer vectors",
               fault.detail, fault.site);
+}
+
+struct usage null_vectors_usage(const struct level *level, const struct dirac *coarse)
+{
+    const int n = level->p.vectors;
+    const struct system s = level_system(level, 0), below = system_of(&jacobi_splitting, coarse, 0);
+    const struct space *space = &s.linop.space;
+    const double whole = system_prepared_bytes(&s, n),
+                 coordinates = system_prepared_bytes(&below, n);
+    const double v = (double)layout_largest_share(&space->layout) *
+                     (double)record_bytes(space->precision, (struct shape){1, space->rows, n});
+    /* A blend and its image are alive meanwhile. S^+ is not applied, so S needs one vector less. */
+    const double filtering =
+        space_bytes(space, n + 2) + fmax(polynomial_fit_workspace(&s.linop, FILTER_DEGREE),
+                                         polynomial_workspace(&s.linop, n) -
+                                             (s.splitting->by_cubes ? 0 : space_bytes(space, n)));
+    const double adopting =
+        2 * whole + (is_fixed_point(space->precision) ? v : 0) + coordinates +
+        dense_workspace_bytes(&level->op, qr_workspace_bytes(n),
+                              2.0 * (double)layout_largest_share(&below.linop.space.layout));
+    return (struct usage){v + coordinates, fmax(filtering, adopting)};
 }
 
 /* Overwrites a Gram matrix L L^+ with L, and gives L^-+. The ridge lets a vector that depends on

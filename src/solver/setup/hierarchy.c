@@ -1,35 +1,20 @@
-#include "src/solver/hierarchy.h"
+#include "src/solver/setup/hierarchy.h"
 
 #include "graphs/copy.h"
 #include "graphs/dirac.h"
 #include "graphs/transfer.h"
 #include "graphs/vector.h"
-#include "src/solver/cycle.h"
-#include "src/solver/null_vectors.h"
+#include "src/solver/precond/kcycle.h"
+#include "src/solver/setup/null_vectors.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 /* A hop on a tile should outlast the handling of its task many times. */
 static const double least_tile_flops = 5e5;
 
 /* Coarse sites are large, so a GPU's room, and not their number, limits a tile. */
 enum { LINK_TILES_PER_DEVICE = 16 };
-
-enum precision inner_precision(const starmg_solver_options *options)
-{
-    static const enum precision precisions[] = {[STARMG_INNER_SINGLE] = SINGLE,
-                                                [STARMG_INNER_HALF] = HALF,
-                                                [STARMG_INNER_QUARTER] = QUARTER,
-                                                [STARMG_INNER_DOUBLE] = DOUBLE};
-    return precisions[options->inner_precision];
-}
-
-static enum splitting splitting_of(starmg_method method, enum family family, struct point dims)
-{
-    if (family == STAGGERED_FAMILY && method == STARMG_MULTIGRID)
-        return KAHLER_DIRAC;
-    return (dims.x[0] | dims.x[1] | dims.x[2] | dims.x[3]) & 1 ? JACOBI : EVEN_ODD;
-}
 
 struct transfer planned_transfer(const starmg_solver_options *options, int level,
                                  const struct dirac *op)
@@ -38,7 +23,7 @@ struct transfer planned_transfer(const starmg_solver_options *options, int level
     return (struct transfer){.block = {{block[0], block[1], block[2], block[3]}},
                              .vectors = options->vectors[level],
                              .half_rows = level ? options->vectors[level - 1] : op->half_rows,
-                             .by_parity = level == 0 && op->family == STAGGERED_FAMILY};
+                             .by_parity = level == 0 && dirac_traits(op)->chirality_by_parity};
 }
 
 static bool is_last(const struct hierarchy *h, int l)
@@ -53,21 +38,25 @@ static uint64_t seed_for(const struct hierarchy *h, int l, enum purpose purpose)
     return h->options.seed + UINT64_C(0x9E3779B97F4A7C15) * (1 + l * PURPOSES + purpose);
 }
 
-struct layout hierarchy_plan_level(struct hierarchy *h, int l, const struct dirac *op)
+/* Sets what follows from the operator of level l, and returns the layout that this is to have. */
+static struct layout plan_level(struct hierarchy *h, int l, const struct dirac *op)
 {
     struct level *level = &h->level[l];
     const struct point dims = dirac_layout(op).dims;
     struct point unit = point_all(1);
-    level->splitting = splitting_of(h->options.method, op->family, dims);
+    level->splitting = splitting_for(op, h->options.method == STARMG_MULTIGRID);
+    if (h->options.method == STARMG_MULTIGRID)
+        level->smoother = (struct smoother){smoother_method(h->options.smoother[l]),
+                                            h->options.smoothing[l], NULL};
     if (!is_last(h, l)) {
         level->p = planned_transfer(&h->options, l, op);
         level->coarsening = (struct coarsening){
-            .kind = level->splitting == KAHLER_DIRAC ? STARMG_COARSEN_KD : STARMG_COARSEN_EVEN_ODD,
+            .kind = level->splitting->by_cubes ? STARMG_COARSEN_KD : STARMG_COARSEN_EVEN_ODD,
             .hops = hops_within(op->hops, level->p.block),
             .shift = 2 * op->kappa * h->mu * h->options.mu_factor[l]};
         unit = level->p.block;
     }
-    if (level->splitting == EVEN_ODD && unit.x[0] % 2)
+    if (level->splitting->by_parity && unit.x[0] % 2)
         unit.x[0] *= 2;
 
     const struct runtime *rt = dirac_runtime(op);
@@ -77,20 +66,19 @@ struct layout hierarchy_plan_level(struct hierarchy *h, int l, const struct dira
     tiling.wanted_tiles = (int)fmax(1, fmin(tiling.wanted_tiles, flops / least_tile_flops));
     const double link_bytes = (double)record_bytes(
         inner_precision(&h->options), (struct shape){2 * AXES, dirac_rows(op), dirac_rows(op)});
-    if (op->family == COARSE_FAMILY)
+    if (dirac_traits(op)->has_dense_links)
         tiling.max_sites =
             (int64_t)fmax(1, fmin((double)tiling.max_sites,
                                   rt->memory.device_capacity / LINK_TILES_PER_DEVICE / link_bytes));
     return layout_of_blocks(&tiling, dims, unit);
 }
 
-static void fit_smoother(struct hierarchy *h, int l)
+static void set_up_smoother(struct hierarchy *h, int l)
 {
-    struct level *level = &h->level[l];
-    const struct system s = level_system(level, false);
-    TEMPORARY struct field probe = system_vectors(&s, 1);
-    vector_randomise(&probe, seed_for(h, l, FOR_SMOOTHER));
-    level->smoother = polynomial_fit(&s, &probe, h->options.smoothing[l]);
+    struct smoother *smoother = &h->level[l].smoother;
+    const struct system s = level_system(&h->level[l], 0);
+    if (smoother->method && smoother->method->set_up)
+        smoother->method->set_up(smoother, &s.linop, seed_for(h, l, FOR_SMOOTHER));
 }
 
 /* The old null vectors of level l in the new basis of that level, by way of level 0. */
@@ -112,9 +100,9 @@ static struct field carried_over(const struct hierarchy *h, const struct hierarc
 static struct field starting_vectors(const struct hierarchy *h, int l, enum origin origin,
                                      const struct hierarchy *old)
 {
-    const struct system s = level_system(&h->level[l], false);
+    const struct system s = level_system(&h->level[l], 0);
     if (origin == RANDOM_VECTORS) {
-        const struct field v = system_vectors(&s, h->options.vectors[l]);
+        const struct field v = space_vectors(&s.linop.space, h->options.vectors[l]);
         vector_randomise(&v, seed_for(h, l, FOR_VECTORS));
         return v;
     }
@@ -125,7 +113,7 @@ static struct field starting_vectors(const struct hierarchy *h, int l, enum orig
 static void find_vectors(struct hierarchy *h, int l, enum origin origin,
                          const struct hierarchy *old)
 {
-    const struct system s = level_system(&h->level[l], false);
+    const struct system s = level_system(&h->level[l], 0);
     const int *iterations =
         origin == RANDOM_VECTORS ? h->options.setup_iterations : h->options.refresh_iterations;
     char what[48];
@@ -133,11 +121,12 @@ static void find_vectors(struct hierarchy *h, int l, enum origin origin,
     TEMPORARY struct field v = starting_vectors(h, l, origin, old);
     if (origin == BOOTSTRAPPED_VECTORS && l == 0) {
         struct effort ignored = {0};
-        struct field solved =
-            cycle_apply(&(struct cycle){.hierarchy = old, .effort = &ignored}, &v);
+        const struct system before = level_system(&old->level[0], 0);
+        const struct kcycle cycle = kcycle_of(old, 0, &before, &ignored);
+        struct field solved = linop_apply(&cycle.linop, &v);
         field_move(&v, &solved);
     } else {
-        null_vectors_filter(&s, iterations[l], what, &v);
+        null_vectors_filter(&s.linop, iterations[l], what, &v);
     }
     null_vectors_adopt(&h->level[l], &v, seed_for(h, l, FOR_NOISE));
 }
@@ -155,8 +144,7 @@ static void add_coarser_level(struct hierarchy *h, int l)
     struct level *level = &h->level[l];
     struct dirac coarse = dirac_coarsened(&level->op, &level->p, level->coarsening);
     if (runtime_ok(dirac_runtime(&level->op)))
-        level[1].op =
-            dirac_copy(&coarse, hierarchy_plan_level(h, l + 1, &coarse), dirac_precision(&coarse));
+        level[1].op = dirac_copy(&coarse, plan_level(h, l + 1, &coarse), dirac_precision(&coarse));
     dirac_release(&coarse);
 }
 
@@ -164,16 +152,16 @@ static void build_once(struct hierarchy *h, const struct dirac *op, enum origin 
                        const struct hierarchy *old)
 {
     const struct runtime *rt = dirac_runtime(op);
-    h->exact = dirac_copy(op, hierarchy_plan_level(h, 0, op), DOUBLE);
+    h->exact = dirac_copy(op, plan_level(h, 0, op), DOUBLE);
     if (runtime_ok(rt))
-        system_ready(&h->exact, h->level[0].splitting);
+        splitting_ready(h->level[0].splitting, &h->exact);
     if (runtime_ok(rt))
         h->level[0].op =
             dirac_copy(&h->exact, dirac_layout(&h->exact), inner_precision(&h->options));
     for (int l = 0; runtime_ok(rt); l++) {
-        system_ready(&h->level[l].op, h->level[l].splitting);
-        if (runtime_ok(rt) && h->options.method == STARMG_MULTIGRID)
-            fit_smoother(h, l);
+        splitting_ready(h->level[l].splitting, &h->level[l].op);
+        if (runtime_ok(rt))
+            set_up_smoother(h, l);
         if (!runtime_ok(rt) || is_last(h, l))
             return;
         if (origin == KEPT_VECTORS)
@@ -200,11 +188,102 @@ void hierarchy_build(struct hierarchy *h, const struct dirac *op, enum origin or
     }
 }
 
+/* ---- The same steps without fields, for the memory query ---- */
+
+/* The next level's operator as coarsening leaves it, in the tiles of this level. */
+static struct dirac planned_coarse(const struct level *level)
+{
+    struct runtime *rt = dirac_runtime(&level->op);
+    const struct dirac model = {.family = dirac_traits(&level->op)->coarse_family,
+                                .half_rows = level->p.vectors,
+                                .hops = ALL_AXES,
+                                .links = {{.rt = rt}},
+                                .site.rt = rt};
+    return dirac_without_fields(&model, layout_coarsened(dirac_layout(&level->op), level->p.block),
+                                dirac_precision(&level->op));
+}
+
+void hierarchy_plan(struct hierarchy *h, const struct dirac *op)
+{
+    const enum precision precision = inner_precision(&h->options);
+    h->exact = dirac_without_fields(op, plan_level(h, 0, op), DOUBLE);
+    h->level[0].op = dirac_without_fields(op, dirac_layout(&h->exact), precision);
+    for (int l = 1; l < h->options.levels; l++) {
+        const struct dirac coarse = planned_coarse(&h->level[l - 1]);
+        h->level[l].op = dirac_without_fields(&coarse, plan_level(h, l, &coarse), precision);
+    }
+}
+
+/* The bytes that dirac_copy makes. Between ranks, as many again may be on their way in each
+ * direction. */
+static struct usage copy_usage(const struct dirac *from, const struct dirac *to)
+{
+    const bool moves = !layout_equal(&from->links[0].layout, &to->links[0].layout);
+    const double bytes =
+        moves || dirac_precision(from) != dirac_precision(to) ? dirac_bytes(to) : 0;
+    return (struct usage){bytes, moves && dirac_runtime(to)->ranks > 1 ? 3 * bytes : bytes};
+}
+
+/* Old vectors of any level come by way of level 0, and those of level 0 may go through a cycle. */
+static double old_vectors_workspace(const struct hierarchy *h, int l, bool by_cycle)
+{
+    const int n = h->options.vectors[l];
+    const struct system s = level_system(&h->level[0], 0);
+    const struct system below = level_system(&h->level[1], 0);
+    const struct kcycle cycle = kcycle_of(h, 0, &s, NULL);
+    const double carried = system_prepared_bytes(&s, n) + 2 * system_prepared_bytes(&below, n);
+    return l == 0 && by_cycle
+               ? fmax(carried, space_bytes(&s.linop.space, n) + linop_workspace(&cycle.linop, n))
+               : carried;
+}
+
+static struct usage build_usage(const struct hierarchy *h, const struct dirac *op,
+                                enum origin origin)
+{
+    struct usage sum = copy_usage(op, &h->exact);
+    usage_add(&sum, dirac_ready_usage(&h->exact, h->level[0].splitting->by_cubes));
+    usage_add(&sum, copy_usage(&h->exact, &h->level[0].op));
+    for (int l = 0;; l++) {
+        const struct level *level = &h->level[l];
+        const struct smoother *smoother = &level->smoother;
+        const struct system s = level_system(level, 0);
+        usage_add(&sum, dirac_ready_usage(&level->op, level->splitting->by_cubes));
+        if (smoother->method && smoother->method->set_up)
+            usage_add(&sum,
+                      (struct usage){0, smoother->method->setup_workspace(smoother, &s.linop)});
+        if (is_last(h, l))
+            return sum;
+
+        const struct dirac coarse = planned_coarse(level);
+        if (origin != RANDOM_VECTORS)
+            usage_add(&sum, (struct usage){
+                                0, old_vectors_workspace(h, l, origin == BOOTSTRAPPED_VECTORS)});
+        usage_add(&sum, null_vectors_usage(level, &coarse));
+        usage_add(&sum, coarsening_usage(&level->op, &level->p, &coarse));
+        usage_add(&sum, copy_usage(&coarse, &level[1].op));
+        if (copy_usage(&coarse, &level[1].op).held > 0)
+            sum.held -= dirac_bytes(&coarse);
+    }
+}
+
+/* Each round of bootstrapping builds a hierarchy beside the last, and then releases that. */
+struct usage hierarchy_usage(const struct hierarchy *h, const struct dirac *op, bool beside_old)
+{
+    struct usage sum = build_usage(h, op, beside_old ? REFRESHED_VECTORS : RANDOM_VECTORS);
+    if (h->options.bootstrap_iterations > 0)
+        usage_add(&sum, (struct usage){0, build_usage(h, &h->exact, BOOTSTRAPPED_VECTORS).peak});
+    return sum;
+}
+
+/* ---- A finished hierarchy ---- */
+
 void hierarchy_release(struct hierarchy *h)
 {
     dirac_release(&h->exact);
     for (struct level *level = h->level; level < h->level + STARMG_MAX_LEVELS; level++) {
         dirac_release(&level->op);
+        free(level->smoother.state);
+        level->smoother.state = NULL;
         field_release(&level->p.v);
         field_release(&level->coordinates);
     }

@@ -1,6 +1,6 @@
 /* How far an iteration is to go, and how far it has come. */
-#ifndef SOLVER_PROGRESS_H
-#define SOLVER_PROGRESS_H
+#ifndef SOLVER_KRYLOV_PROGRESS_H
+#define SOLVER_KRYLOV_PROGRESS_H
 
 #include "starmg.h"
 

@@ -1,7 +1,8 @@
 /* Building a hierarchy, from nothing or beside an earlier one. */
-#ifndef SOLVER_HIERARCHY_H
-#define SOLVER_HIERARCHY_H
+#ifndef SOLVER_SETUP_HIERARCHY_H
+#define SOLVER_SETUP_HIERARCHY_H
 
+#include "graphs/dirac_memory.h"
 #include "src/solver/levels.h"
 
 /* Where the null vectors come from. */
@@ -16,15 +17,24 @@ enum origin {
 struct transfer planned_transfer(const starmg_solver_options *options, int level,
                                  const struct dirac *op);
 
-enum precision inner_precision(const starmg_solver_options *options);
-
-/* Sets what follows from the operator of level l, and returns the layout that this is to have. */
-struct layout hierarchy_plan_level(struct hierarchy *h, int l, const struct dirac *op);
+/* For options with every default filled in. The constants below double have equal values. */
+static inline enum precision inner_precision(const starmg_solver_options *options)
+{
+    return options->inner_precision == STARMG_INNER_DOUBLE
+               ? DOUBLE
+               : (enum precision)options->inner_precision;
+}
 
 /* `h` has only its options and mu. Kept vectors need only the V and coordinates of `old`, in any
  * layout. Waits. After a failure `h` is good for releasing alone. */
 void hierarchy_build(struct hierarchy *h, const struct dirac *op, enum origin origin,
                      const struct hierarchy *old);
+
+/* Gives `h`, which has only its options, the levels that a build would, but without fields. */
+void hierarchy_plan(struct hierarchy *h, const struct dirac *op);
+
+/* Of building a planned hierarchy: from nothing, or else in any way beside an old one. */
+struct usage hierarchy_usage(const struct hierarchy *h, const struct dirac *op, bool beside_old);
 
 void hierarchy_release(struct hierarchy *h);
 

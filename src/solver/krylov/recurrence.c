@@ -1,0 +1,88 @@
+#include "src/solver/krylov/recurrence.h"
+
+#include "graphs/copy.h"
+#include "graphs/vector.h"
+#include "src/solver/algebra.h"
+
+static const double fall_between_updates = 0.1;
+
+/* A y is the new best if it leaves this share of the best residual. One that leaves `divergence`
+ * times that has diverged. */
+static const double headway = 0.5, divergence = 1e5;
+
+enum { MAX_DRIFTS = 3 };
+
+struct recurrence recurrence_start(const struct krylov_problem *problem, const struct field *source)
+{
+    const enum precision precision = arithmetic_of(problem->sloppy->space.precision);
+    const struct iterate now =
+        iterate_from_zero(problem->exact, source, algebra_norm(source), precision);
+    return (struct recurrence){.now = now,
+                               .change = algebra_zeros(source, precision),
+                               .best = field_share(&now.y),
+                               .best_norm = now.norm};
+}
+
+/* The sum goes to a new field, since `best` may share the old one. */
+static void take_in_change(struct recurrence *it)
+{
+    struct field y = copy_of(&it->now.y, it->now.y.layout, it->now.y.precision);
+    ALGEBRA(AXPY, .x = &it->change, .y = &y, .a.re = 1);
+    field_move(&it->now.y, &y);
+    vector_zero(&it->change);
+}
+
+static void keep_as_best(struct recurrence *it)
+{
+    field_release(&it->best);
+    it->best = field_share(&it->now.y);
+    it->best_norm = it->now.norm;
+    it->best_step = it->steps;
+}
+
+/* A recurrence that claims to have converged, but has not, has drifted too. */
+static void replace_residual(struct recurrence *it, double target)
+{
+    const bool claims_convergence = it->now.norm <= target;
+    take_in_change(it);
+    const bool has_drifted = reliable_update(&it->now, it->change.precision) ||
+                             (claims_convergence && it->now.norm > target);
+    it->drifts = has_drifted ? it->drifts + 1 : 0;
+    if (it->now.norm < headway * it->best_norm)
+        keep_as_best(it);
+}
+
+bool recurrence_has_met_rounding(const struct recurrence *it)
+{
+    return it->drifts >= MAX_DRIFTS;
+}
+
+bool recurrence_advance(struct recurrence *it, double norm2, struct progress *progress)
+{
+    it->steps++;
+    iterate_record(&it->now, sqrt(norm2));
+    if (reliable_update_is_due(&it->now, fall_between_updates) || it->now.norm <= progress->target)
+        replace_residual(it, progress->target);
+    return isfinite(it->now.norm) && progress_step(progress, it->now.norm) &&
+           !recurrence_has_met_rounding(it) && it->now.norm <= divergence * it->best_norm;
+}
+
+struct field recurrence_finish(struct recurrence *it)
+{
+    if (it->now.norm < it->best_norm) {
+        take_in_change(it);
+        keep_as_best(it);
+    }
+    field_release(&it->now.y);
+    field_release(&it->now.r);
+    field_release(&it->change);
+    return it->best;
+}
+
+/* y and the best y; r and the change. */
+double recurrence_workspace(const struct krylov_problem *problem, int vectors, int columns)
+{
+    return 2 * space_bytes(&problem->exact->space, columns) +
+           (2 + vectors) * space_bytes(&problem->sloppy->space, columns) +
+           reliable_update_workspace(problem->exact, columns);
+}

@@ -1,0 +1,43 @@
+#include "src/solver/linop.h"
+
+#include "graphs/parity.h"
+#include "src/solver/algebra.h"
+
+struct field space_vectors(const struct space *space, int columns)
+{
+    const struct layout layout =
+        space->sites == ALL_SITES ? space->layout : layout_of_one_parity(space->layout);
+    return field_create(space->rt, layout, arithmetic_of(space->precision),
+                        (struct shape){1, space->rows, columns});
+}
+
+double space_bytes(const struct space *space, int columns)
+{
+    const struct shape shape = {1, space->rows, columns};
+    return (double)layout_largest_share(&space->layout) / (space->sites == ALL_SITES ? 1 : 2) *
+           (double)record_bytes(arithmetic_of(space->precision), shape);
+}
+
+struct space space_of_all_sites(struct space space)
+{
+    space.sites = ALL_SITES;
+    return space;
+}
+
+struct field linop_unfused_step(const struct linop *l, double weight, const struct field *in,
+                                struct term base, struct term extra)
+{
+    struct field out = linop_apply(l, in);
+    const double own = weight + (base.field == in ? base.weight : 0);
+    ALGEBRA(AXPBY, .x = in, .y = &out, .z = &out, .a.re = own, .b.re = -weight);
+    if (base.field && base.field != in)
+        ALGEBRA(AXPY, .x = base.field, .y = &out, .a.re = base.weight);
+    if (extra.field)
+        ALGEBRA(AXPY, .x = extra.field, .y = &out, .a.re = extra.weight);
+    return out;
+}
+
+struct field linop_residual(const struct linop *l, const struct field *b, const struct field *x)
+{
+    return linop_step(l, 1, x, (struct term){-1, x}, (struct term){1, b});
+}

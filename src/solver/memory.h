@@ -1,0 +1,13 @@
+/* The memory query: it plans a hierarchy without fields, and adds up what its parts say they hold.
+ */
+#ifndef SOLVER_MEMORY_H
+#define SOLVER_MEMORY_H
+
+#include "codelets/dirac.h"
+
+/* `op` is in double precision and has no fields: see dirac_without_fields. `options` has every
+ * default filled in. */
+starmg_memory_info solver_memory(const struct dirac *op, const starmg_solver_options *options,
+                                 int sources);
+
+#endif

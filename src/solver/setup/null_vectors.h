@@ -1,0 +1,25 @@
+/* Near-null vectors of a level: one batch, so that links are read once for all of them. All of
+ * these wait. */
+#ifndef SOLVER_SETUP_NULL_VECTORS_H
+#define SOLVER_SETUP_NULL_VECTORS_H
+
+#include "graphs/dirac_memory.h"
+#include "src/solver/levels.h"
+
+/* Of each polynomial that vectors are filtered with. */
+enum { FILTER_DEGREE = 16 };
+
+/* Damps the high modes of a batch of the system, with so many applications of it. */
+void null_vectors_filter(const struct linop *s, int applications, const char *what,
+                         struct field *v);
+
+/* Makes the level's transfer and coordinates from such a batch, which it releases. */
+void null_vectors_adopt(struct level *level, struct field *v, uint64_t seed);
+
+/* Of filtering and adopting the level's vectors; `coarse` is the next level's operator. */
+struct usage null_vectors_usage(const struct level *level, const struct dirac *coarse);
+
+/* A new field on all sites: an orthonormal basis of the vectors that the level adopted. */
+struct field null_vectors_recall(const struct level *level);
+
+#endif
