@@ -27,8 +27,9 @@ static void run_kernel(const struct kernel_table *table, struct kernel_call *cal
                        void *stream)
 {
     for (int i = 0; i < call->bindings.count; i++) {
-        const uintptr_t data = STARPU_VARIABLE_GET_PTR(buffers[call->bindings.at[i].buffer]);
-        memcpy((char *)call->args + call->bindings.at[i].offset, &data, sizeof data);
+        const uintptr_t data = STARPU_VARIABLE_GET_PTR(buffers[call->bindings.at[i].buffer]) +
+                               call->bindings.at[i].offset;
+        memcpy((char *)call->args + call->bindings.at[i].member, &data, sizeof data);
     }
     if (call->worker >= 0)
         *(int *)((char *)call->args + call->worker) = starpu_worker_get_id();

@@ -78,10 +78,10 @@ void insert_regroup(const struct halo *in, const struct field *out, int t)
 }
 
 void insert_unpack(struct runtime *rt, struct unpack_args args, enum precision precision,
-                   starpu_data_handle_t packed, starpu_data_handle_t array)
+                   const struct face *packed, starpu_data_handle_t array)
 {
     struct task task = TASK(rt, STAGE_UNPACK, precision, args);
-    task_bind(&task, &args.in, packed, STARPU_R);
+    task_attach_face(&task, &args.in, packed, STARPU_R);
     task_bind(&task, &args.out, array, STARPU_RW);
     task_submit(&task, 0);
 }

@@ -36,6 +36,6 @@ void insert_regroup(const struct halo *in, const struct field *out, int t);
 /* Copies a packed region, stored in `precision`, to its places in a host's array of the whole
  * face. */
 void insert_unpack(struct runtime *rt, struct unpack_args args, enum precision precision,
-                   starpu_data_handle_t packed, starpu_data_handle_t array);
+                   const struct face *packed, starpu_data_handle_t array);
 
 #endif

@@ -52,6 +52,7 @@ static void submit_hop(const struct hop_call *call, struct overlap overlap, doub
     const bool by_inverse = terms.inverts && dirac_traits(op)->site_term == CLOVER_SITE_TERM;
     struct hop_args args = {.op = dirac_on_tile(op, t),
                             .overlap = overlap,
+                            .projected_faces = projected_faces(call->in, t) & faces_read(overlap),
                             .columns = call->out->shape.columns,
                             .terms = terms};
     struct task task = TASK(call->out->rt, STAGE_HOP, dirac_precision(op), args);

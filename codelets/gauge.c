@@ -26,21 +26,21 @@ void insert_heatbath(struct heatbath_args update, const struct field *padded,
     task_submit(&task, flops(links, t, 20.0 / update.colours));
 }
 
-void insert_plaquette(const struct field *padded, const struct tally *sums, int t)
+void insert_plaquette(const struct field *padded, starpu_data_handle_t sums, int t)
 {
     struct plaquette_args args = {.box = field_box(padded, t)};
     struct task task = TASK(padded->rt, STAGE_PLAQUETTE, DOUBLE, args);
     task_read_padded(&task, &args.around, padded, t);
-    task_bind(&task, &args.sums, tally_tile(sums, t), STARPU_RW);
+    task_bind(&task, &args.sums, sums, STARPU_RW);
     task_submit(&task, flops(padded, t, 6 * 3));
 }
 
-void insert_survey(const struct field *links, const struct tally *sums, int t)
+void insert_survey(const struct field *links, starpu_data_handle_t sums, int t)
 {
     struct survey_args args = {.box = field_box(links, t), .dims = links->layout.dims};
     struct task task = TASK(links->rt, STAGE_SURVEY, DOUBLE, args);
     task_read(&task, &args.links, links, t);
-    task_bind(&task, &args.sums, tally_tile(sums, t), STARPU_RW);
+    task_bind(&task, &args.sums, sums, STARPU_RW);
     task_submit(&task, flops(links, t, 3));
 }
 

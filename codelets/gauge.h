@@ -15,10 +15,10 @@ void insert_heatbath(struct heatbath_args update, const struct field *padded,
                      const struct field *links, int t);
 
 /* Adds to the GAUGE_SUMS exact sums. */
-void insert_plaquette(const struct field *padded, const struct tally *sums, int t);
+void insert_plaquette(const struct field *padded, starpu_data_handle_t sums, int t);
 
 /* Adds to the exact sums of a struct axis_survey for each axis. */
-void insert_survey(const struct field *links, const struct tally *sums, int t);
+void insert_survey(const struct field *links, starpu_data_handle_t sums, int t);
 
 /* `naik` may be NULL. */
 void insert_smear(const struct field *padded, struct path_weights weights, const struct field *fat,

@@ -5,9 +5,9 @@ libstarmg_la_SOURCES += \
 	codelets/codelet.h codelets/convert.c codelets/convert.h codelets/copy.c codelets/copy.h \
 	codelets/diagonal.c codelets/diagonal.h codelets/dirac.c codelets/dirac.h \
 	codelets/fused.c codelets/fused.h codelets/gauge.c codelets/gauge.h \
-	codelets/kernel_call.h codelets/krylov.c codelets/krylov.h codelets/models.c \
+	codelets/kernel_call.h codelets/algebra.c codelets/algebra.h codelets/models.c \
 	codelets/models.h codelets/pack.c codelets/pack.h codelets/pass.c codelets/pass.h \
 	codelets/reduce.c codelets/reduce.h codelets/reverse.c codelets/reverse.h \
 	codelets/stages.h codelets/tails.c codelets/tails.h codelets/task.c codelets/task.h \
-	codelets/transfer.c codelets/transfer.h codelets/uv.c codelets/uv.h codelets/vector.c \
-	codelets/vector.h codelets/vuv.c codelets/vuv.h
+	codelets/transfer.c codelets/transfer.h codelets/uv.c codelets/uv.h codelets/columns.c \
+	codelets/columns.h codelets/vuv.c codelets/vuv.h

@@ -5,8 +5,9 @@
 #include "codelets/task.h"
 
 /* Packs tile t's regions of all faces. This fills in the pointers, the field's shape and the slots
- * of `args`, and the caller the rest. `out` is NULL for a face that has no region in the tile. */
-void insert_pack(struct pack_args args, const struct field *field,
-                 const starpu_data_handle_t out[FACES], int t);
+ * of `args`, and the caller the rest. `updated` has a bit for each face whose buffer an earlier
+ * task has begun to fill. */
+void insert_pack(struct pack_args args, const struct field *field, const struct face out[FACES],
+                 unsigned updated, int t);
 
 #endif

@@ -17,7 +17,7 @@ void insert_peaks(const struct field *in, const struct tally *peaks, int first, 
     task_submit(&task, 2 * entries_of_tile(in, t));
 }
 
-void insert_heavy_quark(const struct field *x, const struct field *r, const struct tally *sums,
+void insert_heavy_quark(const struct field *x, const struct field *r, starpu_data_handle_t sums,
                         int t)
 {
     struct heavy_quark_args args = {
@@ -25,7 +25,7 @@ void insert_heavy_quark(const struct field *x, const struct field *r, const stru
     struct task task = TASK(x->rt, STAGE_HEAVY_QUARK, DOUBLE, args);
     task_read(&task, &args.x, x, t);
     task_read(&task, &args.r, r, t);
-    task_bind(&task, &args.sums, tally_tile(sums, t), STARPU_RW);
+    task_bind(&task, &args.sums, sums, STARPU_RW);
     task_submit(&task, 14 * entries_of_tile(x, t));
 }
 

@@ -9,7 +9,7 @@
 void insert_peaks(const struct field *in, const struct tally *peaks, int first, int t);
 
 /* Adds each site's |r|^2 / |x|^2 to the exact sum of its column. */
-void insert_heavy_quark(const struct field *x, const struct field *r, const struct tally *sums,
+void insert_heavy_quark(const struct field *x, const struct field *r, starpu_data_handle_t sums,
                         int t);
 
 /* out = r times weights[time slice][column]. If x is not NULL, out is zero on the sites where

@@ -20,9 +20,17 @@ void task_attach(struct task *task, const void *member, starpu_data_handle_t han
     task->buffers = max_int(task->buffers, buffer + 1);
     task->buffer[buffer].handle = handle;
     task->buffer[buffer].mode |= mode;
-    task->bindings.at[task->bindings.count].offset =
+    task->bindings.at[task->bindings.count].member =
         (const char *)member - (const char *)task->args;
     task->bindings.at[task->bindings.count++].buffer = buffer;
+}
+
+void task_attach_face(struct task *task, const void *member, const struct face *face,
+                      enum starpu_data_access_mode mode)
+{
+    if (face->buffer)
+        task->bindings.at[task->bindings.count].offset = face->offset;
+    task_attach(task, member, face->buffer, mode);
 }
 
 void task_bind(struct task *task, const void *member, starpu_data_handle_t handle,
@@ -70,10 +78,11 @@ void task_read_halo(struct task *task, struct neighbourhood *around, const struc
                     unsigned faces, int t)
 {
     task_read(task, &around->tile, &halo->field, t);
-    for (int f = 0; f < FACES && halo->face && runtime_ok(task->rt); f++) {
-        const struct face *face = &halo->face[t][f / AXES][f % AXES];
-        task_attach(task, &around->face[f / AXES][f % AXES], faces >> f & 1 ? face->buffer : NULL,
-                    STARPU_R);
+    for (int f = 0; f < FACES && halo->tile && runtime_ok(task->rt); f++) {
+        if (!((faces & halo->spec.faces) >> f & 1))
+            continue;
+        const struct face *face = halo_beyond(halo, t, f);
+        task_attach_face(task, &around->face[f / AXES][f % AXES], face, STARPU_R);
         around->depth[f / AXES][f % AXES] = face->depth;
     }
 }
@@ -81,8 +90,16 @@ void task_read_halo(struct task *task, struct neighbourhood *around, const struc
 unsigned remote_faces(const struct halo *halo, int t)
 {
     unsigned faces = 0;
-    for (int f = 0; f < FACES && halo->face && runtime_ok(halo->field.rt); f++)
-        faces |= (unsigned)halo->face[t][f / AXES][f % AXES].remote << f;
+    for (int f = 0; f < FACES && halo->tile; f++)
+        faces |= (unsigned)halo_beyond(halo, t, f)->is_remote << f;
+    return faces;
+}
+
+unsigned projected_faces(const struct halo *halo, int t)
+{
+    unsigned faces = 0;
+    for (int f = 0; f < FACES && halo->tile; f++)
+        faces |= (unsigned)halo_beyond(halo, t, f)->is_projected << f;
     return faces;
 }
 

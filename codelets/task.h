@@ -8,6 +8,7 @@
 
 #include "codelets/stages.h"
 #include "core/args.h"
+#include "runtime/faces.h"
 #include "runtime/tally.h"
 
 enum { MAX_BINDINGS = 32 };
@@ -15,7 +16,8 @@ enum { MAX_BINDINGS = 32 };
 struct bindings {
     int count;
     struct {
-        uint16_t offset, buffer;
+        uint16_t member, buffer; /* the offset of a pointer in the arguments, and its buffer */
+        size_t offset;           /* in that buffer */
     } at[MAX_BINDINGS];
 };
 
@@ -50,6 +52,10 @@ void task_bind(struct task *task, const void *member, starpu_data_handle_t handl
 void task_attach(struct task *task, const void *member, starpu_data_handle_t handle,
                  enum starpu_data_access_mode mode);
 
+/* The same for a face, which may lie anywhere in its buffer. */
+void task_attach_face(struct task *task, const void *member, const struct face *face,
+                      enum starpu_data_access_mode mode);
+
 /* For a tile that is bound with task_attach: makes its shape part of the task's footprint. */
 void task_note_shape(struct task *task, const struct field *field, int t);
 
@@ -62,12 +68,12 @@ void task_write(struct task *task, const void *member, const struct field *field
 void task_update(struct task *task, const void *member, const struct field *field, int t);
 
 /* Tile t with whatever faces the halo has of those in `faces`, a bit for each. */
-enum { EVERY_FACE = (1 << FACES) - 1 };
 void task_read_halo(struct task *task, struct neighbourhood *around, const struct halo *halo,
                     unsigned faces, int t);
 
-/* The faces of tile t that come from other ranks. */
+/* The faces of tile t that come from other ranks, and those that are projected. */
 unsigned remote_faces(const struct halo *halo, int t);
+unsigned projected_faces(const struct halo *halo, int t);
 
 /* The faces that a task with this part of the work reads. */
 static inline unsigned faces_read(struct overlap overlap)

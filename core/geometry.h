@@ -166,21 +166,36 @@ SHARED_FN int64_t global_index(const struct box *box, struct point p, struct poi
     return index_of(point_add(p, box->origin), dims);
 }
 
-/* The record of the site `steps` along mu from p. */
-SITE_FN const void *neighbour(const struct neighbourhood *around, struct point extent,
-                              struct point p, int mu, int steps, size_t record_bytes)
+/* Where a site lies: in a tile or in one of its faces, and at which index of that box. */
+struct location {
+    const void *box;
+    int64_t site;
+    bool is_in_face;
+};
+
+/* That of the site `steps` along mu from p. */
+SITE_FN struct location location_beside(const struct neighbourhood *around, struct point extent,
+                                        struct point p, int mu, int steps)
 {
-    const void *base = around->tile;
-    const int length = along(extent, mu);
-    const int target = along(p, mu) + steps;
-    if (steps > 0 ? target >= length : target < 0) {
+    const int length = along(extent, mu), target = along(p, mu) + steps;
+    struct location at = {around->tile, 0, steps > 0 ? target >= length : target < 0};
+    if (at.is_in_face) {
         const int side = steps > 0 ? FORWARD : BACKWARD;
         const int depth = around->depth[side][mu];
-        base = around->face[side][mu];
+        at.box = around->face[side][mu];
         steps += steps > 0 ? -length : depth;
         extent = moved(extent, mu, depth - length);
     }
-    return (const char *)base + (size_t)index_of(moved(p, mu, steps), extent) * record_bytes;
+    at.site = index_of(moved(p, mu, steps), extent);
+    return at;
+}
+
+/* Its record, in a field with one for every site. */
+SITE_FN const void *neighbour(const struct neighbourhood *around, struct point extent,
+                              struct point p, int mu, int steps, size_t record_bytes)
+{
+    const struct location at = location_beside(around, extent, p, mu, steps);
+    return (const char *)at.box + (size_t)at.site * record_bytes;
 }
 
 #endif

@@ -13,7 +13,7 @@ libstarmg_la_SOURCES += \
 	core/kernels/invert.h core/kernels/links.h core/kernels/orthonormalise.h \
 	core/kernels/pack.h core/kernels/reduce.h core/kernels/reverse.h core/kernels/survey.h \
 	core/kernels/tails.h core/kernels/total.h core/kernels/transfer.h core/kernels/uv.h \
-	core/kernels/vector.h core/kernels/vuv.h core/matrix.h core/matrix8x8.h core/portable.h \
-	core/random.h core/real.h core/row_products.h core/shuffle.h core/strip.h \
+	core/kernels/columns.h core/kernels/vuv.h core/matrix.h core/matrix8x8.h core/portable.h \
+	core/random.h core/real.h core/row_products.h core/shuffle.h core/spinors.h core/strip.h \
 	core/strip_simd.h core/strip_thread.h core/su3.h core/tally.h core/vector_args.h \
 	core/vector_site.h core/window.h

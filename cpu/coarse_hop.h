@@ -46,10 +46,10 @@ SITE_FN void coarse_sum_of_terms(const struct hop_args *a, const struct site_cur
         const enum side side = back == terms.dagger ? FORWARD : BACKWARD;
         add_matrix_times(sum, (real)(-a->op.kappa * terms.hop_weight),
                          coarse_link(&a->op, s, side, hop % AXES, -back).entries, back,
-                         record_beside(a, n, s, hop % AXES, back ? -1 : 1), n);
+                         spinor_entry(hop_input(a, n, s, hop % AXES, back ? -1 : 1), 0, 0), n);
     }
     if (terms.site_weight != 0) {
-        const cplx *base = spinor_record(a->base, s->slot, n, s);
+        const cplx *base = spinor_entry(spinor_here(a->base, n, s), 0, 0);
         const real twist = (real)(terms.site_weight * a->op.twist * (terms.dagger ? -1 : 1));
         add_matrix_times(sum, (real)terms.site_weight, coarse_site_term(&a->op, s->site).entries,
                          terms.dagger, base, n);
@@ -57,10 +57,11 @@ SITE_FN void coarse_sum_of_terms(const struct hop_args *a, const struct site_cur
             sum[r] = SPINOR(add_rotated)(sum[r], 2 * r < n ? twist : -twist, 1, base[r]);
     }
     if (terms.base_weight != 0)
-        add_scaled_entries(sum, (real)terms.base_weight, spinor_record(a->base, s->slot, n, s), n);
+        add_scaled_entries(sum, (real)terms.base_weight,
+                           spinor_entry(spinor_here(a->base, n, s), 0, 0), n);
     if (terms.extra_weight != 0)
-        add_scaled_entries(sum, (real)terms.extra_weight, spinor_record(a->extra, s->slot, n, s),
-                           n);
+        add_scaled_entries(sum, (real)terms.extra_weight,
+                           spinor_entry(spinor_here(a->extra, n, s), 0, 0), n);
 }
 
 static void coarse_hop_one(const struct hop_args *a)
@@ -74,7 +75,7 @@ static void coarse_hop_one(const struct hop_args *a)
         memset(sum, 0, n * sizeof *sum);
         if (is_among(a->terms.sites, &a->op.box, s.p))
             coarse_sum_of_terms(a, &s, sum);
-        memcpy((cplx *)a->out + slot * n, sum, n * sizeof *sum);
+        memcpy(spinor_entry(spinor_here(a->out, n, &s), 0, 0), sum, n * sizeof *sum);
     }
 }
 

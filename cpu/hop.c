@@ -7,7 +7,7 @@
 SITE_FN void hop_all(enum family family, const struct hop_args *a)
 {
     for (int64_t i = 0, items = hop_items(a); i < items; i++)
-        hop_item(family, a->columns, a, i);
+        hop_item(family, a->columns, false, a, i);
 }
 
 void VARIANT(hop)(const void *shared, void *stream)

@@ -12,13 +12,14 @@
 /* ---- One site of one spinor ---- */
 
 struct neighbour {
-    const char *psi, *links;
+    struct spinor psi;
+    const char *links;
 };
 
 SITE_FN void add_pair_hop(complex_pair sum[2][3], int mu, enum side side, real sign, real weight,
                           struct neighbour from)
 {
-    const cplx *psi = (const cplx *)from.psi;
+    const cplx *psi = (const cplx *)from.psi.record;
     const struct matrix link = adjoint_if(side == BACKWARD, stored_matrix(from.links, mu, 3, 3));
     cplx u[LINK_ENTRIES];
     complex_pair half[3], product[3];
@@ -27,8 +28,13 @@ SITE_FN void add_pair_hop(complex_pair sum[2][3], int mu, enum side side, real s
         u[k] = matrix_entry(link, k / 3, k % 3);
     UNROLL
     for (int c = 0; c < 3; c++)
-        half[c] = pair_add_spin_block(pair_load(psi + c, 3), sign, gamma_matrix(mu), 0,
-                                      pair_load(psi + WILSON_HALF + c, 3));
+        half[c] = pair_load(psi + c, 3);
+    if (!from.psi.format.is_projected) {
+        UNROLL
+        for (int c = 0; c < 3; c++)
+            half[c] = pair_add_spin_block(half[c], sign, gamma_matrix(mu), 0,
+                                          pair_load(psi + WILSON_HALF + c, 3));
+    }
     pair_colour_multiply(1, product, u, false, half);
     UNROLL
     for (int c = 0; c < 3; c++) {
@@ -80,11 +86,11 @@ SITE_FN void invert_pairs(const struct hop_args *a, int64_t site, complex_pair *
     memcpy(v, product, sizeof product);
 }
 
-SITE_FN void load_chiralities(complex_pair *v, const void *tile, int64_t slot)
+SITE_FN void load_chiralities(complex_pair *v, const void *tile, const struct site_cursor *s)
 {
     UNROLL
     for (int r = 0; r < WILSON_HALF; r++)
-        v[r] = pair_load((const cplx *)tile + slot * WILSON_ROWS + r, WILSON_HALF);
+        v[r] = pair_load(spinor_entry(spinor_here(tile, WILSON_ROWS, s), r, 0), WILSON_HALF);
 }
 
 SITE_FN void add_pair_site_terms(const struct hop_args *a, const struct site_cursor *s,
@@ -94,18 +100,18 @@ SITE_FN void add_pair_site_terms(const struct hop_args *a, const struct site_cur
     complex_pair v[WILSON_HALF], product[WILSON_HALF];
     if (terms->site_weight != 0) {
         const real twist = (real)(terms->dagger ? -a->op.twist : a->op.twist);
-        load_chiralities(v, a->base, s->slot);
+        load_chiralities(v, a->base, s);
         scale_chiralities(product, wilson_diagonal(&a->op, 0, 1, twist), v);
         if (a->op.site)
             add_blocks_times(product, clover_block(&a->op, s->site, 0), PACKED_BLOCK_ENTRIES, v);
         pair_add_scaled(2, sum, sum, (real)terms->site_weight, product);
     }
     if (terms->base_weight != 0) {
-        load_chiralities(v, a->base, s->slot);
+        load_chiralities(v, a->base, s);
         pair_add_scaled(2, sum, sum, (real)terms->base_weight, v);
     }
     if (terms->extra_weight != 0) {
-        load_chiralities(v, a->extra, s->slot);
+        load_chiralities(v, a->extra, s);
         pair_add_scaled(2, sum, sum, (real)terms->extra_weight, v);
     }
 }
@@ -136,9 +142,9 @@ SITE_FN void find_neighbours(const struct hop_args *a, const struct site_cursor 
                              struct neighbour around[2][AXES])
 {
     const size_t bytes = AXES * stored_bytes(LINK_ENTRIES);
-    around[FORWARD][mu] = (struct neighbour){record_beside(a, WILSON_ROWS, s, mu, 1),
+    around[FORWARD][mu] = (struct neighbour){hop_input(a, WILSON_ROWS, s, mu, 1),
                                              link_record(&a->op, s, mu, 0, bytes)};
-    around[BACKWARD][mu] = (struct neighbour){record_beside(a, WILSON_ROWS, s, mu, -1),
+    around[BACKWARD][mu] = (struct neighbour){hop_input(a, WILSON_ROWS, s, mu, -1),
                                               link_record(&a->op, s, mu, -1, bytes)};
 }
 
@@ -170,22 +176,30 @@ SITE_FN void wilson_hop_row(const struct hop_args *a, struct site_cursor s)
                 apply_to_pairs(a, &s, around, sum);
             UNROLL
             for (int r = 0; r < WILSON_HALF; r++)
-                pair_store((cplx *)a->out + s.slot * WILSON_ROWS + r, WILSON_HALF, sum[r]);
+                pair_store(spinor_entry(spinor_here(a->out, WILSON_ROWS, &s), r, 0), WILSON_HALF,
+                           sum[r]);
         }
         UNROLL
         for (int k = 0; k < 2 * AXES; k++) {
-            around[k / AXES][k % AXES].psi += WILSON_ROWS * sizeof(cplx);
-            around[k / AXES][k % AXES].links += step * AXES * stored_bytes(LINK_ENTRIES);
+            struct neighbour *from = &around[k / AXES][k % AXES];
+            from->psi = spinor_at(from->psi.record, from->psi.format, 1);
+            from->links += step * AXES * stored_bytes(LINK_ENTRIES);
         }
     }
 }
 
+/* Where no face is projected, the rows get code that does not look for one. */
 static void wilson_hop_one(const struct hop_args *a)
 {
     const int64_t slots = held_slots(&a->op.box, hop_held(a));
-    for (int64_t slot = 0; slot < slots; slot += a->op.box.extent.x[0] >> a->terms.halved) {
-        const struct site_cursor s = cursor_of_item(&a->op, hop_held(a), slot, 1, 1);
-        wilson_hop_row(a, s);
+    for (int64_t slot = 0; slot < slots; slot += slot_extent(a).x[0]) {
+        struct site_cursor s = cursor_of_item(&a->op, hop_held(a), slot, 1, 1);
+        if (a->projected_faces) {
+            s.projected_faces = a->projected_faces;
+            wilson_hop_row(a, s);
+        } else {
+            wilson_hop_row(a, s);
+        }
     }
 }
 

@@ -20,6 +20,8 @@ static struct block_order block_order_for(const struct hop_args *a, int threads)
     const int depth = a->op.box.extent.x[2], times = a->op.box.extent.x[3];
     const int64_t items = hop_items(a), plane = items / times / depth;
     const unsigned blocks = (unsigned)((items + threads - 1) / threads);
+    if (a->overlap.exterior)
+        return {blocks, blocks, 1};
     const int rows = site_rows(a->op.family, a->op.half_rows);
     const double slot_bytes =
         2.0 * rows * a->columns * sizeof(cplx) + 8 * stored_bytes(LINK_ENTRIES);

@@ -15,16 +15,19 @@ static constexpr __host__ __device__ int padded_words(size_t bytes)
     return (int)((bytes + 15) / 16) | 1;
 }
 
-/* Calls copy(place in `area`, address) for the lane's share of the words. A record may be NULL. */
+/* Calls copy(place in `area`, address) for the lane's share of the words. A record may be NULL. If
+ * `sizes_differ`, which is a constant, a lane that sets `is_half` has only half of the bytes. */
 template <class Copy>
-SITE_FN void for_record_words(uint4 *area, const void *record, size_t bytes, Copy copy)
+SITE_FN void for_record_words(uint4 *area, const void *record, size_t bytes, Copy copy,
+                              bool sizes_differ = false, bool is_half = false)
 {
     const unsigned words = (unsigned)(bytes + 15) / 16, lane = threadIdx.x % WARP;
+    const unsigned halves = sizes_differ ? __ballot_sync(~0u, is_half) : 0;
     UNROLL
     for (unsigned k = 0; k < words; k++) {
         const unsigned owner = (k * WARP + lane) / words, word = (k * WARP + lane) % words;
         uint4 *theirs = (uint4 *)__shfl_sync(~0u, (uintptr_t)record, owner);
-        if (theirs)
+        if (theirs && !(halves >> owner & 1 && 2 * word >= words))
             copy(area + owner * padded_words(bytes) + word, theirs + word);
     }
 }
@@ -35,15 +38,17 @@ SITE_FN void *shared_record(uint4 *area, size_t bytes)
 }
 
 /* Starts to fetch aligned records of a constant size, and returns where the lane's own will be. */
-SITE_FN const void *copy_to_shared(uint4 *area, const void *record, size_t bytes)
+SITE_FN const void *copy_to_shared(uint4 *area, const void *record, size_t bytes,
+                                   bool sizes_differ = false, bool is_half = false)
 {
-    __syncwarp();
-    for_record_words(area, record, bytes, [](uint4 *to, const uint4 *from) {
+    const auto start_copy = [](uint4 *to, const uint4 *from) {
         asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(
                          (unsigned)__cvta_generic_to_shared(to)),
                      "l"(from)
                      : "memory");
-    });
+    };
+    __syncwarp();
+    for_record_words(area, record, bytes, start_copy, sizes_differ, is_half);
     return shared_record(area, bytes);
 }
 

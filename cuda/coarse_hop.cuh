@@ -40,8 +40,9 @@ SITE_FN void load_term(const struct hop_args *a, const struct site_cursor *s, in
     const enum side side = back == a->terms.dagger ? FORWARD : BACKWARD;
     const struct matrix m = term == X_TERM ? coarse_site_term(&a->op, s->site)
                                            : coarse_link(&a->op, s, side, mu, -back);
-    const cplx *v = term == X_TERM ? spinor_record(a->base, s->slot, rows, s)
-                                   : (const cplx *)record_beside(a, rows, s, mu, back ? -1 : 1);
+    const cplx *v = spinor_entry(term == X_TERM ? spinor_here(a->base, rows, s)
+                                                : hop_input(a, rows, s, mu, back ? -1 : 1),
+                                 0, 0);
     const real weight = m.scale * (real)(term == X_TERM ? a->terms.site_weight
                                                         : -a->op.kappa * a->terms.hop_weight);
     shared->matrix[term] = (const stored *)m.entries;
@@ -118,20 +119,22 @@ SITE_FN void add_columns(const struct hop_args *a, struct coarse_on_chip *shared
 }
 
 /* The terms that need no matrix. */
-SITE_FN cplx diagonal_terms(const struct hop_args *a, int64_t slot, int row)
+SITE_FN cplx diagonal_terms(const struct hop_args *a, const struct site_cursor *s, int row)
 {
     const struct hop_terms terms = a->terms;
-    const int64_t at = slot * 2 * a->op.half_rows + row;
+    const int rows = 2 * a->op.half_rows;
     const double twist = terms.site_weight * a->op.twist * (terms.dagger ? -1 : 1);
     const cplx factor = c_make(terms.base_weight, row < a->op.half_rows ? twist : -twist);
     cplx sum = c_make(0, 0);
     if (factor.re != 0 || factor.im != 0)
-        sum = SPINOR(madd)(sum, factor, ((const cplx *)a->base)[at]);
+        sum = SPINOR(madd)(sum, factor, *spinor_entry(spinor_here(a->base, rows, s), row, 0));
     if (terms.extra_weight != 0)
-        sum = SPINOR(fma)(sum, terms.extra_weight, ((const cplx *)a->extra)[at]);
+        sum = SPINOR(fma)(sum, terms.extra_weight,
+                          *spinor_entry(spinor_here(a->extra, rows, s), row, 0));
     return sum;
 }
 
+template <bool plain>
 static __global__ void __launch_bounds__(COARSE_THREADS, REAL_BYTES == 8     ? 1
                                                          : STORAGE == SINGLE ? 2
                                                                              : 3)
@@ -140,13 +143,13 @@ static __global__ void __launch_bounds__(COARSE_THREADS, REAL_BYTES == 8     ? 1
     extern __shared__ struct coarse_on_chip shared[];
     const struct hop_args *a = &args;
     const int rows = 2 * a->op.half_rows;
-    const struct site_cursor s = cursor_of_item(&a->op, hop_held(a), blockIdx.x, 1, 1);
+    const struct site_cursor s = hop_cursor(COARSE_FAMILY, 1, plain, a, blockIdx.x, 1);
     if (!hop_does_site(a, s.p))
         return;
     cplx *result = weighted_spinor(shared, COARSE_TERMS, rows);
     const bool wanted = is_among(a->terms.sites, &a->op.box, s.p);
     for (int row = threadIdx.x; row < rows; row += COARSE_THREADS)
-        result[row] = wanted ? diagonal_terms(a, s.slot, row) : c_make(0, 0);
+        result[row] = wanted ? diagonal_terms(a, &s, row) : c_make(0, 0);
     if (wanted) {
         for (int term = threadIdx.x / WARP; term < X_TERM + (a->terms.site_weight != 0);
              term += COARSE_WARPS)
@@ -156,7 +159,7 @@ static __global__ void __launch_bounds__(COARSE_THREADS, REAL_BYTES == 8     ? 1
             add_columns(a, shared, first, result);
     }
     for (int row = threadIdx.x; row < rows; row += COARSE_THREADS)
-        ((cplx *)a->out)[s.slot * rows + row] = result[row];
+        *spinor_entry(spinor_here(a->out, rows, &s), row, 0) = result[row];
 }
 
 static bool suits_coarse_kernel(const struct hop_args *a)
@@ -166,12 +169,11 @@ static bool suits_coarse_kernel(const struct hop_args *a)
            rows <= MOST_COARSE_ROWS;
 }
 
-static void launch_coarse(const struct hop_args *a, cudaStream_t stream)
+template <bool plain> static void launch_coarse(const struct hop_args *a, cudaStream_t stream)
 {
     const size_t bytes =
         sizeof(struct coarse_on_chip) + (COARSE_TERMS + 1) * 2 * a->op.half_rows * sizeof(cplx);
-    coarse_kernel<<<(unsigned)held_slots(&a->op.box, hop_held(a)), COARSE_THREADS, bytes, stream>>>(
-        *a);
+    coarse_kernel<plain><<<(unsigned)hop_slots(a), COARSE_THREADS, bytes, stream>>>(*a);
 }
 
 #endif

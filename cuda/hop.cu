@@ -7,14 +7,16 @@
 
 enum { HOP_THREADS = WILSON_THREADS };
 
-template <enum family family, bool single>
-static __global__ void __launch_bounds__(HOP_THREADS)
+/* A Wilson batch is bound by the latency of its loads, so it trades registers for a fourth block.
+ */
+template <enum family family, bool single, bool plain>
+static __global__ void __launch_bounds__(HOP_THREADS, family == WILSON_FAMILY ? 4 : 0)
     hop_kernel(const __grid_constant__ struct hop_args args, int64_t items,
                struct block_order order)
 {
     const int64_t item = item_in_order(order);
     if (item < items)
-        hop_item(family, single ? 1 : args.columns, &args, item);
+        hop_item(family, single ? 1 : args.columns, plain, &args, item);
 }
 
 static void launch_items(void (*kernel)(struct hop_args, int64_t, struct block_order),
@@ -24,35 +26,33 @@ static void launch_items(void (*kernel)(struct hop_args, int64_t, struct block_o
     kernel<<<order.time_slice * order.times, HOP_THREADS, 0, stream>>>(*a, hop_items(a), order);
 }
 
-template <enum family family> static void launch(const struct hop_args *a, cudaStream_t stream)
-{
-    launch_items(a->columns == 1 ? hop_kernel<family, true> : hop_kernel<family, false>, a, stream);
-}
-
-static void launch_wilson(const struct hop_args *a, cudaStream_t stream)
+template <bool plain> static void launch_wilson(const struct hop_args *a, cudaStream_t stream)
 {
     if (a->columns > 1)
-        return launch_items(hop_kernel<WILSON_FAMILY, false>, a, stream);
+        return launch_items(hop_kernel<WILSON_FAMILY, false, plain>, a, stream);
     /* The rest of the on-chip memory is L1 cache, which helps more than another block would. */
-    cudaFuncSetAttribute(wilson_kernel, cudaFuncAttributePreferredSharedMemoryCarveout, 58);
-    launch_items(wilson_kernel, a, stream);
+    cudaFuncSetAttribute(wilson_kernel<plain>, cudaFuncAttributePreferredSharedMemoryCarveout, 58);
+    launch_items(wilson_kernel<plain>, a, stream);
+}
+
+template <bool plain> static void launch(const struct hop_args *a, cudaStream_t stream)
+{
+    switch (a->op.family) {
+    case WILSON_FAMILY:
+        return launch_wilson<plain>(a, stream);
+    case STAGGERED_FAMILY:
+        return launch_items(a->columns == 1 ? hop_kernel<STAGGERED_FAMILY, true, plain>
+                                            : hop_kernel<STAGGERED_FAMILY, false, plain>,
+                            a, stream);
+    case COARSE_FAMILY:
+        return suits_coarse_kernel(a)
+                   ? launch_coarse<plain>(a, stream)
+                   : launch_items(hop_kernel<COARSE_FAMILY, false, plain>, a, stream);
+    }
 }
 
 void VARIANT(hop)(const void *shared, void *stream)
 {
     const struct hop_args *a = (const struct hop_args *)shared;
-    switch (a->op.family) {
-    case WILSON_FAMILY:
-        launch_wilson(a, (cudaStream_t)stream);
-        break;
-    case STAGGERED_FAMILY:
-        launch<STAGGERED_FAMILY>(a, (cudaStream_t)stream);
-        break;
-    case COARSE_FAMILY:
-        if (suits_coarse_kernel(a))
-            launch_coarse(a, (cudaStream_t)stream);
-        else
-            launch_items(hop_kernel<COARSE_FAMILY, false>, a, (cudaStream_t)stream);
-        break;
-    }
+    (hop_is_plain(a) ? launch<true> : launch<false>)(a, (cudaStream_t)stream);
 }

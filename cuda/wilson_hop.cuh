@@ -21,6 +21,7 @@ struct lane_site {
     struct site_cursor s;
     bool wanted;
     uint4 *area;
+    bool may_meet_projected; /* a constant */
 };
 
 SITE_FN const void *fetch(const struct lane_site *t, int first_word, const void *record,
@@ -37,7 +38,8 @@ SITE_FN const cplx *fetched(const struct lane_site *t, const void *record, size_
 }
 
 struct fetched_hop {
-    const void *psi, *u;
+    struct spinor psi;
+    const void *u;
 };
 
 /* A link is fetched as the aligned words that hold it. */
@@ -47,10 +49,12 @@ SITE_FN struct fetched_hop fetch_hop(const struct lane_site *t, int first_word, 
     const char *link =
         (const char *)link_record(&t->a->op, &t->s, mu, min_int(steps, 0), AXES * link_bytes) +
         mu * link_bytes;
-    return {fetch(t, first_word, record_beside(t->a, WILSON_ROWS, &t->s, mu, steps), SPINOR_BYTES),
-            (const char *)WIDE(
-                fetch(t, first_word + SPINOR_WORDS, link - skipped, skipped + link_bytes)) +
-                skipped};
+    struct spinor psi = hop_input(t->a, WILSON_ROWS, &t->s, mu, steps);
+    psi.record = copy_to_shared(t->area + first_word, t->wanted ? psi.record : NULL, SPINOR_BYTES,
+                                t->may_meet_projected, psi.format.is_projected);
+    return {psi, (const char *)WIDE(
+                     fetch(t, first_word + SPINOR_WORDS, link - skipped, skipped + link_bytes)) +
+                     skipped};
 }
 
 SITE_FN void add_fetched_hop(const struct hop_args *a, struct fetched_hop hop, int mu, int steps,
@@ -58,8 +62,7 @@ SITE_FN void add_fetched_hop(const struct hop_args *a, struct fetched_hop hop, i
 {
     wilson_add_hop(sum, mu, a->terms.dagger ? steps : -steps,
                    (real)(-a->op.kappa * a->terms.hop_weight),
-                   adjoint_if(steps < 0, stored_matrix(hop.u, 0, 3, 3)),
-                   plain_matrix((const cplx *)WIDE(hop.psi), 1), 1);
+                   adjoint_if(steps < 0, stored_matrix(hop.u, 0, 3, 3)), hop.psi, 0);
 }
 
 /* Both hops along an axis are fetched at once, so that what neighbouring lanes share is in L1. */
@@ -91,9 +94,9 @@ SITE_FN void fetch_and_invert(const struct lane_site *t, strip *v)
 
 SITE_FN void fetch_spinor(const struct lane_site *t, const void *tile, strip *v)
 {
-    const cplx *record =
-        fetched(t, spinor_record(tile, t->s.slot, WILSON_ROWS, &t->s), SPINOR_BYTES);
-    strips_load(v, WILSON_ROWS, plain_matrix(record, 1), 1);
+    struct spinor psi = spinor_here(tile, WILSON_ROWS, &t->s);
+    psi.record = fetched(t, psi.record, SPINOR_BYTES);
+    spinor_load(v, psi, 0, WILSON_ROWS, 0);
 }
 
 SITE_FN void add_site_terms(const struct lane_site *t, strip *sum)
@@ -120,16 +123,17 @@ SITE_FN void add_site_terms(const struct lane_site *t, strip *sum)
     }
 }
 
+template <bool plain>
 static __global__ void __launch_bounds__(WILSON_THREADS, 3)
-    wilson_kernel(const __grid_constant__ struct hop_args args, int64_t slots,
+    wilson_kernel(const __grid_constant__ struct hop_args args, int64_t items,
                   struct block_order order)
 {
     __shared__ uint4 areas[WILSON_THREADS / WARP][AREA_WORDS];
     const struct hop_args *a = &args;
-    const int64_t slot = item_in_order(order);
-    struct lane_site t = {a, cursor_of_item(&a->op, hop_held(a), slot, 1, 1), false,
-                          areas[threadIdx.x / WARP]};
-    const bool writes = slot < slots && hop_does_site(a, t.s.p);
+    const int64_t item = item_in_order(order);
+    struct lane_site t = {a, hop_cursor(WILSON_FAMILY, 1, plain, a, item, 1), false,
+                          areas[threadIdx.x / WARP], !plain};
+    const bool writes = item < items && hop_does_site(a, t.s.p);
     t.wanted = writes && is_among(a->terms.sites, &a->op.box, t.s.p);
     if (!__any_sync(~0u, writes))
         return;
@@ -150,7 +154,9 @@ static __global__ void __launch_bounds__(WILSON_THREADS, 3)
         strips_clear(sum, WILSON_ROWS);
     __syncwarp();
     strips_store((cplx *)shared_record(t.area, SPINOR_BYTES), 1, sum, WILSON_ROWS, WILSON_ROWS, 1);
-    copy_from_shared(t.area, writes ? (cplx *)a->out + slot * WILSON_ROWS : NULL, SPINOR_BYTES);
+    copy_from_shared(t.area,
+                     writes ? spinor_entry(spinor_here(a->out, WILSON_ROWS, &t.s), 0, 0) : NULL,
+                     SPINOR_BYTES);
 }
 
 #endif

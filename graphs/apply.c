@@ -32,6 +32,17 @@ void apply_av(const struct dirac *op, struct av_form form, const struct field *i
         insert_av(op, form, in, rest, out, t);
 }
 
+/* No more than the hops read: one parity, and only the spins that their projectors leave. */
+static struct halo_spec faces_for(const struct dirac *op, struct hop_terms terms)
+{
+    return (struct halo_spec){.faces = EVERY_FACE,
+                              .depth = hops_reach(op->hops),
+                              .one_parity = terms.halved,
+                              .form = {.sites = terms.halved ? ALL_SITES ^ terms.sites : ALL_SITES,
+                                       .project = dirac_traits(op)->projected_hop_flops > 0,
+                                       .dagger = terms.dagger}};
+}
+
 void apply_hop(const struct dirac *op, struct hop_terms terms, const struct field *in,
                const struct field *base, const struct field *extra, const struct field *out)
 {
@@ -46,7 +57,7 @@ void apply_hop(const struct dirac *op, struct hop_terms terms, const struct fiel
         in = &scaled;
         terms.inverts = false;
     }
-    TEMPORARY_HALO struct halo halo = halo_exchange(in, ALL_FACES, hops_reach(op->hops), false);
+    TEMPORARY_HALO struct halo halo = halo_exchange(in, faces_for(op, terms));
     FOR_TILES(t, out)
         insert_hop(op, terms, &halo, base, extra, out, t);
 }

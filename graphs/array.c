@@ -4,10 +4,10 @@
 #include "graphs/array.h"
 
 #include "codelets/copy.h"
+#include "graphs/algebra.h"
 #include "graphs/copy.h"
 #include "graphs/halo.h"
 #include "graphs/parity.h"
-#include "graphs/vector.h"
 #include "runtime/gpu.h"
 #include "runtime/handle.h"
 
@@ -149,7 +149,7 @@ static void regroup(struct field *links)
     const bool pairs = links->shape.parts == AXES;
     struct field out = field_create(links->rt, links->layout, links->precision,
                                     (struct shape){pairs ? 2 * AXES : AXES, 3, 3});
-    struct halo halo = halo_exchange(links, pairs ? BACKWARD_FACES : FORWARD_FACES, 1, false);
+    struct halo halo = halo_exchange(links, whole_sites(pairs ? BACKWARD_FACES : FORWARD_FACES, 1));
     FOR_TILES(t, &out)
         insert_regroup(&halo, &out, t);
     halo_release(&halo);
@@ -172,7 +172,7 @@ void array_import(const struct host_array *array, enum parity_set parity, struct
     TEMPORARY struct field sites =
         field_create(rt, host_layout(field, parity), widens ? DOUBLE : array->precision, shape);
     if (array->sites != ALL_SITES)
-        vector_zero(&sites);
+        algebra_zero(&sites);
     move_sites(array, &sites, true);
     if (!runtime_ok(rt))
         return;
@@ -193,8 +193,8 @@ static struct field divided(const struct field *field, double scale)
         coefficients[j] = (struct axpby){.alpha = 1 / scale};
     TEMPORARY struct field wide = copy_or_view(field, field->layout, DOUBLE);
     const struct field quotient = field_like(&wide, DOUBLE);
-    vector_zero(&quotient);
-    vector_axpby(coefficients, &wide, &quotient);
+    algebra_zero(&quotient);
+    algebra_column_axpby(coefficients, &wide, &quotient);
     return quotient;
 }
 

@@ -90,8 +90,9 @@ static void contract(struct pass pass, const struct field *left, const struct fi
 {
     if (!runtime_ok(left->rt))
         return;
-    TEMPORARY_HALO struct halo halo =
-        halo_exchange(right, FORWARD_FACES, hops_reach(pass.form.hops), staged);
+    struct halo_spec faces = whole_sites(FORWARD_FACES, hops_reach(pass.form.hops));
+    faces.packs_all = staged;
+    TEMPORARY_HALO struct halo halo = halo_exchange(right, faces);
     pass.left = left;
     pass.right = &halo;
     pass.form.wide_left = left->shape.columns > pass.transfer->vectors;

@@ -64,11 +64,11 @@ void dirac_retile(struct dirac *op, struct layout layout)
 
 void dirac_need_halos(struct dirac *op)
 {
-    if (op->link_halo[0].face)
+    if (op->link_halo[0].tile)
         return;
     for (int reach = 0; reach < REACHES && field_exists(&op->links[reach]); reach++)
         op->link_halo[reach] =
-            halo_exchange(&op->links[reach], BACKWARD_FACES, hop_reach(AXES * reach), false);
+            halo_exchange(&op->links[reach], whole_sites(BACKWARD_FACES, hop_reach(AXES * reach)));
     if (!runtime_ok(dirac_runtime(op)))
         release_halos(op);
 }
@@ -147,7 +147,7 @@ void dirac_need_yhat(struct dirac *op)
     TEMPORARY struct field adjoint = field_like(&op->inverse, op->inverse.precision);
     FOR_TILES(t, &adjoint)
         insert_reduce(NULL, &op->inverse, (struct reduce_terms){0}, &adjoint, t);
-    TEMPORARY_HALO struct halo ahead = halo_exchange(&adjoint, FORWARD_FACES, 1, false);
+    TEMPORARY_HALO struct halo ahead = halo_exchange(&adjoint, whole_sites(FORWARD_FACES, 1));
     TEMPORARY struct field yhat = field_like(&op->links[0], op->inverse.precision);
     FOR_TILES(t, &yhat)
         insert_yhat(op, &ahead, &yhat, t);
@@ -164,8 +164,8 @@ void dirac_need_scaled_hops(struct dirac *op)
         return;
     }
     dirac_need_yhat(op);
-    if (!op->yhat_halo.face && field_exists(&op->yhat))
-        op->yhat_halo = halo_exchange(&op->yhat, BACKWARD_FACES, 1, false);
+    if (!op->yhat_halo.tile && field_exists(&op->yhat))
+        op->yhat_halo = halo_exchange(&op->yhat, whole_sites(BACKWARD_FACES, 1));
     if (!runtime_ok(dirac_runtime(op)))
         release_halos(op);
 }

@@ -2,10 +2,10 @@
  * contraction that it checks. */
 #include "graphs/coarsen.h"
 
+#include "graphs/algebra.h"
 #include "graphs/apply.h"
 #include "graphs/dirac.h"
 #include "graphs/transfer.h"
-#include "graphs/vector.h"
 
 static struct field spinor_for(const struct dirac *op)
 {
@@ -43,10 +43,10 @@ double galerkin_error(struct dirac *op, const struct transfer *p, struct dirac *
     TEMPORARY struct field difference = spinor_for(coarse);
     struct dirac unshifted = *coarse;
     unshifted.twist = -how.shift;
-    vector_randomise(&v, seed);
+    algebra_randomise(&v, seed);
     apply_form(&unshifted, 0, &v, &direct);
     apply_through_fine_level(op, p, how, &v, &difference);
-    vector_axpby(&(struct axpby){1, -1}, &direct, &difference);
-    const double wrong = vector_norm2(&difference), size = vector_norm2(&direct);
+    algebra_column_axpby(&(struct axpby){1, -1}, &direct, &difference);
+    const double wrong = algebra_norm2(&difference), size = algebra_norm2(&direct);
     return wrong == 0 ? 0 : sqrt(wrong / size);
 }

@@ -3,6 +3,7 @@
 #include "codelets/gauge.h"
 #include "graphs/copy.h"
 #include "graphs/gather.h"
+#include "graphs/sums.h"
 #include "graphs/survey.h"
 
 enum { OVERRELAXATIONS = 3 };
@@ -51,11 +52,11 @@ starmg_gauge_info gauge_measure(const struct field *links)
 {
     TEMPORARY struct field in_double = copy_or_view(links, links->layout, DOUBLE);
     TEMPORARY struct field padded = gather_padded(&in_double, PLAQUETTE_REACH);
-    struct tally tally = tally_create(&padded, GAUGE_SUMS * SUM_WORDS);
+    struct sums total = real_sums_over(&padded, GAUGE_SUMS);
     FOR_TILES(t, &padded)
-        insert_plaquette(&padded, &tally, t);
+        insert_plaquette(&padded, sums_next_zeros(&total), t);
     double sums[GAUGE_SUMS];
-    tally_finish_sums(&tally, sums);
+    sums_read_reals(&total, sums);
 
     const double sites = (double)volume(links->layout.dims);
     const struct link_survey survey = survey_links(&in_double);

@@ -1,8 +1,8 @@
 #include "graphs/parity.h"
 
 #include "codelets/copy.h"
+#include "graphs/algebra.h"
 #include "graphs/copy.h"
-#include "graphs/vector.h"
 
 static const struct point pair = {{2, 1, 1, 1}};
 
@@ -48,7 +48,7 @@ struct field parity_extended(const struct field *half, enum parity_set sites)
 {
     struct field whole =
         field_create(half->rt, layout_of_both_parities(half->layout), half->precision, half->shape);
-    vector_zero(&whole);
+    algebra_zero(&whole);
     parity_put_back(half, sites, &whole);
     return whole;
 }

@@ -2,8 +2,8 @@
  * go through each step together, so that links are read once; each has its own coefficients. */
 #include "graphs/relax.h"
 
+#include "graphs/algebra.h"
 #include "graphs/apply.h"
-#include "graphs/vector.h"
 
 struct column_norms {
     double of[STARMG_MAX_VECTORS];
@@ -12,7 +12,7 @@ struct column_norms {
 static struct column_norms norms2_of(const struct field *field)
 {
     struct column_norms norms2;
-    vector_norms2(field, norms2.of);
+    algebra_column_norms2(field, norms2.of);
     for (int j = 0; j < field->shape.columns; j++)
         if (!isfinite(norms2.of[j]))
             error_set(&field->rt->error, STARMG_ERROR_DATA,
@@ -50,8 +50,8 @@ void relax(const struct dirac *op, int iterations, double reduction, const struc
         }
         if (!any_moves)
             break;
-        vector_axpby(step, &p, v);
-        vector_axpby(step, &work, &r);
+        algebra_column_axpby(step, &p, v);
+        algebra_column_axpby(step, &work, &r);
 
         apply_form(op, STARMG_FORM_DAGGER, &r, &work);
         const struct column_norms before = gradient;
@@ -60,7 +60,7 @@ void relax(const struct dirac *op, int iterations, double reduction, const struc
         for (int j = 0; j < n; j++)
             step[j] =
                 (struct axpby){1, step[j].alpha != 0 ? ratio(gradient.of[j], before.of[j]) : 0};
-        vector_axpby(step, &work, &p);
+        algebra_column_axpby(step, &work, &p);
         runtime_report(v->rt, "relaxing null vectors", iteration + 1, iterations);
     }
 }

@@ -1,7 +1,7 @@
 #include "graphs/rounding.h"
 
 #include "codelets/convert.h"
-#include "graphs/vector.h"
+#include "graphs/algebra.h"
 
 static const char *const precision_names[PRECISIONS] = {"double", "single", "half", "quarter"};
 
@@ -28,7 +28,7 @@ static void require_large_enough(const struct field *in, const double *norms2,
 static void require_every_column(const double *norms2, const struct field *out, const char *what)
 {
     double kept[MAX_COLUMNS];
-    vector_norms2(out, kept);
+    algebra_column_norms2(out, kept);
     for (int j = 0; j < out->shape.columns; j++)
         if (kept[j] < norms2[j] / 2)
             error_set(&out->rt->error, STARMG_ERROR_DATA,
@@ -58,7 +58,7 @@ void convert_checked(const struct field *in, const struct field *out, const char
     if (!has_underflow && !shares_scales)
         return;
     double norms2[MAX_COLUMNS];
-    vector_norms2(in, norms2);
+    algebra_column_norms2(in, norms2);
     if (has_underflow)
         require_large_enough(in, norms2, out->precision, &first, what);
     if (shares_scales)

@@ -1,7 +1,20 @@
 #include "graphs/sums.h"
 
+#include "codelets/columns.h"
 #include "runtime/messages.h"
 #include "runtime/pool.h"
+
+struct sums sums_over(const struct field *field, struct results results)
+{
+    return (struct sums){.rt = field->rt, .results = results};
+}
+
+struct sums real_sums_over(const struct field *field, int count)
+{
+    struct sums sums = sums_over(field, (struct results){.rows = ceil_div(count, 2), .columns = 1});
+    sums.reals = count;
+    return sums;
+}
 
 static starpu_data_handle_t sums_buffer(const struct sums *sums)
 {
@@ -40,6 +53,13 @@ starpu_data_handle_t sums_next_part(struct sums *sums)
     return sums->part[sums->parts++] = sums_buffer(sums);
 }
 
+starpu_data_handle_t sums_next_zeros(struct sums *sums)
+{
+    starpu_data_handle_t part = sums_next_part(sums);
+    insert_zero_buffer(sums->rt, part);
+    return part;
+}
+
 /* Recursive doubling among the largest power of two of ranks. Each of the others hands its sums to
  * one of those first, and gets the results back. The sums are exact, so their order does not
  * matter. */
@@ -68,4 +88,26 @@ starpu_data_handle_t sums_finish(struct sums *sums)
     if (partner < rt->ranks)
         messages_send(rt, values, partner);
     return values;
+}
+
+static void read_reals(struct runtime *rt, starpu_data_handle_t values, int count, double *reals)
+{
+    if (!runtime_ok(rt)) {
+        for (int k = 0; k < count; k++)
+            reals[k] = NAN;
+    } else if (count > 0) {
+        memcpy(reals, workers_acquire(values, STARPU_R), count * sizeof *reals);
+        starpu_data_release(values);
+    }
+    pool_give_back(rt, values);
+}
+
+void results_read(struct runtime *rt, starpu_data_handle_t values, int count, dcomplex *results)
+{
+    read_reals(rt, values, 2 * count, (double *)results);
+}
+
+void sums_read_reals(struct sums *sums, double *values)
+{
+    read_reals(sums->rt, sums_finish(sums), sums->reals, values);
 }

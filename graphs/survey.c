@@ -1,6 +1,7 @@
 #include "graphs/survey.h"
 
 #include "codelets/gauge.h"
+#include "graphs/sums.h"
 
 /* Phases count as equal within this distance, which leaves room for links in quarter precision. */
 static const double same_phase = 1e-2;
@@ -75,11 +76,11 @@ static bool fixes_first_slice(const struct axis_survey axes[AXES], struct point 
 
 struct link_survey survey_links(const struct field *links)
 {
-    struct tally tally = tally_create(links, AXES * AXIS_SURVEY_SUMS * SUM_WORDS);
+    struct sums total = real_sums_over(links, AXES * AXIS_SURVEY_SUMS);
     FOR_TILES(t, links)
-        insert_survey(links, &tally, t);
+        insert_survey(links, sums_next_zeros(&total), t);
     double sums[AXES * AXIS_SURVEY_SUMS];
-    tally_finish_sums(&tally, sums);
+    sums_read_reals(&total, sums);
     struct axis_survey axes[AXES];
     memcpy(axes, sums, sizeof axes);
 

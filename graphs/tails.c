@@ -1,6 +1,7 @@
 #include "graphs/tails.h"
 
 #include "codelets/tails.h"
+#include "graphs/sums.h"
 #include "runtime/handle.h"
 
 static int slices_times_columns(const struct field *field)
@@ -20,10 +21,10 @@ void time_slice_peaks(const struct field *fields, int count, double *peaks)
 
 void heavy_quark_sums(const struct field *x, const struct field *r, double *sums)
 {
-    struct tally tally = tally_create(x, x->shape.columns * SUM_WORDS);
+    struct sums total = real_sums_over(x, x->shape.columns);
     FOR_TILES(t, x)
-        insert_heavy_quark(x, r, &tally, t);
-    tally_finish_sums(&tally, sums);
+        insert_heavy_quark(x, r, sums_next_zeros(&total), t);
+    sums_read_reals(&total, sums);
 }
 
 struct field masked_residual(const struct field *r, const double *weights, const struct field *x,

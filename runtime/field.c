@@ -1,13 +1,13 @@
 #include "runtime/field.h"
 
-#include "runtime/pool.h"
+#include "runtime/handle.h"
 #include "runtime/spares.h"
 
 #include <stdlib.h>
 
 static const double gibibyte = 1 << 30;
 
-static double largest_share_bytes(const struct field *field)
+double field_bytes_held(const struct field *field)
 {
     const struct point tile = layout_largest_extent(&field->layout);
     const struct point padded = point_add(tile, point_add(field->margin, field->margin));
@@ -16,7 +16,7 @@ static double largest_share_bytes(const struct field *field)
     return ((double)layout_largest_share(&field->layout) + margins) * (double)field_record(field);
 }
 
-static bool check_room(struct runtime *rt, double bytes)
+bool fields_have_room(struct runtime *rt, double bytes)
 {
     const double needed = rt->memory.held + bytes;
     return needed <= rt->memory.capacity ||
@@ -40,15 +40,28 @@ static void label_tile(const struct field *field, int t)
     starpu_data_set_coordinates(field->tile[t], AXES, p.x[3], p.x[2], p.x[1], p.x[0]);
 }
 
-static bool make_tiles(struct field *field)
+static void use_store(struct field *field, struct store *store)
 {
+    field->store = store;
+    field->tile = store->tile;
+    field->tiles = store->tiles;
+}
+
+/* Those of a spare, or else new ones. */
+static bool find_tiles(struct field *field)
+{
+    const struct tile_sizes sizes = {field->layout, field->margin, field_record(field)};
+    struct store *store = spares_take(field->rt, &sizes);
+    if (store) {
+        use_store(field, store);
+        return true;
+    }
     const int tiles = layout_local_tiles(&field->layout);
-    field->store =
-        runtime_allocate(field->rt, 1, sizeof(struct store) + tiles * sizeof(starpu_data_handle_t));
-    if (!field->store)
+    store = runtime_allocate(field->rt, 1, sizeof *store + tiles * sizeof(starpu_data_handle_t));
+    if (!store)
         return false;
-    field->tile = field->store->tile;
-    field->tiles = tiles;
+    *store = (struct store){.sizes = sizes, .tiles = tiles};
+    use_store(field, store);
     double bytes = 0;
     FOR_TILES(t, field)
         bytes += (double)tile_bytes(field, t);
@@ -62,10 +75,10 @@ static bool make_tiles(struct field *field)
 
 static struct field with_tiles(struct field field)
 {
-    if (runtime_ok(field.rt) && check_room(field.rt, largest_share_bytes(&field)) &&
-        (spares_take(&field) || make_tiles(&field))) {
+    if (runtime_ok(field.rt) && fields_have_room(field.rt, field_bytes_held(&field)) &&
+        find_tiles(&field)) {
         field.store->owners = 1;
-        field.rt->memory.held += largest_share_bytes(&field);
+        field.rt->memory.held += field_bytes_held(&field);
     }
     return field;
 }
@@ -127,8 +140,8 @@ struct field field_share(const struct field *field)
 void field_release(struct field *field)
 {
     if (field->tile && field->ownership == OWNED && --field->store->owners == 0) {
-        spares_keep(field);
-        field->rt->memory.held -= largest_share_bytes(field);
+        spares_keep(field->rt, field->store);
+        field->rt->memory.held -= field_bytes_held(field);
     }
     if (field->tile && field->ownership == WRAPPED) {
         FOR_TILES(t, field)
@@ -143,35 +156,4 @@ void field_move(struct field *to, struct field *from)
     field_release(to);
     *to = *from;
     *from = (struct field){0};
-}
-
-double field_layer_bytes(const struct field *field, int mu)
-{
-    const struct layout *layout = &field->layout;
-    return ceil(largest_share_bytes(field) / max_int(1, layout->dims.x[mu] / layout->ranks.x[mu]));
-}
-
-/* A cap is on the fields alone. */
-double faces_hold_room(struct runtime *rt, double bytes)
-{
-    struct memory *memory = &rt->memory;
-    if (bytes == 0 || memory->is_capped || !runtime_ok(rt) || !check_room(rt, bytes))
-        return 0;
-    if (memory->busy + memory->idle + bytes > memory->capacity)
-        spares_make_room(rt, bytes);
-    memory->held += bytes;
-    return bytes;
-}
-
-void halo_release(struct halo *halo)
-{
-    if (halo->room > 0)
-        halo->field.rt->memory.held -= halo->room;
-    for (int t = 0; t < halo->field.tiles && halo->face; t++)
-        for (int side = BACKWARD; side <= FORWARD; side++)
-            for (int mu = 0; mu < AXES; mu++)
-                if (halo->face[t][side][mu].packed)
-                    pool_give_back(halo->field.rt, halo->face[t][side][mu].buffer);
-    free(halo->face);
-    *halo = (struct halo){0};
 }

@@ -25,15 +25,7 @@ struct field {
     enum ownership ownership;
     int tiles;
     starpu_data_handle_t *tile;
-    struct store *store; /* unless it is WRAPPED */
-};
-
-/* Tiles, which outlive their field as a spare. */
-struct store {
-    int owners;
-    struct field last_user;
-    struct store *older;
-    starpu_data_handle_t tile[];
+    struct store *store; /* unless it is WRAPPED; see runtime/spares.h */
 };
 
 /* Marks a local field that is released when it goes out of scope. */
@@ -96,29 +88,10 @@ static inline struct point field_stored_extent(const struct field *field, int t)
     return point_add(field_box(field, t).extent, point_add(field->margin, field->margin));
 }
 
-/* What lies beyond each face of a field's tiles: a packed copy, or the neighbouring tile itself. */
-struct face {
-    starpu_data_handle_t buffer;
-    int depth;
-    bool packed;
-    bool remote; /* it comes from another rank */
-};
+/* On the fullest rank. */
+double field_bytes_held(const struct field *field);
 
-struct halo {
-    struct field field; /* a view */
-    struct face (*face)[2][AXES];
-    double room; /* from faces_hold_room */
-};
-
-/* About the bytes of one layer of sites across an axis, on the fullest rank. */
-double field_layer_bytes(const struct field *field, int mu);
-
-/* Counts the buffers of faces among the fields, and fails as they do if there is no room. Every
- * rank must pass the same. It may wait. Returns what is to be taken off `memory.held` again. */
-double faces_hold_room(struct runtime *rt, double bytes);
-
-#define TEMPORARY_HALO __attribute__((cleanup(halo_release)))
-
-void halo_release(struct halo *halo);
+/* Fails unless so many more bytes of fields fit. Every rank must pass the same. */
+bool fields_have_room(struct runtime *rt, double bytes);
 
 #endif

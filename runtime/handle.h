@@ -1,7 +1,7 @@
 /* StarPU's handles, and the count of the bytes behind them.
  *
  * StarPU's own cache would keep memory of every size that it has ever seen, so it is off for these.
- * Handles go round in the library instead: see runtime/pool.h and runtime/spares.h. */
+ * The library keeps idle handles for reuse instead: see runtime/pool.h and runtime/spares.h. */
 #ifndef RUNTIME_HANDLE_H
 #define RUNTIME_HANDLE_H
 

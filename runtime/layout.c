@@ -154,14 +154,26 @@ int layout_local_tiles(const struct layout *layout)
     return volume(layout_rank_box(layout).extent) > 0 ? (int)volume(layout->tiles) : 0;
 }
 
-int layout_local_neighbour(const struct layout *layout, int t, enum side side, int mu)
+static int tile_stride(const struct layout *layout, int mu)
+{
+    return (int)index_of(moved(point_all(0), mu, 1), layout->tiles);
+}
+
+static bool is_outermost(const struct layout *layout, int t, enum side side, int mu)
 {
     const int tiles = layout->tiles.x[mu];
-    struct point p = moved(point_at(t, layout->tiles), mu, side == FORWARD ? 1 : -1);
-    if (layout->ranks.x[mu] > 1 && (p.x[mu] < 0 || p.x[mu] >= tiles))
-        return -1;
-    p.x[mu] = (p.x[mu] + tiles) % tiles;
-    return (int)index_of(p, layout->tiles);
+    return t / tile_stride(layout, mu) % tiles == (side == FORWARD ? tiles - 1 : 0);
+}
+
+int layout_tile_across(const struct layout *layout, int t, enum side side, int mu)
+{
+    const int steps = is_outermost(layout, t, side, mu) ? 1 - layout->tiles.x[mu] : 1;
+    return t + (side == FORWARD ? steps : -steps) * tile_stride(layout, mu);
+}
+
+bool layout_faces_other_rank(const struct layout *layout, int t, enum side side, int mu)
+{
+    return layout_is_divided(layout, mu) && is_outermost(layout, t, side, mu);
 }
 
 struct layout layout_next_door(struct layout layout, enum side side, int mu)

@@ -55,8 +55,15 @@ int layout_local_tiles(const struct layout *layout);
 struct box layout_tile_box(const struct layout *layout, int t);
 struct box layout_rank_box(const struct layout *layout);
 
-/* The number of the next tile along an axis, or -1 if it may be another rank's. */
-int layout_local_neighbour(const struct layout *layout, int t, enum side side, int mu);
+/* Whether the faces along an axis go from rank to rank. */
+static inline bool layout_is_divided(const struct layout *layout, int mu)
+{
+    return layout->ranks.x[mu] > 1;
+}
+
+/* The number that the next tile along an axis has on its own rank, and whether that is another. */
+int layout_tile_across(const struct layout *layout, int t, enum side side, int mu);
+bool layout_faces_other_rank(const struct layout *layout, int t, enum side side, int mu);
 
 /* The layout as the next rank along an axis sees it, and the number of the rank that sees one. */
 struct layout layout_next_door(struct layout layout, enum side side, int mu);

@@ -7,6 +7,7 @@ libstarmg_la_SOURCES += \
 	runtime/field.h runtime/gpu.c runtime/gpu.h runtime/handle.c runtime/handle.h \
 	runtime/host_memory.c runtime/host_memory.h \
 	runtime/interface.c runtime/interface.h runtime/layout.c runtime/layout.h runtime/log.c \
+	runtime/faces.c runtime/faces.h runtime/lifetime.c runtime/lifetime.h \
 	runtime/log.h runtime/messages.c runtime/messages.h runtime/openmp.c runtime/openmp.h \
 	runtime/placement.c runtime/placement.h runtime/pool.c runtime/pool.h \
 	runtime/resources.c runtime/resources.h runtime/runtime.c runtime/runtime.h \

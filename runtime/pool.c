@@ -13,44 +13,44 @@ struct idle_buffer {
 };
 
 /* The idle buffers of one size and use. */
-struct shelf {
+struct idle_list {
     size_t bytes, count;
     bool is_message;
     struct idle_buffer *oldest, **end;
-    struct shelf *next;
+    struct idle_list *next;
 };
 
-static struct shelf *shelf_for(const struct pool *pool, size_t bytes, bool is_message)
+static struct idle_list *list_for(const struct pool *pool, size_t bytes, bool is_message)
 {
-    struct shelf *shelf = pool->shelves;
-    while (shelf && (shelf->bytes != bytes || shelf->is_message != is_message))
-        shelf = shelf->next;
-    return shelf;
+    struct idle_list *list = pool->idle_lists;
+    while (list && (list->bytes != bytes || list->is_message != is_message))
+        list = list->next;
+    return list;
 }
 
-static bool has_rested(const struct pool *pool, const struct shelf *shelf)
+static bool has_rested(const struct pool *pool, const struct idle_list *list)
 {
-    return shelf->oldest->round < pool->drained_round ||
-           (shelf->oldest->round + RESTING_ROUNDS <= pool->round &&
-            (shelf->count >= RESTING_BUFFERS || shelf->count * shelf->bytes >= POOL_RESTING_BYTES));
+    return list->oldest->round < pool->drained_round ||
+           (list->oldest->round + RESTING_ROUNDS <= pool->round &&
+            (list->count >= RESTING_BUFFERS || list->count * list->bytes >= POOL_RESTING_BYTES));
 }
 
-static starpu_data_handle_t take_oldest(struct shelf *shelf)
+static starpu_data_handle_t take_oldest(struct idle_list *list)
 {
-    struct idle_buffer *oldest = shelf->oldest;
+    struct idle_buffer *oldest = list->oldest;
     starpu_data_handle_t handle = oldest->handle;
-    shelf->oldest = oldest->newer;
-    if (--shelf->count == 0)
-        shelf->end = &shelf->oldest;
+    list->oldest = oldest->newer;
+    if (--list->count == 0)
+        list->end = &list->oldest;
     free(oldest);
     return handle;
 }
 
 static starpu_data_handle_t take(struct runtime *rt, size_t bytes, bool is_message)
 {
-    struct shelf *shelf = shelf_for(&rt->pool, bytes, is_message);
-    const bool has_one = shelf && shelf->oldest && has_rested(&rt->pool, shelf);
-    starpu_data_handle_t buffer = has_one ? take_oldest(shelf) : handle_create(rt, bytes);
+    struct idle_list *list = list_for(&rt->pool, bytes, is_message);
+    const bool has_one = list && list->oldest && has_rested(&rt->pool, list);
+    starpu_data_handle_t buffer = has_one ? take_oldest(list) : handle_create(rt, bytes);
     if (has_one)
         handle_revive(rt, buffer);
     else if (is_message)
@@ -68,15 +68,17 @@ starpu_data_handle_t pool_take_message(struct runtime *rt, size_t bytes)
     return take(rt, bytes, true);
 }
 
-static struct shelf *new_shelf(struct pool *pool, size_t bytes, bool is_message)
+static struct idle_list *new_list(struct pool *pool, size_t bytes, bool is_message)
 {
-    struct shelf *shelf = malloc(sizeof *shelf);
-    if (shelf) {
-        *shelf = (struct shelf){
-            .bytes = bytes, .is_message = is_message, .end = &shelf->oldest, .next = pool->shelves};
-        pool->shelves = shelf;
+    struct idle_list *list = malloc(sizeof *list);
+    if (list) {
+        *list = (struct idle_list){.bytes = bytes,
+                                   .is_message = is_message,
+                                   .end = &list->oldest,
+                                   .next = pool->idle_lists};
+        pool->idle_lists = list;
     }
-    return shelf;
+    return list;
 }
 
 void pool_give_back(struct runtime *rt, starpu_data_handle_t buffer)
@@ -85,9 +87,9 @@ void pool_give_back(struct runtime *rt, starpu_data_handle_t buffer)
         return;
     const size_t bytes = starpu_variable_get_elemsize(buffer);
     const bool is_message = handle_is_message(buffer);
-    struct shelf *shelf = shelf_for(&rt->pool, bytes, is_message);
-    shelf = shelf ? shelf : new_shelf(&rt->pool, bytes, is_message);
-    struct idle_buffer *idle = shelf ? malloc(sizeof *idle) : NULL;
+    struct idle_list *list = list_for(&rt->pool, bytes, is_message);
+    list = list ? list : new_list(&rt->pool, bytes, is_message);
+    struct idle_buffer *idle = list ? malloc(sizeof *idle) : NULL;
     if (!idle) {
         rt->memory.busy -= (double)bytes;
         runtime_submit_held_back(rt);
@@ -96,9 +98,9 @@ void pool_give_back(struct runtime *rt, starpu_data_handle_t buffer)
     }
     handle_retire(rt, buffer);
     *idle = (struct idle_buffer){buffer, rt->pool.round, NULL};
-    *shelf->end = idle;
-    shelf->end = &idle->newer;
-    shelf->count++;
+    *list->end = idle;
+    list->end = &idle->newer;
+    list->count++;
 }
 
 void pool_next_round(struct runtime *rt)
@@ -108,11 +110,11 @@ void pool_next_round(struct runtime *rt)
 
 void pool_empty(struct runtime *rt)
 {
-    while (rt->pool.shelves) {
-        struct shelf *shelf = rt->pool.shelves;
-        while (shelf->oldest)
-            handle_delete(rt, take_oldest(shelf));
-        rt->pool.shelves = shelf->next;
-        free(shelf);
+    while (rt->pool.idle_lists) {
+        struct idle_list *list = rt->pool.idle_lists;
+        while (list->oldest)
+            handle_delete(rt, take_oldest(list));
+        rt->pool.idle_lists = list->next;
+        free(list);
     }
 }

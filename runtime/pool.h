@@ -1,4 +1,5 @@
-/* Buffers for faces, messages, sums and workspaces, which go round. */
+/* Buffers for faces, messages, sums and workspaces. One that is given back is kept, and used
+ * again for the next request of its size. */
 #ifndef RUNTIME_POOL_H
 #define RUNTIME_POOL_H
 

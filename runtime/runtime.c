@@ -3,53 +3,11 @@
 #include "config.h"
 #include "runtime/caller.h"
 #include "runtime/interface.h"
-#include "runtime/messages.h"
-#include "runtime/openmp.h"
-#include "runtime/resources.h"
-#include "runtime/spares.h"
 
 #include <stdlib.h>
 
-enum { RESERVE_BYTES = 16 << 20 };
-
 /* A task makes a few accesses, so the queue holds some thousand tasks, and dozens for each tile. */
 enum { QUEUED_ACCESSES = 8192, QUEUED_ACCESSES_PER_TILE = 256 };
-
-bool runtime_open(struct runtime *rt, MPI_Comm comm, int order,
-                  const struct worker_request *request)
-{
-    MPI_Comm_split(comm, 0, order, &rt->comm);
-    MPI_Comm_rank(rt->comm, &rt->rank);
-    MPI_Comm_size(rt->comm, &rt->ranks);
-    rt->log = request->log;
-    resources_check(rt, request);
-    rt->peers = calloc(rt->ranks, sizeof *rt->peers);
-    rt->reserve = rt->peers ? malloc(RESERVE_BYTES) : NULL;
-    host_memory_check_start(0, &rt->error);
-    /* StarPU's threads get the cores of the thread that starts them. */
-    openmp_widen_binding();
-    rt->started = runtime_agree(rt) && workers_start(rt->comm, request, &rt->error);
-    const bool is_connected =
-        rt->started && (rt->ranks == 1 ||
-                        channel_open(rt->comm, workers_belong_to_host(), &rt->channel, &rt->error));
-    openmp_restore_binding();
-    return is_connected && resources_survey(rt, request);
-}
-
-void runtime_close(struct runtime *rt)
-{
-    if (rt->started && !workers_are_lost()) {
-        workers_wake();
-        spares_free_all(rt);
-        workers_rest();
-        workers_stop();
-    }
-    channel_close(&rt->channel);
-    if (rt->ranks > 0 && !workers_obstacle())
-        MPI_Comm_free(&rt->comm);
-    free(rt->peers);
-    free(rt->reserve);
-}
 
 void runtime_set_grid(struct runtime *rt, struct point grid)
 {
@@ -69,7 +27,7 @@ static void give_up(struct runtime *rt, double bytes)
     }
 }
 
-static void spend_reserve(struct runtime *rt)
+void runtime_spend_reserve(struct runtime *rt)
 {
     free(rt->reserve);
     rt->reserve = NULL;
@@ -80,28 +38,12 @@ void *runtime_allocate(struct runtime *rt, size_t count, size_t size)
     count = count ? count : 1;
     void *memory = calloc(count, size);
     if (!memory) {
-        spend_reserve(rt);
+        runtime_spend_reserve(rt);
         memory = calloc(count, size);
     }
     if (!memory)
         give_up(rt, (double)count * (double)size);
     return memory;
-}
-
-void runtime_recover(struct runtime *rt)
-{
-    rt->error.status = STARMG_SUCCESS;
-    rt->error.message[0] = '\0';
-    const char *obstacle = workers_obstacle();
-    if (obstacle) {
-        error_set(&rt->error, STARMG_ERROR_RUNTIME, "%s", obstacle);
-        rt->comm = MPI_COMM_NULL;
-        return;
-    }
-    if (!rt->reserve)
-        rt->reserve = malloc(RESERVE_BYTES);
-    if (!resources_measure_room(rt))
-        spend_reserve(rt);
 }
 
 void runtime_check_workers(struct runtime *rt)

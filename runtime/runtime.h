@@ -30,7 +30,7 @@ struct counters {
 
 /* See runtime/pool.h. */
 struct pool {
-    struct shelf *shelves;
+    struct idle_list *idle_lists;
     int64_t round, drained_round;
 };
 
@@ -95,12 +95,6 @@ struct runtime {
     void *progress_user;
 };
 
-/* Collective, on a zeroed runtime that may hold an error already. `order` is this rank's number in
- * the process grid. runtime_close must follow even a failure. */
-bool runtime_open(struct runtime *rt, MPI_Comm comm, int order,
-                  const struct worker_request *request);
-void runtime_close(struct runtime *rt);
-
 static inline bool runtime_ok(const struct runtime *rt)
 {
     return rt->error.status == STARMG_SUCCESS;
@@ -123,9 +117,8 @@ void runtime_set_grid(struct runtime *rt, struct point grid);
  */
 void *runtime_allocate(struct runtime *rt, size_t count, size_t size);
 
-/* Begins a call: forgets the latest failure, renews the reserve and measures the room in memory. If
- * MPI can no longer be used, it records that, and no agreement succeeds. */
-void runtime_recover(struct runtime *rt);
+enum { RESERVE_BYTES = 16 << 20 };
+void runtime_spend_reserve(struct runtime *rt);
 
 /* Records what went wrong on this rank's workers; and with that, a spent reserve. The ranks must
  * agree before anything more is submitted. */

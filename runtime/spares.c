@@ -4,36 +4,33 @@
 
 #include <stdlib.h>
 
-static bool fits(const struct field *spare, const struct field *field)
+static bool are_equal(const struct tile_sizes *a, const struct tile_sizes *b)
 {
-    return field_record(spare) == field_record(field) &&
-           memcmp(&spare->layout, &field->layout, sizeof field->layout) == 0 &&
-           memcmp(&spare->margin, &field->margin, sizeof field->margin) == 0;
+    return a->record_bytes == b->record_bytes &&
+           memcmp(&a->layout, &b->layout, sizeof a->layout) == 0 &&
+           memcmp(&a->margin, &b->margin, sizeof a->margin) == 0;
 }
 
-bool spares_take(struct field *field)
+struct store *spares_take(struct runtime *rt, const struct tile_sizes *sizes)
 {
-    struct store **link = &field->rt->spares;
-    while (*link && !fits(&(*link)->last_user, field))
+    struct store **link = &rt->spares;
+    while (*link && !are_equal(&(*link)->sizes, sizes))
         link = &(*link)->older;
-    if (!*link)
-        return false;
-    field->store = *link;
-    field->tile = field->store->tile;
-    field->tiles = field->store->last_user.tiles;
-    *link = field->store->older;
-    FOR_TILES(t, field)
-        handle_revive(field->rt, field->tile[t]);
-    return true;
+    struct store *store = *link;
+    if (!store)
+        return NULL;
+    *link = store->older;
+    for (int t = 0; t < store->tiles; t++)
+        handle_revive(rt, store->tile[t]);
+    return store;
 }
 
-void spares_keep(const struct field *field)
+void spares_keep(struct runtime *rt, struct store *store)
 {
-    FOR_TILES(t, field)
-        handle_retire(field->rt, field->tile[t]);
-    field->store->last_user = *field;
-    field->store->older = field->rt->spares;
-    field->rt->spares = field->store;
+    for (int t = 0; t < store->tiles; t++)
+        handle_retire(rt, store->tile[t]);
+    store->older = rt->spares;
+    rt->spares = store;
 }
 
 static void free_oldest(struct runtime *rt)
@@ -41,7 +38,7 @@ static void free_oldest(struct runtime *rt)
     struct store **link = &rt->spares;
     while ((*link)->older)
         link = &(*link)->older;
-    FOR_TILES(t, &(*link)->last_user)
+    for (int t = 0; t < (*link)->tiles; t++)
         handle_delete(rt, (*link)->tile[t]);
     free(*link);
     *link = NULL;

@@ -6,15 +6,30 @@
 #ifndef RUNTIME_SPARES_H
 #define RUNTIME_SPARES_H
 
-#include "runtime/field.h"
+#include "runtime/runtime.h"
 
 #define SPARE_MARGIN 1.125
 
-/* Gives a description the tiles of a spare, if one fits it. */
-bool spares_take(struct field *field);
+/* All that decides the sizes of a field's tiles. */
+struct tile_sizes {
+    struct layout layout;
+    struct point margin;
+    size_t record_bytes;
+};
 
-/* Takes over the tiles of a field that has no other owner. */
-void spares_keep(const struct field *field);
+/* A field's tiles. */
+struct store {
+    struct tile_sizes sizes;
+    int owners, tiles;
+    struct store *older; /* among the spares */
+    starpu_data_handle_t tile[];
+};
+
+/* A spare of those sizes, or NULL. */
+struct store *spares_take(struct runtime *rt, const struct tile_sizes *sizes);
+
+/* Takes over tiles that have no owner any more. */
+void spares_keep(struct runtime *rt, struct store *store);
 
 /* Before `bytes` of new tiles are made. Waits if it frees any, so no exchange may be half posted.
  */

@@ -21,45 +21,33 @@ struct tally tally_create(const struct field *field, int words)
     return tally;
 }
 
-/* Leaves the sum or maximum over all tiles and ranks in the first row. False after any failure. */
-static bool combine(struct tally *tally, bool maximum)
+/* Leaves the maximum over all tiles and ranks in the first row. False after any failure. */
+static bool combine(struct tally *tally)
 {
     tally_word *total = tally->values;
     FOR_TILES(t, tally) {
         starpu_data_unregister(tally->tile[t]);
         const tally_word *row = &tally->values[(size_t)(t + 1) * tally->words];
         for (int k = 0; k < tally->words; k++)
-            total[k] = maximum ? STARPU_MAX(total[k], row[k]) : total[k] + row[k];
+            total[k] = STARPU_MAX(total[k], row[k]);
     }
     free(tally->tile);
     if (!runtime_agree(tally->rt))
         return false;
-    MPI_Allreduce(MPI_IN_PLACE, total, tally->words, MPI_LONG_LONG, maximum ? MPI_MAX : MPI_SUM,
-                  tally->rt->comm);
+    MPI_Allreduce(MPI_IN_PLACE, total, tally->words, MPI_LONG_LONG, MPI_MAX, tally->rt->comm);
     return true;
-}
-
-void tally_finish_sums(struct tally *tally, double *sums)
-{
-    const bool combined = combine(tally, false);
-    for (ptrdiff_t k = 0; k < tally->words / SUM_WORDS; k++) {
-        if (combined)
-            sum_carry(&tally->values[k * SUM_WORDS]);
-        sums[k] = combined ? sum_value(&tally->values[k * SUM_WORDS]) : NAN;
-    }
-    free(tally->values);
 }
 
 tally_word tally_finish_maximum(struct tally *tally)
 {
-    const tally_word maximum = combine(tally, true) ? tally->values[0] : 0;
+    const tally_word maximum = combine(tally) ? tally->values[0] : 0;
     free(tally->values);
     return maximum;
 }
 
 void tally_finish_peaks(struct tally *tally, double *peaks)
 {
-    if (combine(tally, true))
+    if (combine(tally))
         memcpy(peaks, tally->values, tally->words * sizeof *peaks);
     else
         memset(peaks, 0, tally->words * sizeof *peaks);

@@ -1,4 +1,5 @@
-/* Tallies (see core/tally.h) on the host: one for each tile, then combined over tiles and ranks.
+/* Maxima and faults (see core/tally.h) on the host: a tally for each tile, then combined over tiles
+ * and ranks. Sums are in graphs/sums.h.
  *
  * Each of the ways to finish a tally is collective, waits for its tasks, and frees it. */
 #ifndef RUNTIME_TALLY_H
@@ -24,9 +25,6 @@ static inline starpu_data_handle_t tally_tile(const struct tally *tally, int t)
 {
     return tally && tally->tile ? tally->tile[t] : NULL;
 }
-
-/* Rounds each exact sum of SUM_WORDS words. One with a term that was not finite becomes NaN. */
-void tally_finish_sums(struct tally *tally, double *sums);
 
 tally_word tally_finish_maximum(struct tally *tally);
 

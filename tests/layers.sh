@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# One TAP case per folder: its sources include headers only from itself and the folders below it.
+# The structure of the sources: a folder includes only itself and the folders below it, its modules
+# form no circle, and host code reads a family's traits rather than its name.
 set -u
 cd "$(dirname "$0")/.." || exit
 
@@ -53,4 +54,18 @@ for folder in $(printf '%s\n' "${!below[@]}" | sort); do
     echo "${found:+not }ok $((++cases)) - $folder includes only what lies below it"
     [[ -z $found ]] || echo "$found"
 done
+# A module is a header with its source. Prints each pair of which the first includes the second.
+module_pairs() {
+    grep -rE --include='*.[ch]' "^#include \"$1/" "$1" | sed -E 's/\.[ch]:#include "/ /; s/\.h".*//'
+}
+
+for folder in runtime codelets graphs; do
+    circle=$(module_pairs $folder | tsort 2>&1 >/dev/null | sed 's/^/# /')
+    echo "${circle:+not }ok $((++cases)) - no modules of $folder include each other in a circle"
+    [[ -z $circle ]] || echo "$circle"
+done
+
+found=$(grep -rnE '\b[A-Z]+_FAMILY\b' codelets graphs src/solver | sed 's/^/# /')
+echo "${found:+not }ok $((++cases)) - codelets, graphs and the solver name no family"
+[[ -z $found ]] || echo "$found"
 echo "1..$cases"

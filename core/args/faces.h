@@ -19,8 +19,8 @@ struct pack_args {
     struct box box;
     struct shape shape;
     size_t record_bytes;
-    bool whole_sites; /* copy records as they are, whatever they hold */
-    bool one_parity;  /* `in` has a record for every two sites */
+    bool as_records; /* for kernels: a site keeps its layout, and may hold anything */
+    bool one_parity; /* `in` has a record for every two sites */
     struct face_form form;
     struct box region[FACES];
     int64_t slots[FACES];
@@ -29,7 +29,6 @@ struct pack_args {
 
 struct unpack_args {
     const void *in;
-    int64_t first_slot; /* of the region, in `in` */
     struct box region, face;
     int rows, columns;
     struct face_form form;
@@ -40,6 +39,11 @@ struct unpack_args {
 SHARED_FN int face_number(enum side side, int mu)
 {
     return (int)side * AXES + mu;
+}
+
+SHARED_FN int opposite_face(int face)
+{
+    return (face + AXES) % FACES;
 }
 
 SHARED_FN int64_t face_slots(const struct face_form *form, struct box box)

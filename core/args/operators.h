@@ -47,6 +47,7 @@ struct hop_args {
     struct overlap overlap;
     const void *inverse; /* of a clover term */
     struct neighbourhood in;
+    unsigned projected_faces; /* a bit for each of those whose sites hold two spins */
     const void *base, *extra;
     void *out;
     int columns;

@@ -39,14 +39,14 @@ SITE_FN void coarse_apply(const struct hop_args *a, const struct site_cursor *s,
     const enum side behind = a->terms.dagger ? FORWARD : BACKWARD;
     for (int mu = 0; mu < AXES; mu++) {
         coarse_add_product(sum, s, rows, weight, coarse_link(&a->op, s, ahead, mu, 0),
-                           spinor_beside(a, rows, s, mu, 1), rows);
+                           spinor_matrix(hop_input(a, rows, s, mu, 1), 0, s->column), rows);
         coarse_add_product(sum, s, rows, weight,
                            adjoint_if(true, coarse_link(&a->op, s, behind, mu, -1)),
-                           spinor_beside(a, rows, s, mu, -1), rows);
+                           spinor_matrix(hop_input(a, rows, s, mu, -1), 0, s->column), rows);
     }
     if (a->terms.site_weight == 0)
         return;
-    const struct matrix base = spinor_at(a->base, s->slot, rows, s);
+    const struct matrix base = spinor_matrix(spinor_here(a->base, rows, s), 0, s->column);
     coarse_add_product(sum, s, rows, (real)a->terms.site_weight,
                        adjoint_if(a->terms.dagger, coarse_site_term(&a->op, s->site)), base, rows);
     const real twist =
@@ -68,7 +68,7 @@ SITE_FN void coarse_av(const struct av_args *a, const struct site_cursor *s, int
     const struct matrix inverse = adjoint_if(
         a->form.dagger, plain_matrix((const cplx *)a->inverse + s->site * rows * rows, rows));
     coarse_add_product(sum, s, rows, 1, submatrix(inverse, 0, first),
-                       submatrix(spinor_at(a->in, s->slot, rows, s), first, 0),
+                       spinor_matrix(spinor_here(a->in, rows, s), first, s->column),
                        chirality < 0 ? rows : half);
 }
 

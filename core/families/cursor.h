@@ -14,9 +14,7 @@
 #ifndef CORE_FAMILIES_CURSOR_H
 #define CORE_FAMILIES_CURSOR_H
 
-#include "core/args.h"
-#include "core/gamma.h"
-#include "core/matrix.h"
+#include "core/spinors.h"
 
 enum { MAX_GROUP_ROWS = 6, MAX_UV_ROWS = 2 * COARSE_GROUP_ROWS };
 
@@ -31,6 +29,8 @@ struct site_cursor {
     int column;    /* the strip's first */
     int columns;   /* of the spinors, or N */
     int remaining; /* columns - column */
+    /* When applying: as in struct hop_args. A kernel that knows of none sets it to a constant. */
+    unsigned projected_faces;
     /* When coarsening: */
     int chirality;     /* of the right vectors */
     int parity;        /* of the site */
@@ -53,52 +53,30 @@ SHARED_FN int row_groups(const struct dirac_tile *op, int group_rows)
 SITE_FN struct site_cursor cursor_of_item(const struct dirac_tile *op, enum parity_set held,
                                           int64_t item, int groups, int columns)
 {
-    struct site_cursor s;
+    struct site_cursor s = {0};
     const int64_t block = item / lanes_for(columns);
     s.slot = block / groups;
     s.p = held_point(&op->box, held, s.slot);
     s.site = held == ALL_SITES ? s.slot : 2 * s.slot + (s.p.x[0] & 1);
     s.group = (int)(block % groups);
     s.columns = columns;
-    s.chirality = 0;
     cursor_move_to(&s, 0);
     return s;
 }
 
-/* The cursor's columns of a spinor record. */
-SITE_FN struct matrix spinor_in(const void *record, const struct site_cursor *s)
+/* The cursor's site in one of a kernel's spinors, which have so many rows. */
+SITE_FN struct spinor spinor_here(const void *tile, int rows, const struct site_cursor *s)
 {
-    return plain_matrix((const cplx *)record + s->column, s->columns);
+    return spinor_at(tile, plain_format(rows, s->columns, false), s->slot);
 }
 
-SITE_FN const cplx *spinor_record(const void *tile, int64_t slot, int rows,
-                                  const struct site_cursor *s)
+/* A hop's input on the site `steps` along mu. */
+SITE_FN struct spinor hop_input(const struct hop_args *a, int rows, const struct site_cursor *s,
+                                int mu, int steps)
 {
-    return (const cplx *)tile + slot * rows * s->columns;
-}
-
-SITE_FN struct matrix spinor_at(const void *tile, int64_t slot, int rows,
-                                const struct site_cursor *s)
-{
-    return spinor_in(spinor_record(tile, slot, rows, s), s);
-}
-
-SITE_FN const void *record_beside(const struct hop_args *a, int rows, const struct site_cursor *s,
-                                  int mu, int steps)
-{
-    const int shift = a->terms.halved;
-    struct point p = s->p, extent = a->op.box.extent;
-    if (mu == 0)
-        steps = ((p.x[0] + steps) >> shift) - (p.x[0] >> shift);
-    p.x[0] >>= shift;
-    extent.x[0] >>= shift;
-    return neighbour(&a->in, extent, p, mu, steps, sizeof(cplx) * (size_t)(rows * s->columns));
-}
-
-SITE_FN struct matrix spinor_beside(const struct hop_args *a, int rows, const struct site_cursor *s,
-                                    int mu, int steps)
-{
-    return spinor_in(record_beside(a, rows, s, mu, steps), s);
+    return spinor_beside(&a->in, s->projected_faces,
+                         plain_format(rows, s->columns, a->terms.halved), a->op.box.extent, s->p,
+                         mu, steps);
 }
 
 /* The links of the site that lies `steps` (zero or negative) along the hop's axis. */
@@ -120,8 +98,8 @@ SITE_FN struct matrix link_of(const struct dirac_tile *op, const struct site_cur
 /* The cursor's columns of the right vectors. */
 SITE_FN struct matrix right_vectors(const struct site_cursor *s, int rows, bool wide)
 {
-    return submatrix(stored_matrix(s->right, 0, rows, wide ? 2 * s->columns : s->columns), 0,
-                     s->column + (wide ? s->chirality * s->columns : 0));
+    const struct spinor right = {s->right, stored_format(rows, wide ? 2 * s->columns : s->columns)};
+    return spinor_matrix(right, 0, s->column + (wide ? s->chirality * s->columns : 0));
 }
 
 /* sum += w v */

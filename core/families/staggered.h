@@ -10,11 +10,11 @@
 enum { STAGGERED_ROWS = 3 };
 
 /* sum += weight u psi */
-SITE_FN void staggered_add_hop(strip *sum, real weight, struct matrix u, struct matrix psi,
-                               int remaining)
+SITE_FN void staggered_add_hop(strip *sum, real weight, struct matrix u, struct spinor psi,
+                               int column)
 {
     strip v[STAGGERED_ROWS], product[STAGGERED_ROWS];
-    strips_load(v, STAGGERED_ROWS, psi, remaining);
+    spinor_load(v, psi, 0, STAGGERED_ROWS, column);
     link_multiply(1, product, u, v);
     strips_add(sum, STAGGERED_ROWS, weight, product);
 }
@@ -28,15 +28,15 @@ SITE_FN void staggered_apply(const struct hop_args *a, const struct site_cursor 
             continue;
         const int mu = hop % AXES, reach = hop_reach(hop);
         staggered_add_hop(sum, weight, link_of(&a->op, s, hop, 0, AXES, mu, 3),
-                          spinor_beside(a, STAGGERED_ROWS, s, mu, reach), s->remaining);
+                          hop_input(a, STAGGERED_ROWS, s, mu, reach), s->column);
         staggered_add_hop(sum, -weight,
                           adjoint_if(true, link_of(&a->op, s, hop, -reach, AXES, mu, 3)),
-                          spinor_beside(a, STAGGERED_ROWS, s, mu, -reach), s->remaining);
+                          hop_input(a, STAGGERED_ROWS, s, mu, -reach), s->column);
     }
     if (a->terms.site_weight == 0)
         return;
     strip v[STAGGERED_ROWS];
-    strips_load(v, STAGGERED_ROWS, spinor_at(a->base, s->slot, STAGGERED_ROWS, s), s->remaining);
+    spinor_load(v, spinor_here(a->base, STAGGERED_ROWS, s), 0, STAGGERED_ROWS, s->column);
     strips_add(sum, STAGGERED_ROWS, (real)(a->terms.site_weight * a->op.scalar), v);
 }
 
@@ -60,7 +60,7 @@ SITE_FN void staggered_av(const struct av_args *a, const struct site_cursor *s, 
 {
     if (!a->form.kd) {
         strip v[STAGGERED_ROWS];
-        strips_load(v, STAGGERED_ROWS, spinor_at(a->in, s->slot, STAGGERED_ROWS, s), s->remaining);
+        spinor_load(v, spinor_here(a->in, STAGGERED_ROWS, s), 0, STAGGERED_ROWS, s->column);
         strips_add(sum, STAGGERED_ROWS, (real)(1 / a->op.scalar), v);
         return;
     }
@@ -74,7 +74,8 @@ SITE_FN void staggered_av(const struct av_args *a, const struct site_cursor *s, 
         const struct matrix k =
             plain_matrix((const cplx *)a->inverse + row * CUBE_ROWS + column, CUBE_ROWS);
         staggered_add_hop(sum, 1, adjoint_if(a->form.dagger, k),
-                          spinor_at(a->in, other, STAGGERED_ROWS, s), s->remaining);
+                          spinor_at(a->in, plain_format(STAGGERED_ROWS, s->columns, false), other),
+                          s->column);
     }
 }
 

@@ -7,8 +7,6 @@
 
 #include "core/families/cursor.h"
 
-enum { WILSON_HALF = 6, WILSON_ROWS = 12 };
-
 SITE_FN const cplx *clover_block(const struct dirac_tile *op, int64_t site, int chirality)
 {
     return (const cplx *)WIDE((const cplx *)op->site +
@@ -39,25 +37,14 @@ SITE_FN void wilson_add_site(strip *sum, const struct dirac_tile *op, const cplx
     strip_add_scaled(2, sum, sum, weight, product);
 }
 
-/* On a CPU, prefetches a part of the record two sites ahead. The strips of this site together cover
- * all of it, in the order of memory. */
-SITE_FN void prefetch_spinor(struct matrix psi, int remaining)
-{
-    const ptrdiff_t column = psi.row_stride - remaining;
-    prefetch((const char *)((const cplx *)psi.entries - column +
-                            WILSON_ROWS * (2 * psi.row_stride + column)),
-             WILSON_ROWS * sizeof(strip));
-}
-
 /* sum += weight (1 + sign g_mu) u psi. The projector has rank 2, so u acts on two spins only. */
 SITE_FN void wilson_add_hop(strip *sum, int mu, real sign, real weight, struct matrix u,
-                            struct matrix psi, int remaining)
+                            struct spinor psi, int column)
 {
-    strip v[WILSON_ROWS], half[WILSON_HALF], product[WILSON_HALF];
+    strip half[WILSON_HALF], product[WILSON_HALF];
     if (mu >= 2)
-        prefetch_spinor(psi, remaining);
-    strips_load(v, WILSON_ROWS, psi, remaining);
-    strip_project(half, gamma_matrix(mu), sign, v);
+        spinor_prefetch(psi, column);
+    spinor_load_projected(half, spinor_aligned(psi), mu, sign, column);
     link_multiply(2, product, u, half);
     strip_reconstruct_add(sum, weight, gamma_matrix(mu), sign, product);
 }
@@ -109,10 +96,10 @@ SITE_FN void wilson_apply(const struct hop_args *a, const struct site_cursor *s,
     UNROLL
     for (int mu = 0; mu < AXES; mu++) {
         wilson_add_hop(sum, mu, -sign, weight, link_of(&a->op, s, mu, 0, AXES, mu, 3),
-                       spinor_in(WIDE(record_beside(a, WILSON_ROWS, s, mu, 1)), s), s->remaining);
+                       hop_input(a, WILSON_ROWS, s, mu, 1), s->column);
         wilson_add_hop(sum, mu, sign, weight,
                        adjoint_if(true, link_of(&a->op, s, mu, -1, AXES, mu, 3)),
-                       spinor_in(WIDE(record_beside(a, WILSON_ROWS, s, mu, -1)), s), s->remaining);
+                       hop_input(a, WILSON_ROWS, s, mu, -1), s->column);
     }
     UNROLL
     for (int chirality = 0; chirality < 2; chirality++) {
@@ -122,8 +109,8 @@ SITE_FN void wilson_apply(const struct hop_args *a, const struct site_cursor *s,
                           false, half);
         if (a->terms.site_weight == 0)
             continue;
-        const cplx *base = spinor_record(a->base, 2 * s->slot + chirality, WILSON_HALF, s);
-        strips_load(v, WILSON_HALF, spinor_in(WIDE(base), s), s->remaining);
+        spinor_load(v, spinor_aligned(spinor_here(a->base, WILSON_ROWS, s)),
+                    chirality * WILSON_HALF, WILSON_HALF, s->column);
         wilson_add_site(half, &a->op, clover_block(&a->op, s->site, chirality), chirality,
                         (real)a->terms.site_weight, sign * (real)a->op.twist, v);
     }

@@ -87,14 +87,13 @@ SITE_FN void wilson_av(const struct av_args *a, struct site_cursor *s, int lane)
 {
     ALIGNED(16) cplx solved[MOST_INVERSE_ENTRIES];
     const cplx *block = (const cplx *)WIDE(wilson_av_block(a, s->site, s->group, solved));
-    const int64_t half = 2 * s->slot + s->group;
+    const int row = s->group * WILSON_HALF;
     FOR_STRIPS(column, lane, s->columns) {
         cursor_move_to(s, column);
         strip v[WILSON_HALF];
-        strips_load(v, WILSON_HALF, spinor_at(a->in, half, WILSON_HALF, s), s->remaining);
+        spinor_load(v, spinor_here(a->in, WILSON_ROWS, s), row, WILSON_HALF, column);
         wilson_invert(&a->op, block, s->group, a->form.dagger, v);
-        strips_store((cplx *)a->out + half * WILSON_HALF * s->columns + column, s->columns, v,
-                     WILSON_HALF, WILSON_HALF, s->remaining);
+        spinor_store(spinor_here(a->out, WILSON_ROWS, s), row, WILSON_HALF, WILSON_HALF, column, v);
     }
 }
 

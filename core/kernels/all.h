@@ -6,9 +6,9 @@
 
 #include "core/kernel_table.h"
 
+#include "core/kernels/columns.h"
 #include "core/kernels/invert.h"
 #include "core/kernels/transfer.h"
-#include "core/kernels/vector.h"
 
 #if STORAGE <= 1
 #include "core/kernels/array.h"

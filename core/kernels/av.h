@@ -20,13 +20,12 @@ SHARED_FN int64_t av_items(const struct av_args *a)
 }
 
 /* Fills a group of rows on the parity that av skips, from `rest` or with zeros. */
-SITE_FN void av_pass_over(const struct av_args *a, const struct site_cursor *s, int64_t row,
+SITE_FN void av_pass_over(const struct av_args *a, const struct site_cursor *s, int rows, int first,
                           int count, int lane)
 {
-    for (int k = lane; k < count * s->columns; k += lanes_for(s->columns)) {
-        const int64_t entry = row * s->columns + k;
-        ((cplx *)a->out)[entry] = a->rest ? ((const cplx *)a->rest)[entry] : c_make(0, 0);
-    }
+    cplx *out = spinor_entry(spinor_here(a->out, rows, s), first, 0);
+    for (int k = lane; k < count * s->columns; k += lanes_for(s->columns))
+        out[k] = a->rest ? spinor_entry(spinor_here(a->rest, rows, s), first, 0)[k] : c_make(0, 0);
 }
 
 SITE_FN void av_of_family(enum family family, const struct av_args *a, int64_t item)
@@ -36,9 +35,8 @@ SITE_FN void av_of_family(enum family family, const struct av_args *a, int64_t i
     struct site_cursor s =
         cursor_of_item(&a->op, av_held(a), item, row_groups(&a->op, count), a->columns);
     const int first = s.group * count, valid = min_int(count, rows - first);
-    const int64_t row = s.slot * rows + first;
     if (!is_among(a->form.sites, &a->op.box, s.p)) {
-        av_pass_over(a, &s, row, valid, lane);
+        av_pass_over(a, &s, rows, first, valid, lane);
         return;
     }
     if (family == WILSON_FAMILY) {
@@ -46,6 +44,8 @@ SITE_FN void av_of_family(enum family family, const struct av_args *a, int64_t i
         return;
     }
     const int blocks = a->form.wide ? 2 : 1;
+    const struct spinor out =
+        spinor_at(a->out, plain_format(rows, blocks * a->columns, false), s.slot);
     for (int block = 0; block < blocks; block++) {
         FOR_STRIPS(column, lane, a->columns) {
             cursor_move_to(&s, column);
@@ -55,8 +55,8 @@ SITE_FN void av_of_family(enum family family, const struct av_args *a, int64_t i
                 staggered_av(a, &s, a->form.wide ? block : -1, sum);
             else if (family == COARSE_FAMILY)
                 coarse_av(a, &s, a->form.wide ? block : -1, sum);
-            strips_store((cplx *)a->out + (row * blocks + block) * a->columns + column,
-                         blocks * a->columns, sum, count, valid, s.remaining);
+            strips_store(spinor_entry(out, first, block * a->columns + column), blocks * a->columns,
+                         sum, count, valid, s.remaining);
         }
     }
 }
@@ -69,13 +69,13 @@ SITE_FN float av_round_half(const struct av_args *a, int64_t site, int chirality
     const int n = a->columns;
     ALIGNED(16) cplx solved[MOST_INVERSE_ENTRIES];
     const cplx *block = (const cplx *)WIDE(wilson_av_block(a, site, chirality, solved));
-    const struct matrix in = stored_matrix(a->in, site, WILSON_ROWS, n);
+    const struct spinor in = spinor_at(a->in, stored_format(WILSON_ROWS, n), site);
     stored *out = (stored *)((char *)a->out + (size_t)site * stored_bytes(WILSON_ROWS * n));
     float peak = 0;
     FOR_STRIPS(column, lane, n) {
         strip v[WILSON_HALF];
         cplx z[WILSON_HALF][STRIP_ENTRIES];
-        strips_load(v, WILSON_HALF, submatrix(in, chirality * WILSON_HALF, column), n - column);
+        spinor_load(v, in, chirality * WILSON_HALF, WILSON_HALF, column);
         wilson_invert(&a->op, block, chirality, a->form.dagger, v);
         memcpy(z, v, sizeof z);
         UNROLL

@@ -1,11 +1,12 @@
 /* Kernels on faces: pack copies, twists and projects them (see codelets/pack.c), and unpack gives
- * them to a host. A packed region is either whole records, or one part for each slot and column.
- * The columns are a host's fifth dimension, or the two flavours of a doublet. */
+ * them to a host. For kernels, a packed region has a record for each slot, as a tile has. For a
+ * host it has one part for each slot and column, which is its fifth dimension, or the two flavours
+ * of a doublet. */
 #ifndef CORE_KERNELS_PACK_H
 #define CORE_KERNELS_PACK_H
 
 #include "core/kernels/convert.h"
-#include "core/matrix.h"
+#include "core/spinors.h"
 
 /* On a CPU an item is a run of slots, since stepping from one to the next needs no division. */
 enum { FACE_RUN = WARP == 1 ? 4096 : 1, PREFETCH_SITES = 24, LARGEST_PREFETCH = 512 };
@@ -105,39 +106,38 @@ SITE_FN void pack_column(int axis, const struct pack_args *a, real sign, struct 
     store_part(part, half, 6);
 }
 
-/* Packs the slots from `first` up to `end` of face f, in any form. */
-SITE_FN void pack_slots(int axis, const struct pack_args *a, int f, int64_t first, int64_t end)
+/* The upper spins of all columns of a site, as a hop would project them. */
+SITE_FN void project_batch(int axis, const struct pack_args *a, real sign, const char *in,
+                           char *out, int lane)
 {
-    const struct box region = a->region[f];
-    const bool pairs = a->form.sites != ALL_SITES;
-    const int columns = a->shape.columns;
-    const size_t bytes = stored_bytes(face_rows(&a->form, a->shape));
-    const struct point offset = point_subtract(region.origin, a->box.origin);
-    struct point p = point_at(first << pairs, region.extent);
-    for (int64_t slot = first; slot < end; slot++) {
-        for (int column = 0; column < columns; column++) {
-            const struct point q = pairs ? slot_site(&a->form, &region, p, column) : p;
-            if (q.x[AXES - 1] == region.extent.x[AXES - 1])
-                continue;
-            const int64_t site = index_of(point_add(q, offset), a->box.extent) >> a->one_parity;
-            pack_column(axis, a, projector_sign(a, f),
-                        stored_matrix(a->in, site, a->shape.rows, columns), column,
-                        (char *)a->out[f] + (size_t)(slot * columns + column) * bytes);
-        }
-        p = point_after(pairs ? point_after(p, region.extent) : p, region.extent);
+    const struct spinor psi = {in, plain_format(WILSON_ROWS, a->shape.columns, false)};
+    struct spinor projected = {out, psi.format};
+    projected.format.is_projected = true;
+    FOR_STRIPS(column, lane, a->shape.columns) {
+        strip half[WILSON_HALF];
+        spinor_load_projected(half, psi, axis, sign, column);
+        spinor_store(projected, 0, WILSON_HALF, WILSON_HALF, column, half);
     }
 }
 
-SHARED_FN bool packs_records(const struct pack_args *a)
+/* Whether the sites of a region lie in its tile as runs of whole records. */
+SHARED_FN bool packs_runs(const struct pack_args *a)
 {
-    return a->whole_sites || (a->shape.columns == 1 && a->form.sites == ALL_SITES);
+    return a->form.sites == ALL_SITES && (a->as_records || a->shape.columns == 1);
 }
 
-/* Lanes share a record that is only copied. */
+/* Lanes share a record that is only copied, and the columns of one that is projected. */
 SHARED_FN int pack_lanes(const struct pack_args *a)
 {
-    return packs_records(a) && !a->form.project && !a->form.twisted ? copy_lanes(a->record_bytes)
-                                                                    : 1;
+    if (!a->as_records && !packs_runs(a))
+        return 1;
+    return a->form.project || a->form.twisted ? lanes_for(a->shape.columns)
+                                              : copy_lanes(a->record_bytes);
+}
+
+SITE_FN size_t packed_record_bytes(int axis, const struct pack_args *a)
+{
+    return axis < 0 ? a->record_bytes : a->shape.columns * stored_bytes(WILSON_HALF);
 }
 
 /* A whole record is aligned, and moves in wide words. */
@@ -147,9 +147,40 @@ SITE_FN void pack_record(int axis, const struct pack_args *a, real sign, const c
     enum { ALIGNMENT = STORAGE >= HALF ? 4 : 16 };
     if (axis < 0 && !a->form.twisted)
         copy_bytes(out, in, a->record_bytes, lane, pack_lanes(a));
+    else if (axis >= 0 && !is_fixed_point(STORED_PRECISION) && a->shape.columns > 1)
+        project_batch(axis, a, sign, in, out, lane);
     else
         pack_column(axis, a, sign, stored_matrix(__builtin_assume_aligned(in, ALIGNMENT), 0, 12, 1),
                     0, (char *)__builtin_assume_aligned(out, ALIGNMENT));
+}
+
+/* Packs the slots from `first` up to `end` of face f, in any form. */
+SITE_FN void pack_slots(int axis, const struct pack_args *a, int f, int64_t first, int64_t end,
+                        int lane)
+{
+    const struct box region = a->region[f];
+    const bool pairs = a->form.sites != ALL_SITES;
+    const int parts = a->as_records ? 1 : a->shape.columns;
+    const size_t bytes =
+        a->as_records ? packed_record_bytes(axis, a) : stored_bytes(face_rows(&a->form, a->shape));
+    const struct point offset = point_subtract(region.origin, a->box.origin);
+    struct point p = point_at(first << pairs, region.extent);
+    for (int64_t slot = first; slot < end; slot++) {
+        for (int part = 0; part < parts; part++) {
+            const struct point q = pairs ? slot_site(&a->form, &region, p, part) : p;
+            if (q.x[AXES - 1] == region.extent.x[AXES - 1])
+                continue;
+            const int64_t site = index_of(point_add(q, offset), a->box.extent) >> a->one_parity;
+            const char *in = (const char *)a->in + (size_t)site * a->record_bytes;
+            char *out = (char *)a->out[f] + (size_t)(slot * parts + part) * bytes;
+            if (a->as_records)
+                pack_record(axis, a, projector_sign(a, f), in, out, lane);
+            else
+                pack_column(axis, a, projector_sign(a, f),
+                            stored_matrix(in, 0, a->shape.rows, parts), part, out);
+        }
+        p = point_after(pairs ? point_after(p, region.extent) : p, region.extent);
+    }
 }
 
 /* A region spans its tile across the face's axis, so its sites lie in memory as runs at equal
@@ -183,8 +214,7 @@ SITE_FN void pack_records(int axis, const struct pack_args *a, int f, int first,
     for (int nu = 0; nu < AXES - 1; nu++)
         below *= nu < mu ? a->box.extent.x[nu] : 1;
     const struct runs runs = {below * depth, below * (a->box.extent.x[mu] - depth)};
-    const size_t bytes = axis < 0 ? a->record_bytes : stored_bytes(12),
-                 out_bytes = axis < 0 ? bytes : stored_bytes(6);
+    const size_t bytes = a->record_bytes, out_bytes = packed_record_bytes(axis, a);
     const char *in =
         (const char *)a->in + bytes * below * (a->region[f].origin.x[mu] - a->box.origin.x[mu]);
     struct place here = place_of(runs, first), ahead = place_of(runs, first + PREFETCH_SITES);
@@ -200,10 +230,10 @@ SITE_FN void pack_records(int axis, const struct pack_args *a, int f, int first,
 SITE_FN void pack_slots_along(int axis, const struct pack_args *a, int f, int64_t first,
                               int64_t end, int lane)
 {
-    if (packs_records(a))
+    if (packs_runs(a))
         pack_records(axis, a, f, (int)first, (int)end, lane);
     else
-        pack_slots(axis, a, f, first, end);
+        pack_slots(axis, a, f, first, end, lane);
 }
 
 SHARED_FN int64_t face_runs(const struct pack_args *a, int f)
@@ -261,7 +291,7 @@ SITE_FN void unpack_item(const struct unpack_args *a, int64_t item)
         return;
     const struct point inside = point_add(p, point_subtract(a->region.origin, a->face.origin));
     const int64_t slot = index_of(inside, a->face.extent) >> pairs;
-    const struct matrix part = stored_matrix(a->in, a->first_slot * a->columns + item, a->rows, 1);
+    const struct matrix part = stored_matrix(a->in, item, a->rows, 1);
     for (int r = 0; r < a->rows; r++) {
         const cplx z = matrix_entry(part, r, 0);
         const int64_t k = 2 * ((slot * a->rows + r) * a->columns + column);

@@ -2,8 +2,7 @@
 #ifndef CORE_KERNELS_TRANSFER_H
 #define CORE_KERNELS_TRANSFER_H
 
-#include "core/args.h"
-#include "core/matrix.h"
+#include "core/spinors.h"
 #ifndef __CUDACC__
 #include "core/row_products.h"
 #endif
@@ -19,6 +18,18 @@ SHARED_FN int fine_rows(const struct aggregates *tile)
 SHARED_FN struct point coarse_extent(const struct aggregates *tile)
 {
     return point_divide(tile->box.extent, tile->block);
+}
+
+SITE_FN struct spinor fine_spinor(const struct transfer_args *a, const void *tile, int64_t slot)
+{
+    return spinor_at(tile, plain_format(fine_rows(&a->tile), a->columns, a->sites != ALL_SITES),
+                     slot);
+}
+
+/* One chirality of a coarse site; `half` is twice the site plus the chirality. */
+SITE_FN struct spinor coarse_half(const struct transfer_args *a, const void *tile, int64_t half)
+{
+    return spinor_at(tile, plain_format(a->tile.vectors, a->columns, false), half);
 }
 
 /* The k-th site of an aggregate. */
@@ -70,9 +81,8 @@ SITE_FN void restriction_item(const struct transfer_args *a, int64_t item)
             if (row >= 0 && is_among(a->sites, &tile->box, p)) {
                 if (vector == 0)
                     prefetch_half(a, site + tile->block.x[0], row);
-                const cplx *in = (const cplx *)a->in +
-                                 (held_slot(a->sites, site) * rows + row) * a->columns + column;
-                matrix_madd(&sum, 1, 1, adjoint_if(true, plain_matrix(in, a->columns)),
+                const struct spinor in = fine_spinor(a, a->in, held_slot(a->sites, site));
+                matrix_madd(&sum, 1, 1, adjoint_if(true, spinor_matrix(in, row, column)),
                             submatrix(stored_matrix(a->v, site, rows, n), row, vector),
                             tile->half_rows, n - vector);
             }
@@ -84,7 +94,7 @@ SITE_FN void restriction_item(const struct transfer_args *a, int64_t item)
         cplx entries[STRIP_ENTRIES];
         strip_store(entries, STRIP_ENTRIES, total);
         for (int j = 0; j < STRIP_ENTRIES && vector + j < n; j++)
-            ((cplx *)a->out)[(half * n + vector + j) * a->columns + column] = c_conj(entries[j]);
+            *spinor_entry(coarse_half(a, a->out, half), vector + j, column) = c_conj(entries[j]);
     }
 }
 
@@ -146,8 +156,8 @@ SITE_FN void prolongation_item(const struct transfer_args *a, int64_t item)
         2 * index_of(point_divide(p, tile->block), coarse_extent(tile)) + chirality;
     const struct matrix v =
         submatrix(stored_matrix(a->v, index_of(p, tile->box.extent), rows, n), row, 0);
-    const cplx *in = (const cplx *)a->in + half * n * a->columns;
-    cplx *out = (cplx *)a->out + output * a->columns;
+    const cplx *in = spinor_entry(coarse_half(a, a->in, half), 0, 0);
+    cplx *out = spinor_entry(fine_spinor(a, a->out, output / rows), row, 0);
     if (a->columns == 1) {
         if (prolongation_rows(a) == 3)
             prolong_one(3, v, in, n, lane, out);

@@ -73,7 +73,7 @@ SITE_FN void uv_of_family(enum family family, const struct uv_args *a, int64_t i
     s.right = right_beside(family, a, s.p, hop);
     FOR_STRIPS(column, (int)(item % lanes), s.columns) {
         cursor_move_to(&s, column);
-        strip uv[MAX_UV_ROWS];
+        strip uv[MAX_UV_ROWS] = {0};
         compute_uv(family, a, &s, hop, uv);
         strips_store(stored_uv(family, a, &s), s.columns, uv, uv_rows(family), uv_rows(family),
                      s.remaining);

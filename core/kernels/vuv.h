@@ -124,7 +124,7 @@ SITE_FN void cursor_move_onto(struct site_cursor *s, const struct summand *summa
 SITE_FN void add_hop(enum family family, const struct contract_args *a, const struct site_cursor *s,
                      int hop, real weight, chiral_rows *applied)
 {
-    strip uv[MAX_UV_ROWS];
+    strip uv[MAX_UV_ROWS] = {0};
     if (a->uv)
         strips_load(uv, uv_rows(family), plain_matrix(stored_uv(family, a, s), s->columns),
                     s->remaining);

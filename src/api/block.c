@@ -1,5 +1,5 @@
 /* starmg_block_*. */
-#include "graphs/krylov.h"
+#include "graphs/algebra.h"
 #include "runtime/handle.h"
 #include "src/api/scalars.h"
 
@@ -117,9 +117,9 @@ static starmg_status dot(starmg_context *context, starmg_block_op op,
     struct field *views = agree_on_block(&block, op, to.scalars) && valid ? views_of(&block) : NULL;
     if (views)
         deliver_results(context,
-                        krylov_block_dot(op, (struct field_list){views, n},
-                                         (struct field_list){views + n, m},
-                                         copies ? views + n + m : NULL),
+                        algebra_submit_dots(op, (struct field_list){views, n},
+                                            (struct field_list){views + n, m},
+                                            copies ? views + n + m : NULL),
                         n * m, to);
     release_views(&block, views);
     return call_leave(context);
@@ -142,8 +142,8 @@ static void submit_axpy(const struct block *block, double factor, starpu_data_ha
     const int n = block->operands.n;
     struct field *views = views_of(block);
     if (views)
-        krylov_block_axpy((struct field_list){views, n},
-                          (struct field_list){views + n, block->operands.m}, factor, matrix);
+        algebra_block_axpy((struct field_list){views, n},
+                           (struct field_list){views + n, block->operands.m}, factor, matrix);
     release_views(block, views);
 }
 

@@ -1,4 +1,5 @@
 #include "runtime/caller.h"
+#include "runtime/lifetime.h"
 #include "src/api/objects.h"
 
 #include <stdlib.h>

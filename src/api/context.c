@@ -1,6 +1,7 @@
 /* starmg_context_*, apart from the statistics. */
 #include "config.h"
 #include "runtime/caller.h"
+#include "runtime/lifetime.h"
 #include "runtime/spares.h"
 #include "src/api/objects.h"
 #include "src/io/message.h"

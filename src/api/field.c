@@ -1,9 +1,9 @@
 /* starmg_field_*, but for files. */
+#include "graphs/algebra.h"
 #include "graphs/copy.h"
 #include "graphs/gather.h"
 #include "graphs/gauge.h"
 #include "graphs/parity.h"
-#include "graphs/vector.h"
 #include "src/api/objects.h"
 
 static struct shape shape_of(starmg_field_spec spec)
@@ -106,7 +106,7 @@ starmg_status starmg_field_create(starmg_context *context, const starmg_field_sp
         context_meet_lattice(context, point_from(s.dims));
         TEMPORARY struct field data = field_create(rt, layout_default(&rt->tiling, stored_dims(s)),
                                                    (enum precision)s.precision, shape_of(s));
-        vector_zero(&data);
+        algebra_zero(&data);
         *field = field_adopt(context, s, &data);
     }
     return call_leave(context);
@@ -189,7 +189,7 @@ starmg_status starmg_field_export_fixed(const starmg_field *field, void *data, d
         error_set(error, STARMG_ERROR_ARGUMENT,
                   "only a half or quarter field has integers; copy this one into one");
     if (agree_on_array(field, data, STARMG_SINGLE) &&
-        require_finite_result(error, vector_norm2(field->data), "the field"))
+        require_finite_result(error, algebra_norm2(field->data), "the field"))
         *scale = copy_export_integers(field->data, data);
     return call_leave(field->object.context);
 }
@@ -246,7 +246,7 @@ starmg_status starmg_field_randomise(starmg_field *field, uint64_t seed)
         TEMPORARY struct field values =
             output_for(field->data, field->data->layout,
                        links ? DOUBLE : arithmetic_of(field->data->precision));
-        (links ? gauge_randomise : vector_randomise)(&values, seed);
+        (links ? gauge_randomise : algebra_randomise)(&values, seed);
         output_deliver(field->data, &values);
     }
     return call_leave(context);
@@ -260,7 +260,7 @@ starmg_status starmg_field_norm2(const starmg_field *field, double *norm2)
     struct error *error = call_enter(context);
     require(error, norm2, "norm2");
     if (CALL_AGREE_ON(context, "the field", serial_of(field))) {
-        const double sum = vector_norm2(field->data);
+        const double sum = algebra_norm2(field->data);
         if (require_finite_result(error, sum, "the norm"))
             *norm2 = sum;
     }

@@ -1,11 +1,10 @@
 #include "src/api/identity.h"
 
+#include "graphs/algebra.h"
 #include "graphs/apply.h"
 #include "graphs/dirac.h"
-#include "graphs/vector.h"
 #include "src/api/objects.h"
 #include "src/io/names.h"
-#include "src/solver/algebra.h"
 
 static void add_or_default(struct parameters *list, const char *name, double value, double usual)
 {
@@ -69,9 +68,9 @@ static dcomplex mark_of(const struct dirac *op, struct hop_terms terms)
     TEMPORARY struct field v = dirac_field(op, dirac_rows(op), 1);
     TEMPORARY struct field image = field_like(&v, DOUBLE);
     terms.sites = ALL_SITES;
-    vector_randomise(&v, 1);
+    algebra_randomise(&v, 1);
     apply_hop(op, terms, &v, &v, NULL, &image);
-    vector_randomise(&v, 2);
+    algebra_randomise(&v, 2);
     return d_scale(1 / algebra_norm(&v), ALGEBRA(DOT, .x = &v, .y = &image).of[0]);
 }
 

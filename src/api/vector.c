@@ -1,5 +1,5 @@
 /* starmg_vector_compute and starmg_vector_submit. */
-#include "graphs/krylov.h"
+#include "graphs/algebra.h"
 #include "src/api/scalars.h"
 
 static const char *const names[OPERANDS] = {"x", "y", "z", "w", "u", "v"};
@@ -75,7 +75,7 @@ static void submit(starmg_context *context, starmg_vector_op op, const starmg_op
         }
     }
     if (runtime_ok(&context->runtime))
-        deliver_results(context, krylov_vector(&call), op_traits_of(op).results, to);
+        deliver_results(context, algebra_submit(&call), op_traits_of(op).results, to);
     for (int k = 0; k < OPERANDS; k++)
         field_release(&views[k]);
 }

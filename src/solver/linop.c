@@ -1,7 +1,7 @@
 #include "src/solver/linop.h"
 
+#include "graphs/algebra.h"
 #include "graphs/parity.h"
-#include "src/solver/algebra.h"
 
 struct field space_vectors(const struct space *space, int columns)
 {

@@ -1,7 +1,6 @@
 # The solvers: host code that steers task graphs by their sums.
 
 libstarmg_la_SOURCES += \
-	src/solver/algebra.c src/solver/algebra.h \
 	src/solver/cholesky.c src/solver/cholesky.h \
 	src/solver/fallback.c src/solver/fallback.h \
 	src/solver/levels.h \

@@ -1,6 +1,6 @@
 #include "src/solver/methods.h"
 
-#include "src/solver/algebra.h"
+#include "graphs/algebra.h"
 #include "src/solver/krylov/krylov.h"
 #include "src/solver/systems/normal.h"
 

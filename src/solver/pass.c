@@ -2,8 +2,8 @@
  * for one parity when the source is zero on the other, and the symmetric one is A^-1 times that. */
 #include "src/solver/pass.h"
 
+#include "graphs/algebra.h"
 #include "graphs/apply.h"
-#include "src/solver/algebra.h"
 #include "src/solver/methods.h"
 
 /* No pass is asked for a smaller reduction. */

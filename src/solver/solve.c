@@ -1,9 +1,8 @@
 #include "src/solver/solve.h"
 
+#include "graphs/algebra.h"
 #include "graphs/apply.h"
 #include "graphs/copy.h"
-#include "graphs/vector.h"
-#include "src/solver/algebra.h"
 #include "src/solver/pass.h"
 #include "src/solver/tails.h"
 
@@ -44,7 +43,7 @@ static void release_estimate(struct estimate *e)
 
 static void norms_of(const struct field *field, double *norms)
 {
-    vector_norms2(field, norms);
+    algebra_column_norms2(field, norms);
     for (int j = 0; j < field->shape.columns; j++)
         norms[j] = sqrt(norms[j]);
 }
@@ -75,7 +74,7 @@ static struct estimate first_estimate(const struct run *run, const struct field 
         return e;
     }
     TEMPORARY struct field given = pass_on_solved_sites(&run->passes, guess);
-    vector_axpby(take, &given, &x);
+    algebra_column_axpby(take, &given, &x);
     return estimate_of(run, x);
 }
 
@@ -112,11 +111,11 @@ static struct estimate improved(struct run *run, struct estimate *e, struct fiel
     }
     const int done = run->passes.progress.iterations;
     struct field weighted = algebra_zeros(r, DOUBLE);
-    vector_axpby(down, r, &weighted);
+    algebra_column_axpby(down, r, &weighted);
     field_release(r);
     field_release(&e->r);
     const struct field x = pass_correction(&run->passes, &weighted, goal);
-    vector_axpby(up, &e->x, &x);
+    algebra_column_axpby(up, &e->x, &x);
     for (int j = 0; j < run->sources; j++)
         run->iterations[j] += weights[j] != 0 ? run->passes.progress.iterations - done : 0;
     return estimate_of(run, x);
@@ -215,8 +214,8 @@ static bool has_any_value(const struct field *b, int column)
     struct axpby magnify[STARMG_MAX_SOURCES] = {0};
     magnify[column].alpha = 1 / (smallest_source * smallest_source);
     TEMPORARY struct field magnified = algebra_zeros(b, DOUBLE);
-    vector_axpby(magnify, b, &magnified);
-    return vector_norm2(&magnified) != 0;
+    algebra_column_axpby(magnify, b, &magnified);
+    return algebra_norm2(&magnified) != 0;
 }
 
 static void check_sizes(const struct run *run, const struct estimate *e)

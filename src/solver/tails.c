@@ -1,8 +1,8 @@
 #include "src/solver/tails.h"
 
 #include "core/args/tails.h"
+#include "graphs/algebra.h"
 #include "graphs/tails.h"
-#include "graphs/vector.h"
 
 #include <stdlib.h>
 
@@ -92,13 +92,13 @@ static void normalise(const struct field *v, double *table, double *norms)
         norms[j] = largest_in_column(table, v, j);
         divide[j] = (struct axpby){.beta = norms[j] > 0 ? 1 / norms[j] : 0};
     }
-    vector_axpby(divide, v, v);
-    vector_norms2(v, squares);
+    algebra_column_axpby(divide, v, v);
+    algebra_column_norms2(v, squares);
     for (int j = 0; j < v->shape.columns; j++) {
         divide[j].beta = squares[j] > 0 ? 1 / sqrt(squares[j]) : 0;
         norms[j] *= sqrt(squares[j]);
     }
-    vector_axpby(divide, v, v);
+    algebra_column_axpby(divide, v, v);
 }
 
 struct field tail_unconverged(const starmg_solve_options *options, struct solve_fields f,

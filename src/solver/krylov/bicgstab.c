@@ -1,8 +1,7 @@
 /* BiCGStab. Its shadow residual is random, because the usual choice, the source, breaks down at
  * once on a point source. */
+#include "graphs/algebra.h"
 #include "graphs/copy.h"
-#include "graphs/vector.h"
-#include "src/solver/algebra.h"
 #include "src/solver/krylov/recurrence.h"
 
 /* BiCGStab minimises nothing, so it may wander for ever. It has stalled if its first MAX_START
@@ -29,7 +28,7 @@ struct field bicgstab(const struct krylov_problem *problem, const struct field *
     const struct field *r = &it.now.r;
     TEMPORARY struct field p = copy_of(r, r->layout, r->precision);
     TEMPORARY struct field shadow = field_like(&p, p.precision);
-    vector_randomise(&shadow, UINT64_MAX);
+    algebra_randomise(&shadow, UINT64_MAX);
     const double first_norm = it.now.norm;
     dcomplex rho = ALGEBRA(DOT, .x = &shadow, .y = r).of[0];
     for (bool goes_on = progress_wants_more(progress, it.now.norm); goes_on;) {

@@ -4,8 +4,8 @@
  * sets, the usual beta = |r'|^2 / |r|^2 then leaves CG crawling along the old direction for
  * thousands of iterations. So where successive residuals are far from orthogonal, beta is (r', r' -
  * r) / |r|^2 as in Polak and Ribiere's method, which vanishes when r stands still. */
+#include "graphs/algebra.h"
 #include "graphs/copy.h"
-#include "src/solver/algebra.h"
 #include "src/solver/krylov/recurrence.h"
 
 struct field cg(const struct krylov_problem *problem, const struct field *source,

@@ -4,8 +4,8 @@
  * the images' Gram matrix stands in for that, which saves half of the passes over memory. */
 #include "src/solver/krylov/krylov.h"
 
+#include "graphs/algebra.h"
 #include "graphs/copy.h"
-#include "src/solver/algebra.h"
 #include "src/solver/cholesky.h"
 #include "src/solver/krylov/reliable_update.h"
 

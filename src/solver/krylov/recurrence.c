@@ -1,8 +1,7 @@
 #include "src/solver/krylov/recurrence.h"
 
+#include "graphs/algebra.h"
 #include "graphs/copy.h"
-#include "graphs/vector.h"
-#include "src/solver/algebra.h"
 
 static const double fall_between_updates = 0.1;
 
@@ -29,7 +28,7 @@ static void take_in_change(struct recurrence *it)
     struct field y = copy_of(&it->now.y, it->now.y.layout, it->now.y.precision);
     ALGEBRA(AXPY, .x = &it->change, .y = &y, .a.re = 1);
     field_move(&it->now.y, &y);
-    vector_zero(&it->change);
+    algebra_zero(&it->change);
 }
 
 static void keep_as_best(struct recurrence *it)

@@ -1,7 +1,7 @@
 #include "src/solver/krylov/reliable_update.h"
 
+#include "graphs/algebra.h"
 #include "graphs/copy.h"
-#include "src/solver/algebra.h"
 
 struct iterate iterate_from_zero(const struct linop *exact, const struct field *source, double norm,
                                  enum precision precision)

@@ -1,8 +1,8 @@
 #include "src/solver/precond/kcycle.h"
 
+#include "graphs/algebra.h"
 #include "graphs/copy.h"
 #include "graphs/transfer.h"
-#include "src/solver/algebra.h"
 #include "src/solver/krylov/krylov.h"
 
 static const struct level *level_of(const struct kcycle *cycle)

@@ -3,8 +3,8 @@
  *     alpha = (S r, r) / |S r|^2     y += alpha r     r -= alpha S r
  *
  * It needs no setup and adapts to each residual, but every step takes a global sum. */
+#include "graphs/algebra.h"
 #include "graphs/copy.h"
-#include "src/solver/algebra.h"
 #include "src/solver/precond/smoother.h"
 
 static struct field smooth(const struct smoother *self, const struct linop *s,

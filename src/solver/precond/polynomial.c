@@ -1,8 +1,7 @@
 #include "src/solver/precond/polynomial.h"
 
 #include "codelets/chain.h"
-#include "graphs/vector.h"
-#include "src/solver/algebra.h"
+#include "graphs/algebra.h"
 #include "src/solver/cholesky.h"
 #include "src/solver/precond/smoother.h"
 
@@ -89,7 +88,7 @@ double polynomial_workspace(const struct linop *s, int columns)
 static void set_up(struct smoother *self, const struct linop *s, uint64_t seed)
 {
     TEMPORARY struct field probe = space_vectors(&s->space, 1);
-    vector_randomise(&probe, seed);
+    algebra_randomise(&probe, seed);
     const struct polynomial p = polynomial_fit(s, &probe, self->applications);
     self->state = runtime_allocate(s->space.rt, 1, sizeof p);
     if (self->state)

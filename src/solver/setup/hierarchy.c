@@ -1,9 +1,9 @@
 #include "src/solver/setup/hierarchy.h"
 
+#include "graphs/algebra.h"
 #include "graphs/copy.h"
 #include "graphs/dirac.h"
 #include "graphs/transfer.h"
-#include "graphs/vector.h"
 #include "src/solver/precond/kcycle.h"
 #include "src/solver/setup/null_vectors.h"
 
@@ -103,7 +103,7 @@ static struct field starting_vectors(const struct hierarchy *h, int l, enum orig
     const struct system s = level_system(&h->level[l], 0);
     if (origin == RANDOM_VECTORS) {
         const struct field v = space_vectors(&s.linop.space, h->options.vectors[l]);
-        vector_randomise(&v, seed_for(h, l, FOR_VECTORS));
+        algebra_randomise(&v, seed_for(h, l, FOR_VECTORS));
         return v;
     }
     TEMPORARY struct field whole = carried_over(h, old, l);

@@ -1,9 +1,8 @@
 #include "src/solver/setup/null_vectors.h"
 
+#include "graphs/algebra.h"
 #include "graphs/copy.h"
 #include "graphs/transfer.h"
-#include "graphs/vector.h"
-#include "src/solver/algebra.h"
 #include "src/solver/cholesky.h"
 #include "src/solver/precond/polynomial.h"
 
@@ -16,7 +15,7 @@ static struct field blend(const struct field *v, int round)
     dcomplex phases[STARMG_MAX_VECTORS];
     for (int j = 0; j < v->shape.columns; j++)
         phases[j] = d_rotate(d_make(1, 0), (int)(2654435761U * (j + 1) * (j + round + 1) >> 30));
-    return vector_mixed(v, phases, 1);
+    return algebra_mixed(v, phases, 1);
 }
 
 /* Restarted GMRES on S v = 0. Each round finds its polynomial from a blend of the vectors, which
@@ -46,7 +45,7 @@ static struct field with_noise(const struct field *v, double share, uint64_t see
     if (share == 0)
         return copy_of(v, v->layout, v->precision);
     const struct field sum = field_like(v, v->precision);
-    vector_randomise(&sum, seed);
+    algebra_randomise(&sum, seed);
     const double size = algebra_norm(v);
     ALGEBRA(XPAY, .x = v, .y = &sum, .a.re = share * (size > 0 ? size : 1) / algebra_norm(&sum));
     return sum;
@@ -121,11 +120,11 @@ struct field null_vectors_recall(const struct level *level)
     const struct field *coordinates = &level->coordinates;
     const size_t n = coordinates->shape.columns;
     dcomplex *gram = runtime_allocate(coordinates->rt, 2 * n * n, sizeof *gram);
-    vector_gram(coordinates, gram);
+    algebra_gram(coordinates, gram);
     if (gram)
         orthonormalising_matrix(gram, (int)n, gram + n * n);
     TEMPORARY struct field basis =
-        gram ? vector_mixed(coordinates, gram + n * n, (int)n) : field_view(coordinates);
+        gram ? algebra_mixed(coordinates, gram + n * n, (int)n) : field_view(coordinates);
     free(gram);
     return transfer_prolonged(&level->p, &basis, ALL_SITES);
 }

@@ -1,9 +1,9 @@
 #include "src/solver/systems/system.h"
 
+#include "graphs/algebra.h"
 #include "graphs/apply.h"
 #include "graphs/dirac.h"
 #include "graphs/parity.h"
-#include "src/solver/algebra.h"
 
 const struct splitting *splitting_for(const struct dirac *op, bool for_multigrid)
 {

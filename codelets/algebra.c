@@ -1,4 +1,4 @@
-#include "codelets/krylov.h"
+#include "codelets/algebra.h"
 
 _Static_assert(STARPU_NMAXWORKERS <= MAX_WORKERS, "a worker would have no sums of its own");
 

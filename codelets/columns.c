@@ -1,4 +1,4 @@
-#include "codelets/vector.h"
+#include "codelets/columns.h"
 
 static double tile_entries(const struct field *field, int t)
 {
@@ -13,12 +13,20 @@ void insert_zero(const struct field *out, int t)
     task_submit(&task, 0);
 }
 
-void insert_norm(const struct field *in, const struct tally *sums, int t)
+void insert_zero_buffer(struct runtime *rt, starpu_data_handle_t buffer)
+{
+    struct zero_args args = {.words = (int64_t)starpu_variable_get_elemsize(buffer) / 4};
+    struct task task = TASK(rt, STAGE_ZERO, DOUBLE, args);
+    task_bind(&task, &args.out, buffer, STARPU_W);
+    task_submit(&task, 0);
+}
+
+void insert_norm(const struct field *in, starpu_data_handle_t sums, int t)
 {
     struct norm_args args = {.sites = field_sites(in, t), .shape = in->shape};
     struct task task = TASK(in->rt, STAGE_NORM, in->precision, args);
     task_read(&task, &args.in, in, t);
-    task_bind(&task, &args.sums, tally_tile(sums, t), STARPU_RW);
+    task_bind(&task, &args.sums, sums, STARPU_RW);
     task_submit(&task, 4 * tile_entries(in, t));
 }
 
@@ -45,12 +53,12 @@ void insert_axpby(starpu_data_handle_t coefficients, const struct field *x, cons
     task_submit(&task, 6 * tile_entries(y, t));
 }
 
-void insert_gram(const struct field *in, const struct tally *sums, int t)
+void insert_gram(const struct field *in, starpu_data_handle_t sums, int t)
 {
     struct gram_args args = {.sites = field_sites(in, t), .shape = in->shape};
     struct task task = TASK(in->rt, STAGE_GRAM, in->precision, args);
     task_read(&task, &args.in, in, t);
-    task_bind(&task, &args.sums, tally_tile(sums, t), STARPU_RW);
+    task_bind(&task, &args.sums, sums, STARPU_RW);
     task_submit(&task, 8 * tile_entries(in, t) * in->shape.columns);
 }
 

@@ -1,7 +1,7 @@
 /* The stages behind starmg/vector.h. Exact sums lie in buffers of RESULT_WORDS words for each
  * result, and rounded results in buffers of complex doubles. */
-#ifndef CODELETS_KRYLOV_H
-#define CODELETS_KRYLOV_H
+#ifndef CODELETS_ALGEBRA_H
+#define CODELETS_ALGEBRA_H
 
 #include "codelets/task.h"
 #include "core/vector_args.h"

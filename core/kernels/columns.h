@@ -1,6 +1,6 @@
 /* Kernels on fields as plain vectors, one in each column: random, norm, gram, axpby and mix. */
-#ifndef CORE_KERNELS_VECTOR_H
-#define CORE_KERNELS_VECTOR_H
+#ifndef CORE_KERNELS_COLUMNS_H
+#define CORE_KERNELS_COLUMNS_H
 
 #include "core/args.h"
 #include "core/matrix.h"
