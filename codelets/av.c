@@ -4,13 +4,12 @@
  *     out(x) = A(x)^-1 in(x)      or      out(x) = sum of K(x, y) in(y) over the 2^4 cube of x
  *
  * Coarsening uses it to make the left vectors W = A^-+ P or K^+ P, and solvers use it on spinors.
- * Sites outside form.sites get `rest`, or zero. A site has 12, 3 or 2N rows.
+ * Those may hold one parity. A site has 12, 3 or 2N rows.
  *
  *     buffer   mode  shape                                                        precision
  *     op.site  R     [sites][36], a packed clover term, to invert on the fly      arithmetic
  *     inverse  R     [sites][36 or 72], [sites][rows][rows], or K [sites][3][48]  arithmetic
  *     in       R     [sites][rows][columns]                                       arithmetic
- *     rest     R     the same; optional                                           arithmetic
  *     out      W     the same, with twice the columns if form.wide                arithmetic
  *
  * The first two are absent where A is a number. With form.rounds, `in` and `out` are in the
@@ -20,7 +19,7 @@
 #include "codelets/av.h"
 
 void insert_av(const struct dirac *op, struct av_form form, const struct field *in,
-               const struct field *rest, const struct field *out, int t)
+               const struct field *out, int t)
 {
     struct av_args args = {.op = dirac_on_tile(op, t), .columns = in->shape.columns, .form = form};
     struct task task = TASK(in->rt, STAGE_AV, dirac_precision(op), args);
@@ -28,7 +27,6 @@ void insert_av(const struct dirac *op, struct av_form form, const struct field *
     task_read(&task, &args.op.site, has_clover ? &op->site : NULL, t);
     task_read(&task, &args.inverse, form.kd ? &op->kd : &op->inverse, t);
     task_read(&task, &args.in, in, t);
-    task_read(&task, &args.rest, rest, t);
     task_write(&task, &args.out, out, t);
     const double per_site = form.kd ? 8 * 3 * CUBE_ROWS : dirac_site_flops(op);
     task_submit(&task, per_site * args.columns * (double)held_slots(&args.op.box, form.sites));

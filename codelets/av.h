@@ -6,6 +6,6 @@
 
 /* `rest` may be NULL. */
 void insert_av(const struct dirac *op, struct av_form form, const struct field *in,
-               const struct field *rest, const struct field *out, int t);
+               const struct field *out, int t);
 
 #endif

@@ -19,10 +19,10 @@
 #include "codelets/reverse.h"
 #include "codelets/uv.h"
 #include "codelets/vuv.h"
-#include "graphs/apply.h"
 #include "graphs/copy.h"
 #include "graphs/dirac.h"
 #include "graphs/halo.h"
+#include "graphs/hop.h"
 #include "graphs/transfer.h"
 
 unsigned hops_within(unsigned hops, struct point block)
@@ -59,7 +59,7 @@ static struct field left_vectors(const struct dirac *op, const struct transfer *
     TEMPORARY struct field in =
         copy_or_view(v, v->layout, form.rounds ? v->precision : arithmetic_of(v->precision));
     struct field w = field_create(v->rt, v->layout, in.precision, shape);
-    apply_av(op, form, &in, NULL, &w);
+    av_apply(op, form, &in, &w);
     copy_in_place(&w, v->layout, v->precision);
     return w;
 }

@@ -18,7 +18,7 @@ struct layout layout_of_one_parity(struct layout whole)
     return layout_coarsened(whole, pair);
 }
 
-static struct layout even_in_x(const struct field *whole)
+struct layout layout_even_in_x(const struct field *whole)
 {
     return whole->layout.unit.x[0] % 2 == 0
                ? whole->layout
@@ -27,7 +27,7 @@ static struct layout even_in_x(const struct field *whole)
 
 struct field parity_selected(const struct field *whole, enum parity_set sites)
 {
-    TEMPORARY struct field in = copy_or_view(whole, even_in_x(whole), whole->precision);
+    TEMPORARY struct field in = copy_or_view(whole, layout_even_in_x(whole), whole->precision);
     const struct field half =
         field_create(in.rt, layout_of_one_parity(in.layout), in.precision, in.shape);
     FOR_TILES(t, &in)
@@ -37,7 +37,7 @@ struct field parity_selected(const struct field *whole, enum parity_set sites)
 
 void parity_put_back(const struct field *half, enum parity_set sites, struct field *whole)
 {
-    const struct layout layout = even_in_x(whole);
+    const struct layout layout = layout_even_in_x(whole);
     TEMPORARY struct field in = copy_or_view(half, layout_of_one_parity(layout), whole->precision);
     copy_in_place(whole, layout, whole->precision);
     FOR_TILES(t, &in)
@@ -53,13 +53,14 @@ struct field parity_extended(const struct field *half, enum parity_set sites)
     return whole;
 }
 
-struct field parity_joined(const struct field *even, const struct field *odd)
+struct field parity_joined(const struct field *half, enum parity_set sites,
+                           const struct field *other)
 {
     const struct field whole =
-        field_create(even->rt, layout_of_both_parities(even->layout), even->precision, even->shape);
+        field_create(half->rt, layout_of_both_parities(half->layout), half->precision, half->shape);
     FOR_TILES(t, &whole) {
-        insert_checkerboard(&whole, STARPU_W, even, EVEN_SITES, t);
-        insert_checkerboard(&whole, STARPU_RW, odd, ODD_SITES, t);
+        insert_checkerboard(&whole, STARPU_W, half, sites, t);
+        insert_checkerboard(&whole, STARPU_RW, other, ALL_SITES ^ sites, t);
     }
     return whole;
 }

@@ -8,6 +8,9 @@
 struct layout layout_of_both_parities(struct layout half);
 struct layout layout_of_one_parity(struct layout whole);
 
+/* A field's own layout if its tiles are even in x, or else one whose tiles are. */
+struct layout layout_even_in_x(const struct field *whole);
+
 /* A new field, in the precision of `whole`. */
 struct field parity_selected(const struct field *whole, enum parity_set sites);
 
@@ -17,7 +20,8 @@ void parity_put_back(const struct field *half, enum parity_set sites, struct fie
 /* A new field that is zero on the other sites. */
 struct field parity_extended(const struct field *half, enum parity_set sites);
 
-/* A new field, from two of one layout and precision. */
-struct field parity_joined(const struct field *even, const struct field *odd);
+/* A new field, from those sites and the others in one layout and precision. */
+struct field parity_joined(const struct field *half, enum parity_set sites,
+                           const struct field *other);
 
 #endif

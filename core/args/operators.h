@@ -57,9 +57,8 @@ struct hop_args {
 struct av_form {
     bool kd; /* K rather than A^-1 */
     bool dagger;
-    bool wide; /* give each chirality of the input its own columns of the output */
-    enum parity_set sites;
-    bool halved; /* the spinors have records for those sites only */
+    bool wide;             /* give each chirality of the input its own columns of the output */
+    enum parity_set sites; /* that the spinors have records for */
     bool rounds; /* input and output are fixed-point null vectors of a Wilson type, on all sites */
 };
 
@@ -67,7 +66,6 @@ struct av_args {
     struct dirac_tile op;
     const void *inverse; /* NULL where it is found on the fly */
     const void *in;
-    const void *rest; /* optional: what the other parity gets in place of zeros */
     void *out;
     int columns;
     struct av_form form;

@@ -6,26 +6,12 @@
 #include "core/families/all.h"
 #include "core/kernels/convert.h"
 
-SHARED_FN enum parity_set av_held(const struct av_args *a)
-{
-    return a->form.halved ? a->form.sites : ALL_SITES;
-}
-
 SHARED_FN int64_t av_items(const struct av_args *a)
 {
     if (a->form.rounds)
         return volume(a->op.box.extent) * WARP;
-    return held_slots(&a->op.box, av_held(a)) *
+    return held_slots(&a->op.box, a->form.sites) *
            row_groups(&a->op, chiral_group_rows(a->op.family)) * lanes_for(a->columns);
-}
-
-/* Fills a group of rows on the parity that av skips, from `rest` or with zeros. */
-SITE_FN void av_pass_over(const struct av_args *a, const struct site_cursor *s, int rows, int first,
-                          int count, int lane)
-{
-    cplx *out = spinor_entry(spinor_here(a->out, rows, s), first, 0);
-    for (int k = lane; k < count * s->columns; k += lanes_for(s->columns))
-        out[k] = a->rest ? spinor_entry(spinor_here(a->rest, rows, s), first, 0)[k] : c_make(0, 0);
 }
 
 SITE_FN void av_of_family(enum family family, const struct av_args *a, int64_t item)
@@ -33,12 +19,8 @@ SITE_FN void av_of_family(enum family family, const struct av_args *a, int64_t i
     const int count = chiral_group_rows(family), rows = site_rows(family, a->op.half_rows);
     const int lane = (int)(item % lanes_for(a->columns));
     struct site_cursor s =
-        cursor_of_item(&a->op, av_held(a), item, row_groups(&a->op, count), a->columns);
+        cursor_of_item(&a->op, a->form.sites, item, row_groups(&a->op, count), a->columns);
     const int first = s.group * count, valid = min_int(count, rows - first);
-    if (!is_among(a->form.sites, &a->op.box, s.p)) {
-        av_pass_over(a, &s, rows, first, valid, lane);
-        return;
-    }
     if (family == WILSON_FAMILY) {
         wilson_av(a, &s, lane);
         return;

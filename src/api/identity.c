@@ -69,7 +69,7 @@ static dcomplex mark_of(const struct dirac *op, struct hop_terms terms)
     TEMPORARY struct field image = field_like(&v, DOUBLE);
     terms.sites = ALL_SITES;
     algebra_randomise(&v, 1);
-    apply_hop(op, terms, &v, &v, NULL, &image);
+    hop_apply(op, terms, &v, &v, NULL, &image);
     algebra_randomise(&v, 2);
     return d_scale(1 / algebra_norm(&v), ALGEBRA(DOT, .x = &v, .y = &image).of[0]);
 }

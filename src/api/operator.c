@@ -2,6 +2,7 @@
 #include "graphs/apply.h"
 #include "graphs/copy.h"
 #include "graphs/dirac.h"
+#include "graphs/parity.h"
 #include "graphs/relax.h"
 #include "src/api/objects.h"
 
@@ -118,7 +119,8 @@ starmg_status starmg_operator_field(starmg_operator *op, starmg_operator_part pa
 struct action {
     unsigned flags;
     bool inverts, needs_schur, two_inputs;
-    void (*of_one)(const struct dirac *, unsigned, const struct field *, const struct field *);
+    void (*submit)(const struct dirac *op, unsigned form, const starmg_field *in,
+                   const starmg_field *second, starmg_field *out);
 };
 
 bool require_form(struct error *error, const struct dirac *op, unsigned form, unsigned flags)
@@ -143,19 +145,73 @@ static struct field as_spinor_of(const struct dirac *op, const starmg_field *fie
     return spinors_input(field, dirac_layout(op), arithmetic_of(dirac_precision(op)));
 }
 
-static void submit_action(const struct dirac *op, struct action action, unsigned form,
-                          const starmg_field *in, const starmg_field *second, starmg_field *out)
+static struct field parity_of_input(const struct dirac *op, const starmg_field *field,
+                                    enum parity_set sites)
+{
+    return spinors_input_on(field, sites, dirac_layout(op), arithmetic_of(dirac_precision(op)));
+}
+
+/* A^-1 b on one parity. */
+static struct field scaled_input(const struct dirac *op, const starmg_field *b,
+                                 enum parity_set sites)
+{
+    TEMPORARY struct field half = parity_of_input(op, b, sites);
+    return site_inverse_times(op, false, sites, &half);
+}
+
+typedef void whole_graph(const struct dirac *, unsigned, const struct field *,
+                         const struct field *);
+
+static void submit_on_all_sites(whole_graph *graph, const struct dirac *op, unsigned form,
+                                const starmg_field *in, starmg_field *out)
 {
     TEMPORARY struct field input = as_spinor_of(op, in);
     TEMPORARY struct field result =
         spinors_output(out, dirac_layout(op), arithmetic_of(dirac_precision(op)));
-    if (action.two_inputs) {
-        TEMPORARY struct field y = as_spinor_of(op, second);
-        apply_reconstruct(op, form, &input, &y, &result);
-    } else {
-        action.of_one(op, form, &input, &result);
+    graph(op, form, &input, &result);
+    spinors_deliver(out, &result, ALL_SITES);
+}
+
+static void submit_apply(const struct dirac *op, unsigned form, const starmg_field *in,
+                         const starmg_field *second, starmg_field *out)
+{
+    (void)second;
+    if (!(form & SCHUR_FORMS)) {
+        submit_on_all_sites(apply_form, op, form, in, out);
+        return;
     }
-    spinors_deliver(out, &result);
+    TEMPORARY struct field input = parity_of_input(op, in, schur_parity(form));
+    TEMPORARY struct field result = applied_form(op, form, &input);
+    spinors_deliver(out, &result, schur_parity(form));
+}
+
+static void submit_precondition(const struct dirac *op, unsigned form, const starmg_field *in,
+                                const starmg_field *second, starmg_field *out)
+{
+    (void)second;
+    submit_on_all_sites(apply_preconditioner, op, form, in, out);
+}
+
+static void submit_prepare(const struct dirac *op, unsigned form, const starmg_field *b,
+                           const starmg_field *second, starmg_field *source)
+{
+    (void)second;
+    const struct schur s = schur_of(op, form);
+    TEMPORARY struct field kept = (s.is_asymmetric ? parity_of_input : scaled_input)(op, b, s.kept);
+    TEMPORARY struct field rest = scaled_input(op, b, ALL_SITES ^ s.kept);
+    TEMPORARY struct field result = schur_source(s, &kept, &rest);
+    spinors_deliver(source, &result, s.kept);
+}
+
+static void submit_reconstruct(const struct dirac *op, unsigned form, const starmg_field *b,
+                               const starmg_field *y, starmg_field *x)
+{
+    const struct schur s = schur_of(op, form);
+    TEMPORARY struct field kept = parity_of_input(op, y, s.kept);
+    TEMPORARY struct field rest = scaled_input(op, b, ALL_SITES ^ s.kept);
+    TEMPORARY struct field other = schur_other_parity(s, &rest, &kept);
+    TEMPORARY struct field result = parity_joined(&kept, s.kept, &other);
+    spinors_deliver(x, &result, ALL_SITES);
 }
 
 static starmg_status act(starmg_operator *op, struct action action, unsigned form,
@@ -177,7 +233,8 @@ static starmg_status act(starmg_operator *op, struct action action, unsigned for
                       serial_of(in), serial_of(second), serial_of(out)) &&
         valid) {
         apply_ready(&op->dirac, form, action.inverts);
-        submit_action(&op->dirac, action, form, in, second, out);
+        if (runtime_ok(&context->runtime))
+            action.submit(&op->dirac, form, in, second, out);
     }
     return call_leave(context);
 }
@@ -191,7 +248,7 @@ starmg_status starmg_operator_apply(starmg_operator *op, unsigned form, const st
                                     starmg_field *out)
 {
     const struct action action = {.flags = SCHUR_FLAGS | PRECONDITIONER_FLAGS | STARMG_FORM_NORMAL,
-                                  .of_one = apply_form};
+                                  .submit = submit_apply};
     return act(op, action, form, in, NULL, out);
 }
 
@@ -199,7 +256,7 @@ starmg_status starmg_operator_precondition(starmg_operator *op, unsigned form,
                                            const starmg_field *in, starmg_field *out)
 {
     const struct action action = {
-        .flags = PRECONDITIONER_FLAGS, .inverts = true, .of_one = apply_preconditioner};
+        .flags = PRECONDITIONER_FLAGS, .inverts = true, .submit = submit_precondition};
     return act(op, action, form, in, NULL, out);
 }
 
@@ -207,14 +264,17 @@ starmg_status starmg_operator_prepare(starmg_operator *op, unsigned form, const 
                                       starmg_field *source)
 {
     const struct action action = {
-        .flags = SCHUR_FLAGS, .needs_schur = true, .of_one = apply_prepare};
+        .flags = SCHUR_FLAGS, .needs_schur = true, .submit = submit_prepare};
     return act(op, action, form, b, NULL, source);
 }
 
 starmg_status starmg_operator_reconstruct(starmg_operator *op, unsigned form, const starmg_field *b,
                                           const starmg_field *y, starmg_field *x)
 {
-    const struct action action = {.flags = SCHUR_FLAGS, .needs_schur = true, .two_inputs = true};
+    const struct action action = {.flags = SCHUR_FLAGS,
+                                  .needs_schur = true,
+                                  .two_inputs = true,
+                                  .submit = submit_reconstruct};
     return act(op, action, form, b, y, x);
 }
 

@@ -89,7 +89,7 @@ static void run(starmg_solver *solver, const starmg_solve_options *o, const star
         o->use_guess ? spinors_input(x, dirac_layout(exact), DOUBLE) : (struct field){0};
     TEMPORARY struct field solution =
         solve(&solver->hierarchy, o, &source, o->use_guess ? &guess : NULL, result);
-    spinors_deliver(x, &solution);
+    spinors_deliver(x, &solution, ALL_SITES);
 }
 
 starmg_status starmg_solver_solve(starmg_solver *solver, const starmg_solve_options *options,

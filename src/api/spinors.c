@@ -28,6 +28,21 @@ struct field spinors_input(const starmg_field *field, struct layout layout,
                              : copy_or_view(field->data, layout, precision);
 }
 
+struct field spinors_input_on(const starmg_field *field, enum parity_set sites,
+                              struct layout layout, enum precision precision)
+{
+    const struct layout half = layout_of_one_parity(layout);
+    if ((enum parity_set)field->spec.sites != sites) {
+        TEMPORARY struct field whole = spinors_input(field, layout, precision);
+        return parity_selected(&whole, sites);
+    }
+    struct field given = field_view(field->data);
+    given.parity = sites;
+    return rounds_doubles(field->data, precision)
+               ? checked_copy_of(&given, half, precision, "the input")
+               : copy_or_view(field->data, half, precision);
+}
+
 struct field spinors_output(const starmg_field *field, struct layout layout,
                             enum precision precision)
 {
@@ -35,10 +50,16 @@ struct field spinors_output(const starmg_field *field, struct layout layout,
                              : output_for(field->data, layout, precision);
 }
 
-void spinors_deliver(starmg_field *field, struct field *result)
+void spinors_deliver(starmg_field *field, struct field *result, enum parity_set sites)
 {
-    if (field->spec.sites) {
-        struct field half = parity_selected(result, (enum parity_set)field->spec.sites);
+    const enum parity_set wanted =
+        field->spec.sites ? (enum parity_set)field->spec.sites : ALL_SITES;
+    if (sites != wanted && sites != ALL_SITES) {
+        struct field whole = parity_extended(result, sites);
+        field_move(result, &whole);
+    }
+    if (sites != wanted && wanted != ALL_SITES) {
+        struct field half = parity_selected(result, wanted);
         field_move(result, &half);
     }
     if (rounds_doubles(result, field->data->precision) && runtime_agree(field->data->rt)) {

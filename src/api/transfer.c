@@ -164,7 +164,7 @@ static starmg_status change_level(starmg_transfer *transfer, bool down, const st
         TEMPORARY struct field input = spinors_input(in, down ? above : below, precision);
         TEMPORARY struct field result = spinors_output(out, down ? below : above, precision);
         (down ? transfer_restrict : transfer_prolong)(p, &input, &result);
-        spinors_deliver(out, &result);
+        spinors_deliver(out, &result, ALL_SITES);
     }
     return call_leave(context);
 }

@@ -5,7 +5,7 @@
 #ifndef SOLVER_LINOP_H
 #define SOLVER_LINOP_H
 
-#include "runtime/field.h"
+#include "graphs/hop.h"
 
 /* The vectors that an operator acts on. A field of them holds a batch, one in each column. */
 struct space {
@@ -22,13 +22,6 @@ double space_bytes(const struct space *space, int columns);
 
 /* The same space on all sites. */
 struct space space_of_all_sites(struct space space);
-
-struct term {
-    double weight;
-    const struct field *field; /* NULL for no term */
-};
-
-#define NO_TERM ((struct term){0, NULL})
 
 struct linop {
     struct space space;

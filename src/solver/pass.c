@@ -53,7 +53,7 @@ static struct field on_sites_of(const struct passes *passes, unsigned form, bool
                                     .dagger = form & STARMG_FORM_DAGGER,
                                     .sites = schur_parity(form)};
     const struct field out = field_like(in, DOUBLE);
-    apply_hop(&passes->h->exact, terms, in, in, NULL, &out);
+    hop_apply(&passes->h->exact, terms, in, in, NULL, &out);
     return out;
 }
 

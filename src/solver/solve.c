@@ -3,6 +3,7 @@
 #include "graphs/algebra.h"
 #include "graphs/apply.h"
 #include "graphs/copy.h"
+#include "graphs/parity.h"
 #include "src/solver/pass.h"
 #include "src/solver/tails.h"
 
@@ -48,10 +49,22 @@ static void norms_of(const struct field *field, double *norms)
         norms[j] = sqrt(norms[j]);
 }
 
+/* A new field: F x. Here the fields of a Schur form have all sites too, with zeros on the others.
+ */
+static struct field image_of(const struct run *run, const struct field *x)
+{
+    const struct dirac *op = &run->passes.h->exact;
+    const unsigned form = run->options->form;
+    if (!(form & SCHUR_FORMS))
+        return applied_form(op, form, x);
+    TEMPORARY struct field half = parity_selected(x, schur_parity(form));
+    TEMPORARY struct field image = applied_form(op, form, &half);
+    return parity_extended(&image, schur_parity(form));
+}
+
 static struct estimate estimate_of(const struct run *run, struct field x)
 {
-    struct estimate e = {.x = x, .r = field_like(&x, DOUBLE)};
-    apply_form(&run->passes.h->exact, run->options->form, &x, &e.r);
+    struct estimate e = {.x = x, .r = image_of(run, &x)};
     ALGEBRA(XPAY, .x = &run->b, .y = &e.r, .a.re = -1);
     norms_of(&e.r, e.residual);
     for (int j = 0; j < run->sources; j++)

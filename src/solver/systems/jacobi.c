@@ -2,21 +2,13 @@
  * extent, where H also joins sites of one parity. */
 #include "src/solver/systems/system.h"
 
-#include "graphs/apply.h"
-
 static struct field step(const struct linop *self, double weight, const struct field *in,
                          struct term base, struct term extra)
 {
     const struct system *s = (const struct system *)self;
-    const struct hop_terms terms = {.hop_weight = -weight,
-                                    .base_weight = base.field ? base.weight : 0,
-                                    .extra_weight = extra.field ? extra.weight : 0,
-                                    .dagger = s->dagger,
-                                    .inverts = true,
-                                    .sites = ALL_SITES};
-    const struct field out = field_like(in, in->precision);
-    apply_hop(s->op, terms, in, base.field, extra.field, &out);
-    return out;
+    const struct hop_terms terms = {
+        .hop_weight = -weight, .dagger = s->dagger, .inverts = true, .sites = ALL_SITES};
+    return hop_sum(s->op, terms, in, base, extra);
 }
 
 static struct field apply(const struct linop *self, const struct field *in)

@@ -7,9 +7,7 @@
 static struct field apply(const struct linop *self, const struct field *in)
 {
     const struct system *s = (const struct system *)self;
-    const struct field out = field_like(in, in->precision);
-    apply_form(s->op, STARMG_FORM_KD | (s->dagger ? STARMG_FORM_DAGGER : 0), in, &out);
-    return out;
+    return applied_form(s->op, STARMG_FORM_KD | (s->dagger ? STARMG_FORM_DAGGER : 0), in);
 }
 
 /* The vectors are the result and the one between the two factors. */

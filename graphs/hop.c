@@ -1,0 +1,85 @@
+#include "graphs/hop.h"
+
+#include "codelets/av.h"
+#include "graphs/algebra.h"
+#include "graphs/halo.h"
+
+void av_apply(const struct dirac *op, struct av_form form, const struct field *in,
+              const struct field *out)
+{
+    out->rt->label.level = op->level;
+    FOR_TILES(t, out)
+        insert_av(op, form, in, out, t);
+}
+
+struct field site_inverse_times(const struct dirac *op, bool dagger, enum parity_set sites,
+                                const struct field *in)
+{
+    const struct field out = field_like(in, in->precision);
+    av_apply(op, (struct av_form){.dagger = dagger, .sites = sites}, in, &out);
+    return out;
+}
+
+/* No more than the hops read: one parity, and only the spins that their projectors leave. */
+static struct halo_spec faces_for(const struct dirac *op, struct hop_terms terms)
+{
+    return (struct halo_spec){.faces = EVERY_FACE,
+                              .depth = hops_reach(op->hops),
+                              .one_parity = terms.halved,
+                              .form = {.sites = terms.halved ? ALL_SITES ^ terms.sites : ALL_SITES,
+                                       .project = dirac_traits(op)->projected_hop_flops > 0,
+                                       .dagger = terms.dagger}};
+}
+
+void hop_apply(const struct dirac *op, struct hop_terms terms, const struct field *in,
+               const struct field *base, const struct field *extra, const struct field *out)
+{
+    out->rt->label.level = op->level;
+    TEMPORARY_HALO struct halo halo = halo_exchange(in, faces_for(op, terms));
+    FOR_TILES(t, out)
+        insert_hop(op, terms, &halo, base, extra, out, t);
+}
+
+/* Whether the hop kernel can give A^-1 H, or its adjoint. */
+static bool kernel_inverts(const struct dirac *op, bool dagger)
+{
+    switch (dirac_traits(op)->site_term) {
+    case SCALAR_SITE_TERM:
+        return true;
+    case CLOVER_SITE_TERM:
+        return !dagger && (field_exists(&op->inverse) || !field_exists(&op->site));
+    case DENSE_SITE_TERM:
+        return op->yhat_halo.tile != NULL;
+    }
+    return false;
+}
+
+static void add_term(struct term term, const struct field *sum)
+{
+    if (term.field)
+        ALGEBRA(AXPY, .x = term.field, .y = sum, .a.re = term.weight);
+}
+
+struct field hop_sum(const struct dirac *op, struct hop_terms terms, const struct field *in,
+                     struct term base, struct term extra)
+{
+    const bool inverts_apart = terms.inverts && !kernel_inverts(op, terms.dagger);
+    terms.inverts &= !inverts_apart;
+    if (inverts_apart && terms.dagger) {
+        const enum parity_set held = terms.halved ? ALL_SITES ^ terms.sites : ALL_SITES;
+        TEMPORARY struct field scaled = site_inverse_times(op, true, held, in);
+        return hop_sum(op, terms, &scaled, base, extra);
+    }
+    if (inverts_apart) {
+        TEMPORARY struct field hopped = hop_sum(op, terms, in, NO_TERM, NO_TERM);
+        const struct field sum = site_inverse_times(op, false, terms.sites, &hopped);
+        add_term(base, &sum);
+        add_term(extra, &sum);
+        return sum;
+    }
+    terms.base_weight = base.field ? base.weight : 0;
+    terms.extra_weight = extra.field ? extra.weight : 0;
+    const struct field out = field_like(in, in->precision);
+    hop_apply(op, terms, in, base.field, extra.field, &out);
+    return out;
+}
