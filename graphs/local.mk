@@ -8,6 +8,6 @@ libstarmg_la_SOURCES += \
 	graphs/fermions.c graphs/fermions.h graphs/galerkin.c graphs/gather.c graphs/gather.h \
 	graphs/gauge.c graphs/gauge.h graphs/halo.c graphs/halo.h \
 	graphs/parity.c graphs/parity.h graphs/hop.c graphs/hop.h graphs/schur.c graphs/schur.h \
-	graphs/relax.c graphs/relax.h graphs/sums.c graphs/sums.h \
+	graphs/sums.c graphs/sums.h \
 	graphs/rounding.c graphs/rounding.h graphs/survey.c graphs/survey.h \
 	graphs/tails.c graphs/tails.h graphs/transfer.c graphs/transfer.h

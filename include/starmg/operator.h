@@ -143,12 +143,12 @@ starmg_status starmg_operator_reconstruct(starmg_operator *op, unsigned form, co
 
 typedef struct {
     size_t size;
-    int iterations;   /* at most; 50 by default */
-    double reduction; /* a vector stops once |M v| has fallen by this factor; 1e-3 by default */
+    int iterations;   /* at most, each of two applications of the operator; 50 by default */
+    double reduction; /* stop sooner once every |M v| has fallen by this factor; by default never */
 } starmg_relax_options;
 
-/* Turns vectors (random ones, say) into near-null vectors, by conjugate gradients on M^+ M v = 0.
- * `options` may be NULL. */
+/* Turns vectors (random ones, say) into near-null vectors, as a multigrid solver finds its own.
+ * It needs the inverse of the site term, or K for a staggered type. `options` may be NULL. */
 starmg_status starmg_operator_relax(starmg_operator *op, const starmg_relax_options *options,
                                     starmg_field *vectors);
 

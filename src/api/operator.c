@@ -3,10 +3,9 @@
 #include "graphs/copy.h"
 #include "graphs/dirac.h"
 #include "graphs/parity.h"
-#include "graphs/relax.h"
 #include "src/api/objects.h"
+#include "src/solver/setup/null_vectors.h"
 
-static const double default_reduction = 1e-3;
 enum { DEFAULT_RELAXATIONS = 50 };
 
 static void release_operator(struct object *object)
@@ -294,11 +293,13 @@ starmg_status starmg_operator_relax(starmg_operator *op, const starmg_relax_opti
                   o.reduction);
     if (CALL_AGREE_ON(context, "the operator, the options or the vectors", serial_of(op),
                       o.iterations, o.reduction, serial_of(vectors))) {
-        apply_ready(&op->dirac, 0, false);
-        TEMPORARY struct field v = as_spinor_of(&op->dirac, vectors);
-        relax(&op->dirac, o.iterations ? o.iterations : DEFAULT_RELAXATIONS,
-              o.reduction != 0 ? o.reduction : default_reduction, &v);
-        output_deliver(vectors->data, &v);
+        const int iterations =
+            min_int(o.iterations ? o.iterations : DEFAULT_RELAXATIONS, INT32_MAX / 2);
+        TEMPORARY struct field start = as_spinor_of(&op->dirac, vectors);
+        TEMPORARY struct field v =
+            null_vectors_relaxed(&op->dirac, 2 * iterations, o.reduction, &start);
+        if (runtime_ok(&context->runtime))
+            output_deliver(vectors->data, &v);
     }
     return call_leave(context);
 }

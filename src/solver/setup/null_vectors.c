@@ -1,7 +1,10 @@
 #include "src/solver/setup/null_vectors.h"
 
 #include "graphs/algebra.h"
+#include "graphs/apply.h"
 #include "graphs/copy.h"
+#include "graphs/dirac.h"
+#include "graphs/parity.h"
 #include "graphs/transfer.h"
 #include "src/solver/cholesky.h"
 #include "src/solver/precond/polynomial.h"
@@ -19,23 +22,29 @@ static struct field blend(const struct field *v, int round)
 }
 
 /* Restarted GMRES on S v = 0. Each round finds its polynomial from a blend of the vectors, which
- * holds every mode that any of them has, and so the batch itself needs no global sum. */
+ * holds every mode that any of them has, and so the batch itself needs no global sum. This is one
+ * round. It keeps the vectors from underflowing, and returns the factor that it divided them by. */
+static double filter_once(const struct linop *s, int done, int degree, struct field *v)
+{
+    v->rt->label.iteration = done;
+    TEMPORARY struct field sample = blend(v, done);
+    TEMPORARY struct field probe = linop_apply(s, &sample);
+    struct polynomial p = polynomial_fit(s, &probe, degree);
+    const double size = algebra_norm(&sample);
+    for (int k = 0; k <= p.degree && size > 0; k++)
+        p.a[k] /= size;
+    struct field filtered = polynomial_apply(&p, s, v);
+    field_move(v, &filtered);
+    return size > 0 ? size : 1;
+}
+
 void null_vectors_filter(const struct linop *s, int applications, const char *what, struct field *v)
 {
-    struct runtime *rt = v->rt;
-    for (int done = 0; done < applications && runtime_ok(rt);) {
+    for (int done = 0; done < applications && runtime_ok(v->rt);) {
         const int degree = min_int(FILTER_DEGREE, applications - done);
-        rt->label.iteration = done;
-        TEMPORARY struct field sample = blend(v, done);
-        TEMPORARY struct field probe = linop_apply(s, &sample);
-        struct polynomial p = polynomial_fit(s, &probe, degree);
-        const double size = algebra_norm(&sample);
-        for (int k = 0; k <= p.degree && size > 0; k++)
-            p.a[k] /= size;
-        struct field filtered = polynomial_apply(&p, s, v);
-        field_move(v, &filtered);
+        filter_once(s, done, degree, v);
         done += degree;
-        runtime_report(rt, what, done, applications);
+        runtime_report(v->rt, what, done, applications);
     }
 }
 
@@ -75,6 +84,83 @@ void null_vectors_adopt(struct level *level, struct field *v, uint64_t seed)
               fault.detail, fault.site);
 }
 
+/* ---- For an operator that no solver holds ---- */
+
+/* Of a vector's norm. It is too little to spoil one, and enough to keep them independent. */
+static const double parting_noise = 1e-4;
+
+/* The squares of each |M v|, for a batch of the system. */
+static void roughness_of(const struct system *s, const struct field *v, double *norms2)
+{
+    struct field half = field_share(v);
+    TEMPORARY struct field whole = system_solution(s, &(struct prepared){0}, &half);
+    TEMPORARY struct field image = applied_form(s->op, 0, &whole);
+    algebra_column_norms2(&image, norms2);
+}
+
+/* Filters until each |M v| is at most `reduction` times what it was for the whole vector. */
+static void filter_down_to(const struct system *s, int applications, double reduction,
+                           const double *before, struct field *v)
+{
+    struct axpby unscale[STARMG_MAX_VECTORS];
+    for (int done = 0, open = 1; open && done < applications && runtime_ok(v->rt);) {
+        const int degree = min_int(FILTER_DEGREE, applications - done);
+        const double divisor = filter_once(&s->linop, done, degree, v);
+        double now[STARMG_MAX_VECTORS];
+        for (int j = 0; j < v->shape.columns; j++)
+            unscale[j] = (struct axpby){0, divisor};
+        algebra_column_axpby(unscale, v, v);
+        roughness_of(s, v, now);
+        open = 0;
+        for (int j = 0; j < v->shape.columns; j++)
+            open += now[j] > reduction * reduction * before[j];
+        done += degree;
+        runtime_report(v->rt, "relaxing null vectors", done, applications);
+    }
+}
+
+static struct field relaxed(const struct system *s, int applications, double reduction,
+                            const struct field *start)
+{
+    double before[STARMG_MAX_VECTORS];
+    TEMPORARY struct field image = applied_form(s->op, 0, start);
+    algebra_column_norms2(&image, before);
+    field_release(&image);
+    for (int j = 0; j < start->shape.columns; j++)
+        if (!isfinite(before[j]))
+            error_set(&start->rt->error, STARMG_ERROR_DATA,
+                      "vector %d is not finite, or overflows under the operator", j);
+    struct field v = system_select(s, start);
+    if (reduction > 0)
+        filter_down_to(s, applications, reduction, before, &v);
+    else
+        null_vectors_filter(&s->linop, applications, "relaxing null vectors", &v);
+    TEMPORARY struct field whole = system_solution(s, &(struct prepared){0}, &v);
+    return with_noise(&whole, reduction > 0 ? 0 : parting_noise, UINT64_MAX);
+}
+
+struct field null_vectors_relaxed(const struct dirac *op, int applications, double reduction,
+                                  const struct field *start)
+{
+    const struct splitting *splitting = splitting_for(op, true);
+    const struct layout layout =
+        splitting->by_parity ? layout_even_in_x(&op->links[0]) : dirac_layout(op);
+    struct dirac own = dirac_copy(op, layout, dirac_precision(op));
+    if (runtime_ok(start->rt))
+        splitting_ready(splitting, &own);
+    struct field v = {0};
+    if (runtime_ok(start->rt)) {
+        dirac_need_halos(&own);
+        const struct system s = system_of(splitting, &own, 0);
+        TEMPORARY struct field in = copy_or_share(start, dirac_layout(&own), start->precision);
+        v = relaxed(&s, applications, reduction, &in);
+    }
+    dirac_release(&own);
+    return v;
+}
+
+/* ---- Memory ---- */
+
 struct usage null_vectors_usage(const struct level *level, const struct dirac *coarse)
 {
     const int n = level->p.vectors;
@@ -95,6 +181,8 @@ struct usage null_vectors_usage(const struct level *level, const struct dirac *c
                               2.0 * (double)layout_largest_share(&below.linop.space.layout));
     return (struct usage){v + coordinates, fmax(filtering, adopting)};
 }
+
+/* ---- Refreshing ---- */
 
 /* Overwrites a Gram matrix L L^+ with L, and gives L^-+. The ridge lets a vector that depends on
  * the others stay small, rather than turn its rounding errors into a direction. */

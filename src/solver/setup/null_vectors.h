@@ -16,6 +16,11 @@ void null_vectors_filter(const struct linop *s, int applications, const char *wh
 /* Makes the level's transfer and coordinates from such a batch, which it releases. */
 void null_vectors_adopt(struct level *level, struct field *v, uint64_t seed);
 
+/* A new field: vectors on all sites, filtered as on a solver's first level. With a `reduction`,
+ * that ends once each |M v| has fallen by that factor. */
+struct field null_vectors_relaxed(const struct dirac *op, int applications, double reduction,
+                                  const struct field *start);
+
 /* Of filtering and adopting the level's vectors; `coarse` is the next level's operator. */
 struct usage null_vectors_usage(const struct level *level, const struct dirac *coarse);
 
