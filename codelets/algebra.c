@@ -1,5 +1,7 @@
 #include "codelets/algebra.h"
 
+#include "codelets/submit.h"
+
 _Static_assert(STARPU_NMAXWORKERS <= MAX_WORKERS, "a worker would have no sums of its own");
 
 struct op_traits op_traits_of(starmg_vector_op op)

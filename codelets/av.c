@@ -18,6 +18,8 @@
  * CPU kernel: cpu/av.h. CUDA kernel: cuda/av.cuh. Both run core/kernels/av.h. */
 #include "codelets/av.h"
 
+#include "codelets/submit.h"
+
 void insert_av(const struct dirac *op, struct av_form form, const struct field *in,
                const struct field *out, int t)
 {

@@ -1,5 +1,7 @@
 #include "codelets/columns.h"
 
+#include "codelets/submit.h"
+
 static double tile_entries(const struct field *field, int t)
 {
     return (double)field_sites(field, t) * shape_entries(field->shape);

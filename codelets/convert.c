@@ -14,6 +14,8 @@
  * CPU kernel: cpu/convert.h. CUDA kernel: cuda/convert.cuh. Both run core/kernels/convert.h. */
 #include "codelets/convert.h"
 
+#include "codelets/submit.h"
+
 void insert_convert(const struct field *in, const struct field *out, const struct tally *faults,
                     const struct tally *underflows, int t)
 {

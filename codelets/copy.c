@@ -1,5 +1,7 @@
 #include "codelets/copy.h"
 
+#include "codelets/submit.h"
+
 void insert_retile(struct runtime *rt, struct retile_args box, starpu_data_handle_t in,
                    starpu_data_handle_t out)
 {

@@ -15,6 +15,8 @@
  * It runs the kernels of vuv with no hops: cpu/vuv.c and cuda/vuv.cu. */
 #include "codelets/diagonal.h"
 
+#include "codelets/submit.h"
+
 void insert_diagonal(const struct pass *pass, int t)
 {
     struct contract_args args = pass_arguments(pass, 0, t);

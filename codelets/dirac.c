@@ -1,5 +1,7 @@
 #include "codelets/dirac.h"
 
+#include "codelets/submit.h"
+
 struct dirac_tile dirac_on_tile(const struct dirac *op, int t)
 {
     return (struct dirac_tile){.family = op->family,

@@ -18,6 +18,8 @@
  * Wilson types below double precision have a faster one, cuda/wilson_fused.cuh. */
 #include "codelets/fused.h"
 
+#include "codelets/submit.h"
+
 static double fused_flops(const struct pass *pass, int t)
 {
     const unsigned hops = pass->form.hops;

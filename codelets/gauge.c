@@ -1,5 +1,7 @@
 #include "codelets/gauge.h"
 
+#include "codelets/submit.h"
+
 /* Work is counted in products of 3 x 3 matrices. */
 static double flops(const struct field *field, int t, double products_per_site)
 {

@@ -17,6 +17,8 @@
  * CPU kernel: cpu/pack.h. CUDA kernel: cuda/pack.cuh. Both run core/kernels/pack.h. */
 #include "codelets/pack.h"
 
+#include "codelets/submit.h"
+
 void insert_pack(struct pack_args args, const struct field *field, const struct face out[FACES],
                  unsigned updated, int t)
 {

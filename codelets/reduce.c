@@ -13,6 +13,8 @@
  * CPU kernel: cpu/reduce.h. CUDA kernel: cuda/reduce.cuh. Both run core/kernels/reduce.h. */
 #include "codelets/reduce.h"
 
+#include "codelets/submit.h"
+
 void insert_reduce(const struct field *forward, const struct field *backward,
                    struct reduce_terms how, const struct field *out, int t)
 {

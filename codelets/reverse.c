@@ -10,6 +10,8 @@
  * CPU kernel: cpu/reverse.h. CUDA kernel: cuda/reverse.cuh. Both run core/kernels/reverse.h. */
 #include "codelets/reverse.h"
 
+#include "codelets/submit.h"
+
 void insert_reverse(const struct field *links, int t)
 {
     struct reverse_args args = {.sites = field_sites(links, t), .vectors = links->shape.rows / 2};

@@ -1,5 +1,7 @@
 #include "codelets/tails.h"
 
+#include "codelets/submit.h"
+
 static double entries_of_tile(const struct field *field, int t)
 {
     return (double)field_sites(field, t) * shape_entries(field->shape);

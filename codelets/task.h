@@ -1,4 +1,4 @@
-/* Building and submitting one task.
+/* Building one task, which submit.h then submits.
  *
  * A task is a kernel's argument struct whose pointers are still handles. An insert function fills
  * in the struct, binds a handle to each pointer and submits. The worker that gets the task sets the
@@ -89,7 +89,5 @@ void task_read_padded(struct task *task, struct padded_links *around, const stru
 void task_log_faults(struct task *task, struct fault_log *log, const struct tally *faults, int t);
 
 void task_use_workspace(struct task *task, struct workspace *space, int64_t problems, size_t bytes);
-
-void task_submit(struct task *task, double flops);
 
 #endif

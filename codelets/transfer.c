@@ -1,5 +1,7 @@
 #include "codelets/transfer.h"
 
+#include "codelets/submit.h"
+
 struct aggregates transfer_on_tile(const struct transfer *p, int t)
 {
     return (struct aggregates){field_box(&p->v, t), p->block, p->vectors, p->half_rows,

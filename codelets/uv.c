@@ -14,6 +14,8 @@
  * CPU kernel: cpu/uv.h. CUDA kernel: cuda/uv.cuh. Both run core/kernels/uv.h. */
 #include "codelets/uv.h"
 
+#include "codelets/submit.h"
+
 void insert_uv(const struct pass *pass, int hop, const struct field *uv, int t)
 {
     struct contract_args args = pass_arguments(pass, 1U << hop, t);

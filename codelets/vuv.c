@@ -16,6 +16,8 @@
  * CPU kernel: cpu/vuv.c. CUDA kernel: cuda/vuv.cu. Both build on core/kernels/vuv.h. */
 #include "codelets/vuv.h"
 
+#include "codelets/submit.h"
+
 void insert_vuv(const struct pass *pass, int hop, const struct field *uv, int t)
 {
     struct contract_args args = pass_arguments(pass, 1U << hop, t);

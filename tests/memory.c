@@ -82,7 +82,7 @@ static void assert_bounds(const char *phase, uint64_t bound, uint64_t spare)
                (double)bound / (double)mebibyte);
     ck_assert_uint_le(peak, bound);
     if (test_ranks() == 1 && workers_are_alike())
-        ck_assert_uint_le(bound, 2 * memories * peak + spare);
+        ck_assert_uint_le(bound, 5 * memories * peak / 4 + spare);
     ASSERT_OK(starmg_context_trim(test_context()));
     ASSERT_OK(starmg_context_reset_statistics(test_context()));
 }

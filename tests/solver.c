@@ -108,6 +108,80 @@ START_TEST(coarse_levels_match_the_reference)
 }
 END_TEST
 
+static const char *smoother_name(int smoother)
+{
+    return starmg_name(STARMG_SMOOTHER_NAMES, smoother);
+}
+
+static int smoother_count(void)
+{
+    int count = 0;
+    while (smoother_name(count))
+        count++;
+    return count;
+}
+
+/* The cycle must be a good preconditioner, so more smoothing has to save iterations. */
+START_TEST(every_smoother)
+{
+    const starmg_operator_type type = families[next_choice(&_i, COUNT(families))];
+    test_label("%s, %s", type_name(type), smoother_name(_i));
+    struct level level = usual_level(type);
+    starmg_solver_options options = usual_solver(type, STARMG_MULTIGRID);
+    options.smoother[0] = options.smoother[1] = _i;
+    options.smoothing[0] = 2;
+    starmg_solver *solver = create_solver(level.op, options);
+    const struct solution rough = assert_solves(solver, &level, 0, 2);
+    assert_solves(solver, &level, STARMG_FORM_DAGGER, 1);
+
+    options.smoothing[0] = 8;
+    ASSERT_OK(starmg_solver_set_options(solver, &options));
+    ck_assert_int_eq(options_in_use(solver).smoother[0], _i);
+    const struct solution smooth = assert_solves(solver, &level, 0, 2);
+    ck_assert_int_lt(smooth.result.iterations[0], rough.result.iterations[0]);
+}
+END_TEST
+
+START_TEST(a_plan_has_the_options_of_the_solver)
+{
+    const starmg_operator_type type = families[_i];
+    struct level level = usual_level(type);
+    starmg_problem problem = {.size = sizeof problem,
+                              .type = type,
+                              .colours = type == STARMG_COARSE ? level.info.colours : 0};
+    memcpy(problem.dims, level.info.dims, sizeof problem.dims);
+    starmg_solver_options given = usual_solver(type, STARMG_MULTIGRID),
+                          planned = {.size = sizeof planned};
+    given.smoothing[0] = 0;
+    ASSERT_OK(starmg_solver_plan(test_context(), &problem, &given, &planned));
+    const starmg_solver_options used = options_in_use(create_solver(level.op, given));
+    ck_assert_int_eq(planned.smoothing[0], is_staggered(type) ? 12 : 6);
+    ck_assert_int_eq(planned.levels, used.levels);
+    ck_assert_mem_eq(planned.smoothing, used.smoothing, sizeof used.smoothing);
+    ck_assert_mem_eq(planned.krylov, used.krylov, sizeof used.krylov);
+
+    given.smoother[1] = smoother_count();
+    ASSERT_FAILS(starmg_solver_plan(test_context(), &problem, &given, &planned),
+                 STARMG_ERROR_ARGUMENT, "level 1: there is no smoother");
+}
+END_TEST
+
+START_TEST(constants_have_names)
+{
+    ck_assert_str_eq(starmg_name(STARMG_PRECISION_NAMES, STARMG_QUARTER), "quarter");
+    ck_assert_str_eq(starmg_name(STARMG_OPERATOR_TYPE_NAMES, STARMG_HISQ), "hisq");
+    ck_assert_str_eq(starmg_name(STARMG_COARSENING_NAMES, STARMG_COARSEN_KD), "kd");
+    ck_assert_str_eq(starmg_name(STARMG_GRAPH_NAMES, STARMG_GRAPH_STAGED), "staged");
+    ck_assert_str_eq(starmg_name(STARMG_METHOD_NAMES, STARMG_CG), "cg");
+    ck_assert_str_eq(starmg_name(STARMG_CRITERION_NAMES, STARMG_HEAVY_QUARK), "heavy-quark");
+    ck_assert_str_eq(smoother_name(STARMG_MINIMAL_RESIDUAL), "mr");
+    ck_assert_ptr_null(starmg_name(STARMG_METHOD_NAMES, METHODS));
+    ck_assert_ptr_null(starmg_name(STARMG_METHOD_NAMES, 1000));
+    ck_assert_ptr_null(starmg_name(STARMG_METHOD_NAMES, -1));
+    ck_assert_ptr_null(starmg_name((starmg_names)-1, 0));
+}
+END_TEST
+
 START_TEST(short_aggregates_need_truncation)
 {
     struct level level = usual_level(STARMG_HISQ);
@@ -263,6 +337,9 @@ int main(int argc, char **argv)
         TEST_SAMPLED(every_inner_precision, 18, 10),
         TEST_SAMPLED(odd_levels_go_without_the_schur_form, COUNT(shapes), 3),
         TEST_SAMPLED(coarse_levels_match_the_reference, COUNT(families), 3),
+        TEST_SAMPLED(every_smoother, COUNT(families) * smoother_count(), 4),
+        TEST_ONE_RANK(a_plan_has_the_options_of_the_solver, COUNT(families)),
+        TEST_ONE_RANK(constants_have_names, 1),
         TEST_ONE_RANK(short_aggregates_need_truncation, 1),
         TEST_ONE_RANK(defaults_suit_the_lattice, COUNT(defaults)),
         TEST_ONE_RANK(a_free_field, METHODS),

@@ -143,6 +143,39 @@ START_TEST(relaxation_smooths_every_vector)
 }
 END_TEST
 
+/* A second call goes no further than the first did, if the reduction ended that. */
+START_TEST(relaxation_stops_at_its_reduction)
+{
+    struct model model =
+        random_model(_i ? STARMG_STAGGERED : STARMG_CLOVER, STARMG_DOUBLE, dims, 11);
+    struct level level = create_level(&model);
+    ref_field after[2], before = download(random_spinor_field(level.op, 2, 12));
+    for (int run = 0; run < 2; run++) {
+        starmg_field *vectors = upload_vectors(level.op, before);
+        const starmg_relax_options options = {
+            .size = sizeof options, .iterations = 200 << run, .reduction = 1e-4};
+        ASSERT_OK(starmg_operator_relax(level.op, &options, vectors));
+        after[run] = download(vectors);
+    }
+    ck_assert_double_le(ref_norm(ref_apply(&level.twin, after[0])),
+                        1e-4 * ref_norm(ref_apply(&level.twin, before)));
+    ck_assert_double_gt(ref_norm(after[0]), 0);
+    assert_close("vectors", after[1], after[0], STARMG_DOUBLE);
+}
+END_TEST
+
+/* Filtering leaves little but the twelve constant spinors, of which an aggregate has six. */
+START_TEST(relaxed_vectors_of_a_free_field_are_independent)
+{
+    struct model model = free_model(XYZT(4, 4, 4, 4), 0.12);
+    model.options.precision = _i;
+    starmg_operator *op = create_operator(&model);
+    starmg_field *vectors = random_spinor_field(op, 24, 12);
+    ASSERT_OK(starmg_operator_relax(op, NULL, vectors));
+    ASSERT_OK(starmg_transfer_set_vectors(empty_transfer(op, XYZT(2, 2, 2, 2), 24), vectors));
+}
+END_TEST
+
 int main(int argc, char **argv)
 {
     const struct test tests[] = {
@@ -151,6 +184,8 @@ int main(int argc, char **argv)
         TEST(transfer_describes_itself),
         TEST_CASES(nearly_dependent_vectors, 2),
         TEST_ONE_RANK(scale_of_the_vectors_does_not_matter, 2 * PRECISIONS),
+        TEST_SAMPLED(relaxation_stops_at_its_reduction, 2, 2),
+        TEST_ONE_RANK(relaxed_vectors_of_a_free_field_are_independent, 2),
         TEST_SAMPLED(relaxation_smooths_every_vector, OPERATOR_TYPES * 3, 11),
     };
     return test_main(argc, argv, tests, COUNT(tests));
