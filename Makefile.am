@@ -3,7 +3,7 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_POSIX_C_SOURCE=200809L -D_DEFAULT_SOURCE -I$(srcdir) -I$(srcdir)/include \
-	$(MPI_CPPFLAGS) $(STARPU_CPPFLAGS) $(HWLOC_CPPFLAGS) $(ZLIB_CPPFLAGS) $(JANSSON_CPPFLAGS)
+	$(MPI_CPPFLAGS) $(NCCL_CPPFLAGS) $(STARPU_CPPFLAGS) $(HWLOC_CPPFLAGS) $(ZLIB_CPPFLAGS) $(JANSSON_CPPFLAGS)
 
 # Contraction is off because results must not depend on where a compiler fuses a multiply and an add.
 AM_CFLAGS = -std=c11 -O2 -ffp-contract=off $(COMPILER_CFLAGS) $(warnings)
@@ -24,7 +24,7 @@ pkginclude_HEADERS = include/starmg/array.h include/starmg/coarsen.h include/sta
 	include/starmg/spinor_linear.h include/starmg/spinor_products.h include/starmg/transfer.h \
 	include/starmg/vector.h
 
-dist_doc_DATA = README.md
+dist_doc_DATA = CHANGELOG.md README.md
 manualdir = $(docdir)/docs
 manual_DATA = $(wildcard $(srcdir)/docs/*.*)
 
@@ -37,7 +37,8 @@ libstarmg_la_SOURCES = runtime/measurements.c runtime/measurements.h
 libstarmg_la_LIBADD = $(STARPU_LIBS) $(MPI_LIBS) $(HWLOC_LIBS) $(ZLIB_LIBS) $(JANSSON_LIBS) -lm
 libstarmg_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^starmg_' -no-undefined \
 	$(library_rpath)
-library_rpath = $(STARPU_RPATH) $(MPI_RPATH) $(HWLOC_RPATH) $(ZLIB_RPATH) $(JANSSON_RPATH) $(CUDA_RPATH)
+library_rpath = $(STARPU_RPATH) $(MPI_RPATH) $(HWLOC_RPATH) $(ZLIB_RPATH) $(JANSSON_RPATH) \
+	$(NCCL_RPATH) $(CUDA_RPATH)
 
 # The fragments append to these.
 bin_PROGRAMS =

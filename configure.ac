@@ -66,6 +66,7 @@ STARMG_PACKAGE([JANSSON], [jansson >= 2.11])
 STARMG_PACKAGE([CHECK], [check >= 0.15], [have_check=yes], [have_check=no])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_check" = yes])
 STARMG_CUDA
+STARMG_NCCL
 
 dnl As released, StarPU ends its first measurement of a node by resetting the GPUs. With
 dnl build-aux/starpu-patches it resets only those that nobody uses, and its headers say so.
@@ -80,6 +81,6 @@ AC_DEFINE_UNQUOTED([STARPU_RESETS_GPUS], [$resets_gpus], [1 if StarPU resets GPU
 AC_CONFIG_FILES([Makefile packaging/starmg.pc])
 AC_OUTPUT
 
-AS_IF([test "$with_cuda" = yes], [AC_MSG_NOTICE([CUDA kernels for: $with_cuda_arch])],
+AS_IF([test "$with_cuda" = yes], [AC_MSG_NOTICE([CUDA kernels for: $with_cuda_arch; NCCL: $with_nccl])],
     [AC_MSG_NOTICE([CPU kernels only: $cuda_obstacle])])
 AS_IF([test "$have_check" = no], [AC_MSG_NOTICE([Check is missing; only "make check" needs it])])

@@ -7,7 +7,7 @@ lint_folders = include core cpu cuda runtime codelets graphs src tests examples
 lint_files = $(patsubst $(srcdir)/%,%,$(wildcard \
 	$(foreach folder,$(lint_folders),$(srcdir)/$(folder)/$(1) $(srcdir)/$(folder)/*/$(1) \
 		$(srcdir)/$(folder)/*/*/$(1))))
-lint_scripts = bootstrap .ci/run bench/table build-aux/build-starpu build-aux/cuda-dir \
+lint_scripts = bootstrap .ci/run bench/project bench/table build-aux/build-starpu build-aux/cuda-dir \
 	build-aux/fetch-starpu build-aux/install-packages build-aux/mpi-flags build-aux/starpu-has-mpi \
 	src/trace/starmg-trace.in $(call lint_files,*.sh)
 

@@ -2,26 +2,67 @@
 
 #include "codelets/codelet.h"
 
+/* Traces and statistics tell a task that communicates by its name. */
+static enum stage stage_of(const struct chain *chain)
+{
+    if (chain->transfer == STAGE_COUNT)
+        return chain->work == STAGE_COUNT ? chain->first->stage : chain->work;
+    return chain->transfer == STAGE_ALL_REDUCE ? STAGE_ALL_REDUCE
+           : chain->work == STAGE_HOP          ? STAGE_HOP_EXCHANGE
+           : chain->work == STAGE_FUSED        ? STAGE_FUSED_EXCHANGE
+                                               : STAGE_EXCHANGE;
+}
+
 static void submit_chain(struct held_back *held_back)
 {
     struct chain *chain = (struct chain *)held_back;
-    if (chain->first)
+    if (chain->first) {
+        chain->task.stage = stage_of(chain);
         codelet_submit(&chain->task, chain->first);
+    }
     chain->first = NULL;
+    chain->work = chain->transfer = STAGE_COUNT;
 }
 
 void chain_open(struct chain *chain, const struct field *model)
 {
     struct runtime *rt = model->rt;
-    *chain = (struct chain){.held_back = {submit_chain}, .task.rt = rt};
-    if (rt->ranks == 1 && model->tiles == 1 && !runtime_may_evict(rt))
+    const bool is_of_use = model->layout.divided ? transport_runs_in_tasks(rt) : model->tiles == 1;
+    chain->task.rt = rt;
+    if (is_of_use && !rt->held_back && !runtime_may_evict(rt)) {
+        *chain = (struct chain){
+            {submit_chain}, .task.rt = rt, .work = STAGE_COUNT, .transfer = STAGE_COUNT};
         rt->held_back = &chain->held_back;
+    }
 }
 
 void chain_close(struct chain *chain)
 {
+    struct runtime *rt = chain->task.rt;
+    if (rt->held_back != &chain->held_back)
+        return;
     submit_chain(&chain->held_back);
-    chain->task.rt->held_back = NULL;
+    rt->held_back = NULL;
+}
+
+/* Where the chain notes a stage: NULL for those that only serve the others. */
+static enum stage *kind_of(struct chain *chain, enum stage stage)
+{
+    if (stage == STAGE_EXCHANGE || stage == STAGE_ALL_REDUCE)
+        return &chain->transfer;
+    return stage == STAGE_PACK || stage == STAGE_TOTAL || stage == STAGE_ZERO ? NULL : &chain->work;
+}
+
+static bool has_room(const struct task *joint, const struct task *task)
+{
+    int buffers = joint->buffers;
+    for (int i = 0; i < task->buffers; i++) {
+        int k = 0;
+        while (k < joint->buffers && joint->buffer[k].handle != task->buffer[i].handle)
+            k++;
+        buffers += k == joint->buffers;
+    }
+    return buffers <= MAX_BINDINGS;
 }
 
 /* Adds a buffer to the chain's task, and returns its number there. If the chain's first use of a
@@ -43,8 +84,12 @@ bool chain_take(const struct task *task, struct kernel_call *call)
     struct chain *chain = (struct chain *)task->rt->held_back;
     if (!chain)
         return false;
-    if (task->stage != chain->task.stage || chain->task.buffers + task->buffers > MAX_BINDINGS)
+    enum stage *kind = kind_of(chain, task->stage);
+    if (chain->first &&
+        ((kind && *kind != STAGE_COUNT && *kind != task->stage) || !has_room(&chain->task, task)))
         submit_chain(&chain->held_back);
+    if (kind)
+        *kind = task->stage;
     if (!chain->first) {
         chain->task = *task;
         chain->first = chain->last = call;
@@ -53,6 +98,7 @@ bool chain_take(const struct task *task, struct kernel_call *call)
     for (int i = 0; i < call->bindings.count; i++)
         call->bindings.at[i].buffer =
             join_buffer(&chain->task, task->buffer[call->bindings.at[i].buffer]);
+    chain->task.gpu_worker = max_int(chain->task.gpu_worker, task->gpu_worker);
     chain->first->bytes += call->bytes;
     chain->first->flops += call->flops;
     if (task->rt->uses_history)

@@ -1,8 +1,15 @@
-/* A chain: successive tasks of one stage, submitted as a single task.
+/* A chain: successive tasks, submitted as a single task.
  *
  * StarPU starts a task only once the one that it depends on has ended, which idles a GPU for longer
  * than a coarse hop takes. On a field of one tile there is no other work to fill that gap, and the
- * scheduler has no choice that a chain would take from it. */
+ * scheduler has no choice that a chain would take from it.
+ *
+ * A chain holds tasks of one stage. With a transport that runs in tasks it also holds the packing
+ * and communication around them, so a whole smoother is one task on several ranks too. Its hops
+ * then overlap their exchanges by their roles:
+ *
+ *     side stream        pack -> exchange -> exterior
+ *     worker's stream    interior --------------------> next hop */
 #ifndef CODELETS_CHAIN_H
 #define CODELETS_CHAIN_H
 
@@ -12,10 +19,11 @@ struct chain {
     struct held_back held_back;
     struct task task; /* with the buffers of all its kernel calls */
     struct kernel_call *first, *last;
+    enum stage work, transfer; /* its one stage of each kind, or STAGE_COUNT */
 };
 
-/* Between these two, tasks are chained if `model` is one tile on one rank. Nothing there may read
- * a handle from the host. */
+/* Between these two, tasks on fields like `model` are chained where that is of use. Nothing there
+ * may read a handle from the host. An inner pair has no effect. */
 void chain_open(struct chain *chain, const struct field *model);
 void chain_close(struct chain *chain);
 

@@ -16,7 +16,7 @@ static const size_t kernel_offsets[STAGE_COUNT] = {STAGES(KERNEL_OFFSET)};
 static void count_task(const struct kernel_call *call, enum device device)
 {
     struct counters *counters = &call->rt->counters;
-    counters->tasks[call->stage][device]++;
+    counters->tasks[call->task_stage][device]++;
     const uint_least64_t used = starpu_memory_get_used(starpu_worker_get_local_memory_node());
     uint_least64_t peak = counters->peak_bytes;
     while (used > peak && !atomic_compare_exchange_weak(&counters->peak_bytes, &peak, used))
@@ -35,17 +35,46 @@ static void run_kernel(const struct kernel_table *table, struct kernel_call *cal
         *(int *)((char *)call->args + call->worker) = starpu_worker_get_id();
     kernel_function *const *kernel =
         (kernel_function *const *)((const char *)table + kernel_offsets[call->stage]);
-    (*kernel)(call->args, stream);
+    (call->function ? call->function : *kernel)(call->args, stream);
 }
 
-/* Runs a task's kernel calls in order. StarPU frees the first, and this frees the others. */
+/* Whether a call begins an exchange that some interior work can hide. */
+static bool begins_overlap(const struct kernel_call *call)
+{
+    if (call->role != SENDS || !call->rt->gpu_transport)
+        return false;
+    while (call && call->role == SENDS)
+        call = call->next;
+    while (call && call->role == EXTERIOR)
+        call = call->next;
+    return call && call->role == INTERIOR;
+}
+
+static bool ends_overlap(const struct kernel_call *call)
+{
+    return call->role != SENDS &&
+           (!call->next || call->next->role == SENDS || call->next->role == NO_ROLE);
+}
+
+/* Runs a task's kernel calls in order. During an overlap only the interior stays on the worker's
+ * stream. StarPU frees the first call, and this frees the others. */
 static void run_kernels(const struct kernel_table *const *tables, struct kernel_call *first,
                         void *buffers[], void *stream)
 {
-    run_kernel(tables[first->variant], first, buffers, stream);
-    for (struct kernel_call *call; (call = first->next); free(call)) {
-        run_kernel(tables[call->variant], call, buffers, stream);
-        first->next = call->next;
+    struct runtime *rt = first->rt;
+    void *side = NULL;
+    for (struct kernel_call *call = first, *next; call; call = next) {
+        if (!side && stream && begins_overlap(call))
+            side = rt->gpu_transport->fork(rt, stream);
+        run_kernel(tables[call->variant], call, buffers,
+                   side && call->role != INTERIOR ? side : stream);
+        if (side && ends_overlap(call)) {
+            rt->gpu_transport->join(rt, stream);
+            side = NULL;
+        }
+        next = call->next;
+        if (call != first)
+            free(call);
     }
 }
 
@@ -200,6 +229,7 @@ static void run_on_this_thread(const struct task *task, struct kernel_call *call
 
 void codelet_submit(struct task *task, struct kernel_call *call)
 {
+    call->task_stage = task->stage;
     for (int i = 0; i < task->buffers && task->rt->poisons; i++)
         call->poisoned |= (uint32_t)(task->buffer[i].mode == STARPU_W) << i;
     for (int i = 0; i < task->buffers; i++)

@@ -3,12 +3,26 @@
 #include "codelets/submit.h"
 
 void insert_retile(struct runtime *rt, struct retile_args box, starpu_data_handle_t in,
-                   starpu_data_handle_t out)
+                   starpu_data_handle_t out, bool is_first)
 {
     struct task task = TASK(rt, STAGE_RETILE, DOUBLE, box);
     task_bind(&task, &box.in, in, STARPU_R);
-    task_bind(&task, &box.out, out, index_of(box.to.offset, box.to.within) ? STARPU_RW : STARPU_W);
+    task_bind(&task, &box.out, out, is_first ? STARPU_W : STARPU_RW);
     task.bytes = 2.0 * (double)volume(box.extent) * (double)box.record_bytes;
+    task_submit(&task, 0);
+}
+
+void insert_cut(const struct field *in, struct point block, int reach, const struct field *out,
+                int t)
+{
+    struct cut_args args = {.box = field_box(in, t),
+                            .block = block,
+                            .links = in->shape.parts,
+                            .reach = reach,
+                            .link_bytes = field_record(in) / in->shape.parts};
+    struct task task = TASK(in->rt, STAGE_CUT, DOUBLE, args);
+    task_read(&task, &args.in, in, t);
+    task_write(&task, &args.out, out, t);
     task_submit(&task, 0);
 }
 

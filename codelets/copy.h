@@ -5,10 +5,13 @@
 
 #include "codelets/task.h"
 
-/* Copies a box of sites. The box at the origin of `out` must be inserted first, since its task
- * writes the buffer and the later ones update it. */
+/* Copies a box of sites. The first task on `out` writes it, and the later ones update it. */
 void insert_retile(struct runtime *rt, struct retile_args box, starpu_data_handle_t in,
-                   starpu_data_handle_t out);
+                   starpu_data_handle_t out, bool is_first);
+
+/* Copies a tile of links of that reach, without those that join two blocks. */
+void insert_cut(const struct field *in, struct point block, int reach, const struct field *out,
+                int t);
 
 /* Copies the sites of one parity out of a tile of `whole` if its mode is STARPU_R, or else in: the
  * other sites are then kept with STARPU_RW, and undefined with STARPU_W. */

@@ -70,6 +70,7 @@ static void submit_hop(const struct hop_call *call, struct overlap overlap, doub
     if (overlap.exterior)
         task_attach(&task, &args.out, field_tile(call->out, t), STARPU_RW);
     task.urgent = overlap.exterior;
+    task.role = role_with(call->in, overlap, t);
     task.bytes *= share;
     task_submit(&task, share * hop_flops(call, t));
 }

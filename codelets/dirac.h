@@ -21,6 +21,7 @@ struct dirac {
     bool symmetric;
     double inner_twist;
     bool inverse_on_the_fly;
+    unsigned closed_axes; /* a bit for each along which every link between two ranks is zero */
 
     /* Made when first needed. */
     struct halo link_halo[REACHES]; /* backward faces */

@@ -6,8 +6,10 @@
 
 struct kernel_call {
     struct runtime *rt;
-    enum stage stage;
+    enum stage stage, task_stage; /* its own; and in the first call, that of the whole task */
     enum precision variant;
+    kernel_function *function;
+    enum role role;
     double bytes, flops; /* in the first call, the totals of all */
     uint32_t footprint;  /* likewise; see codelets/models.h */
     struct bindings bindings;

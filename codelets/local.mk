@@ -8,6 +8,7 @@ libstarmg_la_SOURCES += \
 	codelets/kernel_call.h codelets/algebra.c codelets/algebra.h codelets/models.c \
 	codelets/models.h codelets/pack.c codelets/pack.h codelets/pass.c codelets/pass.h \
 	codelets/reduce.c codelets/reduce.h codelets/reverse.c codelets/reverse.h \
-	codelets/stages.h codelets/tails.c codelets/tails.h codelets/submit.c codelets/submit.h codelets/task.c codelets/task.h \
+	codelets/stages.h codelets/tails.c codelets/tails.h codelets/communicate.c codelets/communicate.h \
+	codelets/submit.c codelets/submit.h codelets/task.c codelets/task.h \
 	codelets/transfer.c codelets/transfer.h codelets/uv.c codelets/uv.h codelets/columns.c \
 	codelets/columns.h codelets/vuv.c codelets/vuv.h

@@ -13,7 +13,7 @@ double model_microseconds(struct starpu_task *task, struct starpu_perfmodel_arch
     const struct kernel_call *call = task->cl_arg;
     const enum device device =
         arch->devices[0].type == STARPU_CUDA_WORKER ? CUDA_DEVICE : CPU_DEVICE;
-    return overhead[device] + 1e-3 * fmax(task->flops / gflops[call->stage][device],
+    return overhead[device] + 1e-3 * fmax(task->flops / gflops[call->task_stage][device],
                                           call->bytes / gbytes_per_second[device]);
 }
 

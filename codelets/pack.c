@@ -24,6 +24,7 @@ void insert_pack(struct pack_args args, const struct field *field, const struct 
 {
     struct task task = TASK(field->rt, STAGE_PACK, field->precision, args);
     task.urgent = true;
+    task.role = SENDS;
     args.shape = field->shape;
     args.record_bytes = field_record(field);
     double slots = 0;

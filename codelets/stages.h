@@ -2,7 +2,8 @@
  * CUDA. Those of coarsening come first, and each of them has a file of its name in this folder.
  *
  * A row gives the stage, its name, its kernel in core/kernel_table.h, and the Gflop/s that this
- * reaches on one core and on one GPU, for the default model in models.h. */
+ * reaches on one core and on one GPU, for the default model in models.h. The last four have no
+ * kernel: two call a transport that runs in tasks, and two are chains that hold such a call. */
 #ifndef CODELETS_STAGES_H
 #define CODELETS_STAGES_H
 
@@ -55,7 +56,12 @@
     row(HERMITIAN,      "hermitian",      hermitian,       2,  1000)      \
     row(BOUNDARY,       "boundary",       boundary,        2,  1000)      \
     row(REWEIGH,        "reweigh",        reweigh,         2,  1000)      \
-    row(CLOVER_INVERSE, "clover_inverse", clover_inverse,  3,  2000)
+    row(CLOVER_INVERSE, "clover_inverse", clover_inverse,  3,  2000)      \
+    row(CUT,            "cut",            cut,            10,  3000)      \
+    row(EXCHANGE,       "exchange",       none,           10,  3000)      \
+    row(ALL_REDUCE,     "all_reduce",     none,           10, 10000)      \
+    row(HOP_EXCHANGE,   "hop_exchange",   none,           15,  5000)      \
+    row(FUSED_EXCHANGE, "fused_exchange", none,           50, 40000)
 // clang-format on
 
 #define STAGE_ENUMERATOR(id, name, kernel, core_gflops, gpu_gflops) STAGE_##id,

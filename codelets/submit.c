@@ -15,6 +15,8 @@ static void submit_call(struct task *task, double flops)
         .rt = rt,
         .stage = task->stage,
         .variant = task->variant,
+        .function = task->function,
+        .role = task->role,
         .bytes = task->bytes,
         .flops = flops,
         .footprint = rt->uses_history ? footprint_of(task, flops) : 0,

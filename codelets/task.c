@@ -100,6 +100,17 @@ unsigned projected_faces(const struct halo *halo, int t)
     return faces;
 }
 
+/* Faces that are packed for this rank's own tiles are late too, so with those there is no interior.
+ */
+enum role role_with(const struct halo *halo, struct overlap overlap, int t)
+{
+    const struct field *field = &halo->field;
+    if (!field->layout.divided || halo->gathered)
+        return NO_ROLE;
+    const bool packs_local_faces = field->tiles > 1 && !field->rt->shared_memory;
+    return packs_local_faces || remote_faces(halo, t) & faces_read(overlap) ? EXTERIOR : INTERIOR;
+}
+
 void task_read_padded(struct task *task, struct padded_links *around, const struct field *links,
                       int t)
 {

@@ -8,6 +8,7 @@
 
 #include "codelets/stages.h"
 #include "core/args.h"
+#include "core/kernel_table.h"
 #include "runtime/faces.h"
 #include "runtime/tally.h"
 
@@ -19,6 +20,14 @@ struct bindings {
         uint16_t member, buffer; /* the offset of a pointer in the arguments, and its buffer */
         size_t offset;           /* in that buffer */
     } at[MAX_BINDINGS];
+};
+
+/* A task's part in work that overlaps an exchange: see codelets/chain.h. */
+enum role {
+    NO_ROLE,
+    SENDS,    /* it packs or exchanges the faces */
+    INTERIOR, /* it needs none of them */
+    EXTERIOR
 };
 
 struct task {
@@ -33,9 +42,11 @@ struct task {
     starpu_data_handle_t workspace;
     const int *worker; /* optional: a member of the arguments, for the number of the worker */
     int gpu_worker;    /* 1 + the id of the only worker that may run it, or zero for any */
-    uint32_t shapes;   /* a hash of its tiles' shapes, for history-based models */
-    bool urgent;       /* other ranks or tiles wait for it */
-    double bytes;      /* that it must move: each bound buffer counts once, and twice if updated */
+    kernel_function *function; /* optional: in place of the kernel of its stage */
+    enum role role;
+    uint32_t shapes; /* a hash of its tiles' shapes, for history-based models */
+    bool urgent;     /* other ranks or tiles wait for it */
+    double bytes;    /* that it must move: each bound buffer counts once, and twice if updated */
 };
 
 #define TASK(runtime, which, precision, arguments)                                                 \
@@ -74,6 +85,9 @@ void task_read_halo(struct task *task, struct neighbourhood *around, const struc
 /* The faces of tile t that come from other ranks, and those that are projected. */
 unsigned remote_faces(const struct halo *halo, int t);
 unsigned projected_faces(const struct halo *halo, int t);
+
+/* The role of a task on tile t that does this part of the work. */
+enum role role_with(const struct halo *halo, struct overlap overlap, int t);
 
 /* The faces that a task with this part of the work reads. */
 static inline unsigned faces_read(struct overlap overlap)

@@ -73,6 +73,12 @@ SHARED_FN struct point point_all(int value)
     return p;
 }
 
+SHARED_FN struct point point_from(const int x[AXES])
+{
+    struct point p = {{x[0], x[1], x[2], x[3]}};
+    return p;
+}
+
 SHARED_FN struct point point_add(struct point a, struct point b)
 {
     for (int mu = 0; mu < AXES; mu++)

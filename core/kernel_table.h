@@ -28,7 +28,7 @@
     item(zero) item(retile) item(start) item(heatbath) item(plaquette) item(clover)                \
         item(hermitian) item(smear) item(unitarise) item(phases) item(checkerboard) item(total)    \
             item(reweigh) item(regroup) item(peaks) item(heavy_quark) item(mask) item(survey)      \
-                item(boundary)
+                item(boundary) item(cut)
 
 /* `stream` is a cudaStream_t, and NULL on a CPU. */
 typedef void kernel_function(const void *args, void *stream);
@@ -40,6 +40,7 @@ struct kernel_table {
     kernel_function *av, *pack, *uv, *vuv, *convert, *reverse, *reduce;
 
     kernel_function *hop, *vector, *block_dot, *block_axpy;
+    kernel_function *none; /* NULL, for stages without a kernel */
     STORAGE_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
     ARITHMETIC_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
     DOUBLE_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)

@@ -1,5 +1,6 @@
 #include "graphs/algebra.h"
 
+#include "codelets/chain.h"
 #include "codelets/columns.h"
 #include "graphs/sums.h"
 #include "runtime/pool.h"
@@ -20,15 +21,19 @@ starpu_data_handle_t algebra_submit(const struct vector_call *call)
         return NULL;
     }
     /* A solver on one GPU waits for little but tasks, so there one task does it all. */
-    if (x->rt->ranks == 1 && x->tiles == 1) {
+    if (!x->layout.divided && x->tiles == 1) {
         starpu_data_handle_t values = results_buffer(x->rt, results);
         insert_vector(call, results, NULL, values, 0);
         return values;
     }
     struct sums sums = sums_over(x, results);
+    struct chain chain;
+    chain_open(&chain, x);
     FOR_TILES(t, x)
         insert_vector(call, results, sums_next_part(&sums), NULL, t);
-    return sums_finish(&sums);
+    starpu_data_handle_t values = sums_finish(&sums);
+    chain_close(&chain);
+    return values;
 }
 
 starpu_data_handle_t algebra_submit_dots(starmg_block_op op, struct field_list x,
@@ -47,13 +52,17 @@ starpu_data_handle_t algebra_submit_dots(starmg_block_op op, struct field_list x
                                                             .columns = y.count,
                                                             .adjoint = swapped,
                                                             .hermitian = hermitian});
+    struct chain chain;
+    chain_open(&chain, x.fields);
     FOR_TILES(t, x.fields) {
         starpu_data_handle_t words = sums_next_part(&sums);
         for (int i = 0; i < call.x.count; i += BLOCK_SIDE)
             for (int j = hermitian ? i : 0; j < call.y.count; j += BLOCK_SIDE)
                 insert_block_dot(&call, i, j, words, t);
     }
-    return sums_finish(&sums);
+    starpu_data_handle_t values = sums_finish(&sums);
+    chain_close(&chain);
+    return values;
 }
 
 void algebra_block_axpy(struct field_list x, struct field_list y, double factor,

@@ -12,6 +12,7 @@
  * much. With W = A^-+ P the term of A is P^+ P = 1, so the fused graph leaves it out of both. */
 #include "graphs/coarsen.h"
 
+#include "codelets/chain.h"
 #include "codelets/convert.h"
 #include "codelets/diagonal.h"
 #include "codelets/fused.h"
@@ -85,6 +86,16 @@ static void contract_in_stages(const struct pass *pass)
     }
 }
 
+static struct pass with_vectors(struct pass pass, const struct field *left,
+                                const struct halo *right)
+{
+    pass.left = left;
+    pass.right = right;
+    pass.form.wide_left = left->shape.columns > pass.transfer->vectors;
+    pass.form.wide_right = right->field.shape.columns > pass.transfer->vectors;
+    return pass;
+}
+
 static void contract(struct pass pass, const struct field *left, const struct field *right,
                      bool staged)
 {
@@ -92,17 +103,18 @@ static void contract(struct pass pass, const struct field *left, const struct fi
         return;
     struct halo_spec faces = whole_sites(FORWARD_FACES, hops_reach(pass.form.hops));
     faces.packs_all = staged;
+    struct chain chain;
+    if (!staged)
+        chain_open(&chain, left);
     TEMPORARY_HALO struct halo halo = halo_exchange(right, faces);
-    pass.left = left;
-    pass.right = &halo;
-    pass.form.wide_left = left->shape.columns > pass.transfer->vectors;
-    pass.form.wide_right = right->shape.columns > pass.transfer->vectors;
+    pass = with_vectors(pass, left, &halo);
     if (staged) {
         contract_in_stages(&pass);
         return;
     }
     FOR_TILES(t, left)
         insert_fused(&pass, t);
+    chain_close(&chain);
 }
 
 static struct field coarse_matrices(const struct transfer *p, int count)

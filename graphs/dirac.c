@@ -1,5 +1,6 @@
 #include "graphs/dirac.h"
 
+#include "codelets/copy.h"
 #include "codelets/reduce.h"
 #include "graphs/copy.h"
 #include "graphs/halo.h"
@@ -43,6 +44,32 @@ struct dirac dirac_copy(const struct dirac *op, struct layout layout, enum preci
     const bool is_dense = dirac_traits(op)->site_term == DENSE_SITE_TERM;
     copy.site = copy_or_share(&op->site, layout, is_dense ? precision : arithmetic_of(precision));
     return copy;
+}
+
+static unsigned axes_cut_between_blocks(const struct layout *layout, struct point block)
+{
+    unsigned axes = ALL_AXES;
+    for (int mu = 0; mu < AXES; mu++)
+        for (int rank = 0; rank < layout->ranks.x[mu]; rank++)
+            if (layout_cut(layout, mu, rank * layout->tiles.x[mu]) % block.x[mu])
+                axes &= ~(1U << mu);
+    return axes;
+}
+
+struct dirac dirac_within_blocks(const struct dirac *op, struct point block)
+{
+    struct dirac cut = dirac_copy(op, dirac_layout(op), dirac_precision(op));
+    for (int reach = 0; reach < REACHES && field_exists(&op->links[reach]); reach++) {
+        struct field links = field_like(&op->links[reach], dirac_precision(op));
+        FOR_TILES(t, &links)
+            insert_cut(&op->links[reach], block, hop_reach(AXES * reach), &links, t);
+        field_move(&cut.links[reach], &links);
+    }
+    cut.closed_axes = axes_cut_between_blocks(&op->links[0].layout, block);
+    cut.is_regular = op->is_regular;
+    cut.inverse = field_share(&op->inverse);
+    cut.kd = field_share(&op->kd);
+    return cut;
 }
 
 void dirac_retile(struct dirac *op, struct layout layout)

@@ -12,6 +12,9 @@ struct field dirac_field(const struct dirac *op, int rows, int columns);
 /* The same M, with nothing derived yet. It stores its inverse, and shares the fields that fit. */
 struct dirac dirac_copy(const struct dirac *op, struct layout layout, enum precision precision);
 
+/* The same without the hops that join two blocks of the lattice. It shares A^-1 or K. */
+struct dirac dirac_within_blocks(const struct dirac *op, struct point block);
+
 /* Moves all of the operator's fields to another layout, or after a failure none. */
 void dirac_retile(struct dirac *op, struct layout layout);
 

@@ -78,10 +78,16 @@ double dirac_face_share(const struct dirac *op)
         const int tile = max_int(layout_least_extent(&layout, mu, layout.tiles.x[mu]), 1);
         if (tile < depth || (layout.tiles.x[mu] > 1 && !dirac_runtime(op)->shared_memory))
             share += 2.0 * depth / tile;
-        if (layout.ranks.x[mu] > 1)
+        if (layout_is_divided(&layout, mu))
             share += 4.0 * depth / max_int(layout_least_extent(&layout, mu, 1), 1);
     }
     return share;
+}
+
+/* Links have faces on one side. */
+static double link_halo_bytes(const struct dirac *op)
+{
+    return dirac_face_share(op) / 2 * link_bytes(op);
 }
 
 /* The sites of a field with margins around its tiles, over those without. */
@@ -89,7 +95,7 @@ static double padded_share(const struct layout *layout, int depth)
 {
     double share = 1;
     for (int mu = 0; mu < AXES; mu++)
-        if (layout->ranks.x[mu] * layout->tiles.x[mu] > 1)
+        if (layout_is_divided(layout, mu) || layout->tiles.x[mu] > 1)
             share *=
                 1 + 2.0 * depth / max_int(layout_least_extent(layout, mu, layout->tiles.x[mu]), 1);
     return share;
@@ -104,8 +110,8 @@ struct usage dirac_creation_usage(const struct dirac *op)
     const struct layout layout = dirac_layout(op);
     const bool smears = link_fields(op) > 1;
     const double thin = field_bytes(op, DOUBLE, LINKS_SHAPE), held = thin + dirac_bytes(op);
-    const double padded = padded_share(&layout, smears ? SMEARING_REACH : PLAQUETTE_REACH) *
-                          (volume(layout.ranks) > 1 ? 5 : 1);
+    const double padded =
+        padded_share(&layout, smears ? SMEARING_REACH : PLAQUETTE_REACH) * (layout.divided ? 5 : 1);
     return (struct usage){held, held + thin * (smears ? 2 + padded : op->site.rt ? padded : 1)};
 }
 
@@ -118,7 +124,7 @@ double dense_workspace_bytes(const struct dirac *op, size_t bytes, double proble
 struct usage dirac_ready_usage(const struct dirac *op, bool with_kd)
 {
     const int rows = dirac_rows(op);
-    const double halos = dirac_face_share(op) * link_bytes(op);
+    const double halos = link_halo_bytes(op);
     if (with_kd)
         return (struct usage){.held = halos + matrix_bytes(op, rows, CUBE_ROWS)};
     if (!is_dense(op))
@@ -132,6 +138,16 @@ struct usage dirac_ready_usage(const struct dirac *op, bool with_kd)
     return (struct usage){
         held, held + inverse * (is_fixed_point(dirac_precision(op)) ? 1 + 2 * AXES : 1) +
                   dense_workspace_bytes(op, invert_workspace_bytes(rows), sites_of(op))};
+}
+
+/* It has links and halos of its own, and Yhat where that is needed. */
+struct usage dirac_within_blocks_usage(const struct dirac *op)
+{
+    const double links = link_bytes(op), halos = link_halo_bytes(op);
+    const struct usage ready =
+        is_dense(op) ? dirac_ready_usage(op, false) : (struct usage){halos, halos};
+    const double shared = is_dense(op) ? matrix_bytes(op, dirac_rows(op), dirac_rows(op)) : 0;
+    return (struct usage){links + ready.held - shared, links + ready.peak - shared};
 }
 
 /* Where A^-1 or K mixes chiralities, W has twice the columns of V, and is made in the arithmetic

@@ -38,6 +38,9 @@ struct usage dirac_creation_usage(const struct dirac *op);
 /* Making K, or A^-1 and what else scaled hops need; and the halos of the links. */
 struct usage dirac_ready_usage(const struct dirac *op, bool with_kd);
 
+/* Making the operator within blocks, and readying that. */
+struct usage dirac_within_blocks_usage(const struct dirac *op);
+
 /* An even-odd or Kahler-Dirac coarsening, which leaves `coarse`. The transfer needs no vectors. */
 struct usage coarsening_usage(const struct dirac *op, const struct transfer *p,
                               const struct dirac *coarse);

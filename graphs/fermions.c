@@ -1,7 +1,7 @@
 #include "graphs/fermions.h"
 
 #include "codelets/gauge.h"
-#include "graphs/gather.h"
+#include "graphs/margins.h"
 
 struct field links_with_factors(const struct field *links, struct link_factors factors, int reach)
 {
@@ -20,7 +20,7 @@ static struct field packed_clover_like(const struct field *model)
 struct field clover_from_links(const struct field *thin, double kappa, double csw_space,
                                double csw_time, const struct final_links *beyond)
 {
-    TEMPORARY struct field padded = gather_padded(thin, PLAQUETTE_REACH);
+    TEMPORARY struct field padded = with_margins(thin, PLAQUETTE_REACH);
     const struct field packed = packed_clover_like(thin);
     FOR_TILES(t, &padded)
         insert_clover(&padded, kappa * csw_space / 8, kappa * csw_time / 8, beyond, &packed, t);
@@ -60,7 +60,7 @@ struct field clover_of_boundary(const struct field *links, struct boundary_terms
 static void smear(const struct field *thin, struct path_weights weights, struct field *fat,
                   struct field *naik)
 {
-    TEMPORARY struct field padded = gather_padded(thin, SMEARING_REACH);
+    TEMPORARY struct field padded = with_margins(thin, SMEARING_REACH);
     *fat = field_like(thin, DOUBLE);
     if (naik)
         *naik = field_like(thin, DOUBLE);

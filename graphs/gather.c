@@ -4,6 +4,9 @@
  * which is all that matches a send with its receive. */
 #include "graphs/gather.h"
 
+#include "codelets/chain.h"
+#include "codelets/columns.h"
+#include "codelets/communicate.h"
 #include "codelets/copy.h"
 #include "runtime/messages.h"
 #include "runtime/pool.h"
@@ -15,11 +18,13 @@ struct gather {
     const struct halo *halo;     /* what lies beyond its tiles' faces of this number */
     int face, depth;
     bool sending;
+    bool replicates; /* every rank wants all of a divided field */
 };
 
 struct block {
     struct point source, target; /* tiles, numbered along each axis */
     struct retile_args box;
+    unsigned wraps; /* a bit for each axis along which it comes from the other end of the lattice */
 };
 
 struct span {
@@ -37,6 +42,11 @@ static struct span window_along(const struct gather *g, int mu, int tile)
         return (struct span){first, end};
     return g->face / AXES == FORWARD ? (struct span){end, end + g->depth}
                                      : (struct span){first - g->depth, first};
+}
+
+static bool has_messages(const struct gather *g)
+{
+    return g->from->layout.divided && g->layout->divided;
 }
 
 static int owner_of(const struct layout *layout, struct point tile)
@@ -62,6 +72,12 @@ static starpu_data_handle_t target_of(const struct gather *g, const struct block
     return g->to ? field_tile(g->to, t) : halo_beyond(g->halo, t, g->face)->buffer;
 }
 
+/* Blocks are visited in the order of their target's sites. */
+static bool is_first(const struct gather *g, const struct block *block)
+{
+    return !g->replicates && index_of(block->box.to.offset, block->box.to.within) == 0;
+}
+
 static size_t block_bytes(const struct block *block)
 {
     return (size_t)volume(block->box.extent) * block->box.record_bytes;
@@ -71,7 +87,7 @@ static void send_block(const struct gather *g, struct block block, int rank)
 {
     starpu_data_handle_t message = pool_take_message(g->from->rt, block_bytes(&block));
     block.box.to = (struct placement){.within = block.box.extent};
-    insert_retile(g->from->rt, block.box, source_of(g, &block), message);
+    insert_retile(g->from->rt, block.box, source_of(g, &block), message, true);
     messages_send(g->from->rt, message, rank);
     pool_give_back(g->from->rt, message);
 }
@@ -85,7 +101,7 @@ static void receive_block(const struct gather *g, struct block block, int rank)
     starpu_data_handle_t message = pool_take_message(g->from->rt, block_bytes(&block));
     messages_receive(g->from->rt, message, rank);
     block.box.from = (struct placement){.within = block.box.extent};
-    insert_retile(g->from->rt, block.box, message, target_of(g, &block));
+    insert_retile(g->from->rt, block.box, message, target_of(g, &block), is_first(g, &block));
     pool_give_back(g->from->rt, message);
 }
 
@@ -107,14 +123,16 @@ static void exchange_block(const struct gather *g, struct block block, int rank)
     exchange_block(g, rest, rank);
 }
 
+/* With self-exchange, what wraps around a divided axis is a message even within one rank. */
 static void move_block(const struct gather *g, struct block block)
 {
     const int source = owner_of(&g->from->layout, block.source);
     const int target = owner_of(g->layout, block.target);
-    if (source != target)
+    if (has_messages(g) && (source != target || block.wraps & g->layout->divided))
         exchange_block(g, block, g->sending ? target : source);
-    else if (!g->sending)
-        insert_retile(g->from->rt, block.box, source_of(g, &block), target_of(g, &block));
+    else if (!g->sending && (!g->replicates || source == g->from->rt->rank))
+        insert_retile(g->from->rt, block.box, source_of(g, &block), target_of(g, &block),
+                      is_first(g, &block));
 }
 
 /* Completes a block, whose higher axes are set, in every way that concerns this rank. */
@@ -125,7 +143,8 @@ static void visit_blocks(const struct gather *g, struct block block, int mu)
         return;
     }
     const struct layout *from = &g->from->layout;
-    const int tiles = g->layout->tiles.x[mu], place = from->place.x[mu], length = from->dims.x[mu];
+    const int tiles = g->layout->tiles.x[mu], place = g->layout->place.x[mu],
+              length = from->dims.x[mu];
     const struct span targets = g->sending ? (struct span){0, from->ranks.x[mu] * tiles}
                                            : (struct span){place * tiles, (place + 1) * tiles};
     for (int target = targets.first; target < targets.end; target++) {
@@ -134,6 +153,7 @@ static void visit_blocks(const struct gather *g, struct block block, int mu)
             const int site = (x % length + length) % length;
             const int source = layout_tile_at(from, mu, site);
             const int first = layout_cut(from, mu, source), end = layout_cut(from, mu, source + 1);
+            block.wraps = (block.wraps & ~(1U << mu)) | (unsigned)(site != x) << mu;
             block.source.x[mu] = source;
             block.target.x[mu] = target;
             block.box.extent.x[mu] = min_int(window.end - x, end - site);
@@ -153,17 +173,33 @@ static void run_gather(struct gather g)
         return;
     const struct block block = {.box.record_bytes = field_record(g.from)};
     g.sending = true;
-    if (g.from->rt->ranks > 1)
+    if (has_messages(&g))
         visit_blocks(&g, block, AXES - 1);
     g.sending = false;
     visit_blocks(&g, block, AXES - 1);
 }
 
+/* To replicate a field, each rank copies its own sites into zeros. Their sum as integers is then
+ * the whole field, bit for bit. */
 void gather_field(const struct field *from, const struct field *to)
 {
-    messages_begin_exchange(from->rt);
-    pool_next_round(from->rt);
-    run_gather((struct gather){.from = from, .layout = &to->layout, .to = to});
+    struct runtime *rt = from->rt;
+    const bool replicates = from->layout.divided && !to->layout.divided;
+    messages_begin_exchange(rt);
+    pool_next_round(rt);
+    struct chain chain;
+    if (replicates) {
+        chain_open(&chain, from);
+        FOR_TILES(t, to)
+            insert_zero(to, t);
+    }
+    run_gather(
+        (struct gather){.from = from, .layout = &to->layout, .to = to, .replicates = replicates});
+    if (replicates) {
+        FOR_TILES(t, to)
+            insert_all_reduce(rt, field_tile(to, t), false);
+        chain_close(&chain);
+    }
 }
 
 void gather_faces(const struct halo *halo, int face, int depth)
@@ -173,17 +209,4 @@ void gather_faces(const struct halo *halo, int face, int depth)
                                .halo = halo,
                                .face = face,
                                .depth = depth});
-}
-
-struct field gather_padded(const struct field *field, int depth)
-{
-    const struct point tiles = point_multiply(field->layout.ranks, field->layout.tiles);
-    if (volume(tiles) <= 1)
-        return field_view(field);
-    struct point margin;
-    for (int mu = 0; mu < AXES; mu++)
-        margin.x[mu] = tiles.x[mu] > 1 ? depth : 0;
-    const struct field padded = field_with_margin(field, margin);
-    gather_field(field, &padded);
-    return padded;
 }

@@ -11,7 +11,4 @@ void gather_field(const struct field *from, const struct field *to);
  */
 void gather_faces(const struct halo *halo, int face, int depth);
 
-/* The field with margins of `depth` along each axis that is cut; a view of it if none is. */
-struct field gather_padded(const struct field *field, int depth);
-
 #endif

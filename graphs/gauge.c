@@ -2,7 +2,7 @@
 
 #include "codelets/gauge.h"
 #include "graphs/copy.h"
-#include "graphs/gather.h"
+#include "graphs/margins.h"
 #include "graphs/sums.h"
 #include "graphs/survey.h"
 
@@ -19,7 +19,7 @@ static void update_every_link(const struct field *links, struct heatbath_args up
 {
     for (update.mu = 0; update.mu < AXES; update.mu++) {
         for (update.colour = 0; update.colour < update.colours; update.colour++) {
-            TEMPORARY struct field padded = gather_padded(links, PLAQUETTE_REACH);
+            TEMPORARY struct field padded = with_margins(links, PLAQUETTE_REACH);
             FOR_TILES(t, links)
                 insert_heatbath(update, &padded, links, t);
         }
@@ -51,7 +51,7 @@ struct field gauge_generate(struct runtime *rt, struct point dims, double beta, 
 starmg_gauge_info gauge_measure(const struct field *links)
 {
     TEMPORARY struct field in_double = copy_or_view(links, links->layout, DOUBLE);
-    TEMPORARY struct field padded = gather_padded(&in_double, PLAQUETTE_REACH);
+    TEMPORARY struct field padded = with_margins(&in_double, PLAQUETTE_REACH);
     struct sums total = real_sums_over(&padded, GAUGE_SUMS);
     FOR_TILES(t, &padded)
         insert_plaquette(&padded, sums_next_zeros(&total), t);

@@ -3,9 +3,11 @@
  * where tiles are thinner than a face must that be gathered from several. */
 #include "graphs/halo.h"
 
+#include "codelets/communicate.h"
 #include "codelets/pack.h"
 #include "graphs/gather.h"
 #include "graphs/parity.h"
+#include "runtime/messages.h"
 #include "runtime/pool.h"
 
 /* ---- Geometry ---- */
@@ -62,10 +64,11 @@ double halo_largest_face_bytes(const struct halo *halo, int mu)
 /* The same on every rank. */
 static bool must_be_gathered(const struct halo *halo, const struct layout *lattice, int mu)
 {
+    const int thinnest =
+        max_int(layout_least_extent(lattice, mu, lattice->tiles.x[mu]), lattice->unit.x[mu]);
     return !halo->spec.is_for_host &&
-           (layout_least_extent(lattice, mu, lattice->tiles.x[mu]) < halo->spec.depth ||
-            (layout_is_divided(lattice, mu) &&
-             halo_largest_face_bytes(halo, mu) > MAX_MESSAGE_BYTES));
+           (thinnest < halo->spec.depth || (layout_is_divided(lattice, mu) &&
+                                            halo_largest_face_bytes(halo, mu) > MAX_MESSAGE_BYTES));
 }
 
 /* ---- Buffers ---- */
@@ -79,6 +82,15 @@ static bool is_wanted(const struct halo *halo, int f)
 static bool is_packed(const struct halo *halo, int f)
 {
     return is_wanted(halo, f) && !(halo->gathered >> f & 1);
+}
+
+static unsigned faces_to_gather(const struct halo *halo)
+{
+    const struct layout lattice = halo_lattice(halo, 0, false);
+    unsigned faces = 0;
+    for (int f = 0; f < FACES; f++)
+        faces |= (unsigned)(is_wanted(halo, f) && must_be_gathered(halo, &lattice, f % AXES)) << f;
+    return faces;
 }
 
 /* A face between ranks has a buffer on either side. */
@@ -130,7 +142,7 @@ static void lay_out_message(struct halo *halo, int f, bool arrived)
         const size_t bytes = region_bytes(halo, halo_region(halo, &lattice, f, t));
         if (bytes && message->buffer) {
             struct face *face = arrived ? &halo->tile[t].arrived[f] : &halo->tile[t].packed[f];
-            *face = face_in(halo, message->buffer, message->bytes);
+            *face = face_in(halo, message->buffer, message->offset + message->bytes);
             face->is_remote = true;
         }
         message->bytes += bytes;
@@ -156,8 +168,7 @@ static bool is_sent(const struct halo *halo, const struct layout *lattice, int f
 static void place_faces(struct halo *halo, const struct layout *lattice)
 {
     lay_out_messages(halo);
-    messages_take_buffers(halo->field.rt, halo->exchange.sent);
-    messages_take_buffers(halo->field.rt, halo->exchange.received);
+    halo_take_messages(halo);
     lay_out_messages(halo);
     for (int f = 0; f < FACES; f++)
         for (int t = 0; t < halo->field.tiles && is_packed(halo, f); t++)
@@ -167,13 +178,15 @@ static void place_faces(struct halo *halo, const struct layout *lattice)
 
 struct halo halo_create(const struct field *model, struct halo_spec spec)
 {
-    struct halo halo = {.field = field_view(model), .spec = spec};
+    struct halo halo = {.field = field_view(model),
+                        .spec = spec,
+                        .is_joined = !spec.is_for_host && transport_runs_in_tasks(model->rt)};
     if (!runtime_ok(model->rt))
         return halo;
+    halo.gathered = faces_to_gather(&halo);
+    if (!halo.gathered)
+        halo.field.layout.divided &= ~spec.closed_axes;
     const struct layout lattice = halo_lattice(&halo, 0, false);
-    for (int f = 0; f < FACES; f++)
-        halo.gathered |=
-            (unsigned)(is_wanted(&halo, f) && must_be_gathered(&halo, &lattice, f % AXES)) << f;
     halo.field.tiles = layout_local_tiles(&lattice);
     halo_hold_room(&halo, buffer_bytes(&halo));
     pool_next_round(model->rt);
@@ -207,7 +220,7 @@ static void pack_tile(const struct halo *halo, const struct field *field, int t,
         return;
     args.box = layout_tile_box(&lattice, t);
     insert_pack(args, field, out, sent & *begun, t);
-    *begun |= sent;
+    *begun |= sent && halo->is_joined ? EVERY_FACE : sent;
 }
 
 void halo_pack(const struct halo *halo, const struct field *field)
@@ -220,7 +233,7 @@ void halo_pack(const struct halo *halo, const struct field *field)
 void halo_send(const struct halo *halo)
 {
     messages_begin_exchange(halo->field.rt);
-    messages_exchange(halo->field.rt, &halo->exchange);
+    insert_exchange(halo->field.rt, &halo->exchange);
 }
 
 /* Gathered faces hold the field's records as they are, so with one parity they are a whole number
@@ -250,7 +263,7 @@ struct halo halo_exchange(const struct field *field, struct halo_spec spec)
         return halo;
     halo_pack(&halo, field);
     halo_send(&halo);
-    messages_give_back(field->rt, halo.exchange.sent);
+    halo_give_back_sent(&halo);
     for (int f = 0; f < FACES; f++)
         if (halo.gathered >> opposite_face(f) & 1)
             gather_beyond(&halo, f);

@@ -1,6 +1,7 @@
 #include "graphs/hop.h"
 
 #include "codelets/av.h"
+#include "codelets/chain.h"
 #include "graphs/algebra.h"
 #include "graphs/halo.h"
 
@@ -28,16 +29,20 @@ static struct halo_spec faces_for(const struct dirac *op, struct hop_terms terms
                               .one_parity = terms.halved,
                               .form = {.sites = terms.halved ? ALL_SITES ^ terms.sites : ALL_SITES,
                                        .project = dirac_traits(op)->projected_hop_flops > 0,
-                                       .dagger = terms.dagger}};
+                                       .dagger = terms.dagger},
+                              .closed_axes = op->closed_axes};
 }
 
 void hop_apply(const struct dirac *op, struct hop_terms terms, const struct field *in,
                const struct field *base, const struct field *extra, const struct field *out)
 {
     out->rt->label.level = op->level;
+    struct chain chain;
+    chain_open(&chain, in);
     TEMPORARY_HALO struct halo halo = halo_exchange(in, faces_for(op, terms));
     FOR_TILES(t, out)
         insert_hop(op, terms, &halo, base, extra, out, t);
+    chain_close(&chain);
 }
 
 /* Whether the hop kernel can give A^-1 H, or its adjoint. */

@@ -7,7 +7,8 @@ libstarmg_la_SOURCES += \
 	graphs/dirac_memory.c graphs/dirac_memory.h graphs/halo_export.c graphs/halo_export.h \
 	graphs/fermions.c graphs/fermions.h graphs/galerkin.c graphs/gather.c graphs/gather.h \
 	graphs/gauge.c graphs/gauge.h graphs/halo.c graphs/halo.h \
-	graphs/parity.c graphs/parity.h graphs/hop.c graphs/hop.h graphs/schur.c graphs/schur.h \
+	graphs/parity.c graphs/parity.h graphs/margins.c graphs/margins.h \
+	graphs/hop.c graphs/hop.h graphs/schur.c graphs/schur.h \
 	graphs/sums.c graphs/sums.h \
 	graphs/rounding.c graphs/rounding.h graphs/survey.c graphs/survey.h \
 	graphs/tails.c graphs/tails.h graphs/transfer.c graphs/transfer.h

@@ -1,12 +1,12 @@
 #include "graphs/sums.h"
 
 #include "codelets/columns.h"
-#include "runtime/messages.h"
+#include "codelets/communicate.h"
 #include "runtime/pool.h"
 
 struct sums sums_over(const struct field *field, struct results results)
 {
-    return (struct sums){.rt = field->rt, .results = results};
+    return (struct sums){.rt = field->rt, .results = results, .is_divided = field->layout.divided};
 }
 
 struct sums real_sums_over(const struct field *field, int count)
@@ -60,33 +60,13 @@ starpu_data_handle_t sums_next_zeros(struct sums *sums)
     return part;
 }
 
-/* Recursive doubling among the largest power of two of ranks. Each of the others hands its sums to
- * one of those first, and gets the results back. The sums are exact, so their order does not
- * matter. */
+/* The sums are integers, so the order of the ranks does not matter. */
 starpu_data_handle_t sums_finish(struct sums *sums)
 {
-    struct runtime *rt = sums->rt;
-    messages_begin_exchange(rt);
-    starpu_data_handle_t values = results_buffer(rt, sums->results);
-    int doubling = 1;
-    while (2 * doubling <= rt->ranks)
-        doubling *= 2;
-    const int partner = rt->rank ^ doubling;
-    if (rt->rank >= doubling) {
-        messages_send(rt, merged(sums), partner);
-        pool_give_back(sums->rt, sums->part[0]);
-        messages_receive(rt, values, partner);
-        return values;
-    }
-    if (partner < rt->ranks)
-        messages_receive(rt, sums_next_part(sums), partner);
-    for (int bit = 1; bit < doubling; bit *= 2) {
-        messages_send(rt, merged(sums), rt->rank ^ bit);
-        messages_receive(rt, sums_next_part(sums), rt->rank ^ bit);
-    }
+    starpu_data_handle_t values = results_buffer(sums->rt, sums->results);
+    if (sums->is_divided)
+        insert_all_reduce(sums->rt, merged(sums), true);
     total_into(sums, values, true);
-    if (partner < rt->ranks)
-        messages_send(rt, values, partner);
     return values;
 }
 

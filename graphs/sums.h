@@ -1,4 +1,4 @@
-/* Exact sums over tiles and ranks. They are tasks and messages, so only reading one waits. */
+/* Exact sums over tiles and ranks. They are tasks and one all-reduce, so only reading one waits. */
 #ifndef GRAPHS_SUMS_H
 #define GRAPHS_SUMS_H
 
@@ -7,7 +7,8 @@
 struct sums {
     struct runtime *rt;
     struct results results;
-    int reals; /* if they are real, how many; they pair up as complex results */
+    bool is_divided; /* the lattice is, so other ranks have parts too */
+    int reals;       /* if they are real, how many; they pair up as complex results */
     int parts;
     starpu_data_handle_t part[TOTAL_PARTS];
 };

@@ -64,7 +64,8 @@ static bool check_mpi(MPI_Comm comm, bool is_the_hosts, struct error *error)
     MPI_Query_thread(&level);
     if (level != MPI_THREAD_MULTIPLE)
         return error_set(error, STARMG_ERROR_RUNTIME,
-                         "on several ranks StarPU calls MPI from its own thread; start MPI with "
+                         "on several ranks, or with self-exchange, MPI is called from other "
+                         "threads; start it with "
                          "MPI_Init_thread and MPI_THREAD_MULTIPLE");
     if (!is_the_hosts)
         return started_on != MPI_COMM_NULL || check_start(comm, error);

@@ -7,7 +7,7 @@
 
 #include "core/args/faces.h"
 #include "runtime/field.h"
-#include "runtime/messages.h"
+#include "runtime/transport.h"
 
 enum {
     BACKWARD_FACES = ALL_AXES,
@@ -25,6 +25,9 @@ struct halo_spec {
     bool packs_all;
     /* Only the faces of the rank's whole box, in the forms of starmg/halo.h. */
     bool is_for_host;
+    /* A bit for each axis along which no hop leaves a rank. What lies beyond is then never used, so
+     * the rank's own sites stand in for it. */
+    unsigned closed_axes;
 };
 
 /* Where one face of one tile lies. */
@@ -50,11 +53,17 @@ struct halo {
     struct tile_faces *tile;
     unsigned gathered; /* a bit for each face that is too thick or too large to be packed */
     struct exchange exchange;
-    double room; /* that it counts for among the fields */
+    bool is_joined; /* all that it sends lies in one buffer, and all that it receives in another */
+    double room;    /* that it counts for among the fields */
 };
 
 /* What lies beyond face f of tile t. */
 struct face *halo_beyond(const struct halo *halo, int t, int f);
+
+/* Gives buffers from the pool to the messages that have bytes. Those that were sent may go back
+ * before the halo is released. */
+void halo_take_messages(struct halo *halo);
+void halo_give_back_sent(struct halo *halo);
 
 /* Counts the halo's buffers among the fields, and fails as they do if there is no room. Every rank
  * must pass the same. It may wait. */

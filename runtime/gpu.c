@@ -64,10 +64,13 @@ const char *gpu_open(int gpu)
     return status == cudaSuccess ? NULL : cudaGetErrorString(status);
 }
 
-void gpu_locate(int gpu, hwloc_topology_t topology, char address[GPU_ADDRESS_BYTES],
-                hwloc_cpuset_t near)
+void gpu_address(int gpu, char address[GPU_ADDRESS_BYTES])
 {
     cudaDeviceGetPCIBusId(address, GPU_ADDRESS_BYTES, gpu);
+}
+
+void gpu_near_cores(int gpu, hwloc_topology_t topology, hwloc_cpuset_t near)
+{
     hwloc_cudart_get_device_cpuset(topology, gpu, near);
 }
 
@@ -161,10 +164,15 @@ const char *gpu_open(int gpu)
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter)
-void gpu_locate(int gpu, hwloc_topology_t topology, char address[GPU_ADDRESS_BYTES],
-                hwloc_cpuset_t near)
+void gpu_address(int gpu, char address[GPU_ADDRESS_BYTES])
 {
-    (void)gpu, (void)topology, (void)address, (void)near;
+    (void)gpu;
+    address[0] = '\0';
+}
+
+void gpu_near_cores(int gpu, hwloc_topology_t topology, hwloc_cpuset_t near)
+{
+    (void)gpu, (void)topology, (void)near;
 }
 
 bool gpu_is_in_use(int gpu)

@@ -16,9 +16,9 @@ const char *gpu_obstacle(void);
 /* Makes the GPU the calling thread's, with a CUDA context. Returns NULL, or CUDA's complaint. */
 const char *gpu_open(int gpu);
 
-/* Its address on the bus, which is the same for every process, and the cores next to it. */
-void gpu_locate(int gpu, hwloc_topology_t topology, char address[GPU_ADDRESS_BYTES],
-                hwloc_cpuset_t near);
+/* Its address on the bus, which is the same for every process; and the cores next to it. */
+void gpu_address(int gpu, char address[GPU_ADDRESS_BYTES]);
+void gpu_near_cores(int gpu, hwloc_topology_t topology, hwloc_cpuset_t near);
 
 /* Whether the process has a CUDA context on it. */
 bool gpu_is_in_use(int gpu);

@@ -45,11 +45,20 @@ struct point grid_for(struct point dims, int ranks)
     return grid;
 }
 
+struct tiling tiling_replicated(struct tiling tiling)
+{
+    tiling.ranks = point_all(1);
+    tiling.place = point_all(0);
+    tiling.self_exchange = 0;
+    return tiling;
+}
+
 /* Cuts t as far as it goes, then z, and so on, until there are enough tiles. */
 static struct layout cut_up(const struct tiling *tiling, struct point dims, struct point unit,
                             int wanted)
 {
-    struct layout layout = {dims, unit, tiling->ranks, tiling->place, point_all(1)};
+    struct layout layout = {dims,          unit,         tiling->ranks,
+                            tiling->place, point_all(1), tiling->self_exchange};
     const int64_t needed = 1 + (layout_largest_share(&layout) - 1) / tiling->max_sites;
     int missing = max_int(wanted, (int)needed);
     for (int mu = AXES - 1; mu >= 0; mu--) {
@@ -60,6 +69,7 @@ static struct layout cut_up(const struct tiling *tiling, struct point dims, stru
         while (!tiling->tile.x[mu] && units % tiles != 0)
             tiles++;
         layout.tiles.x[mu] = tiles;
+        layout.divided |= (unsigned)(layout.ranks.x[mu] > 1) << mu;
         missing = ceil_div(missing, tiles);
     }
     return layout;
@@ -118,7 +128,7 @@ int layout_tile_at(const struct layout *layout, int mu, int coordinate)
 bool layout_equal(const struct layout *a, const struct layout *b)
 {
     for (int mu = 0; mu < AXES; mu++) {
-        if (a->tiles.x[mu] != b->tiles.x[mu])
+        if (a->tiles.x[mu] != b->tiles.x[mu] || a->divided != b->divided)
             return false;
         for (int tile = 1; tile <= a->ranks.x[mu] * a->tiles.x[mu]; tile++)
             if (layout_cut(a, mu, tile) != layout_cut(b, mu, tile))
@@ -179,7 +189,11 @@ bool layout_faces_other_rank(const struct layout *layout, int t, enum side side,
 struct layout layout_next_door(struct layout layout, enum side side, int mu)
 {
     const int ranks = layout.ranks.x[mu];
-    layout.place.x[mu] = (layout.place.x[mu] + (side == FORWARD ? 1 : ranks - 1)) % ranks;
+    int *place = &layout.place.x[mu];
+    do
+        *place = (*place + (side == FORWARD ? 1 : ranks - 1)) % ranks;
+    while (layout_cut(&layout, mu, *place * layout.tiles.x[mu]) ==
+           layout_cut(&layout, mu, (*place + 1) * layout.tiles.x[mu]));
     return layout;
 }
 

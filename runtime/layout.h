@@ -10,9 +10,10 @@
 
 /* What decides a context's layouts. All but `place` is the same on every rank. */
 struct tiling {
-    struct point ranks; /* the process grid, or zeros until it is decided */
-    struct point place; /* this rank's in it */
-    struct point tile;  /* from STARMG_TILE, or zeros */
+    struct point ranks;     /* the process grid, or zeros until it is decided */
+    struct point place;     /* this rank's in it */
+    struct point tile;      /* from STARMG_TILE, or zeros */
+    unsigned self_exchange; /* a bit for each axis in STARMG_SELF_EXCHANGE */
     int workers;
     int wanted_tiles;  /* on a rank, to keep its workers busy */
     int64_t max_sites; /* of a tile */
@@ -23,10 +24,16 @@ struct layout {
     struct point unit;
     struct point ranks, place;
     struct point tiles; /* on each rank */
+    /* A bit for each axis whose faces go from rank to rank. With none, every rank holds the whole
+     * lattice, and needs no other for a sum. */
+    unsigned divided;
 };
 
 /* The grid of `ranks` that cuts a lattice into the largest, evenest boxes. */
 struct point grid_for(struct point dims, int ranks);
+
+/* The tiling in which every rank holds a copy of the whole lattice. */
+struct tiling tiling_replicated(struct tiling tiling);
 
 /* The layout that fields start in. Its ranks' boxes are the ones that hosts see. */
 struct layout layout_default(const struct tiling *tiling, struct point dims);
@@ -58,18 +65,20 @@ struct box layout_rank_box(const struct layout *layout);
 /* Whether the faces along an axis go from rank to rank. */
 static inline bool layout_is_divided(const struct layout *layout, int mu)
 {
-    return layout->ranks.x[mu] > 1;
+    return layout->divided >> mu & 1;
 }
 
 /* The number that the next tile along an axis has on its own rank, and whether that is another. */
 int layout_tile_across(const struct layout *layout, int t, enum side side, int mu);
 bool layout_faces_other_rank(const struct layout *layout, int t, enum side side, int mu);
 
-/* The layout as the next rank along an axis sees it, and the number of the rank that sees one. */
+/* The layout as the next rank along an axis that owns any sites sees it, and the number of the rank
+ * that sees one. */
 struct layout layout_next_door(struct layout layout, enum side side, int mu);
 int layout_rank(struct layout layout);
 
-/* The shortest of `parts` equal shares of any rank's box along an axis. */
+/* The shortest of `parts` equal shares of any rank's box along an axis; zero if some rank has none.
+ */
 int layout_least_extent(const struct layout *layout, int mu, int parts);
 
 /* The extents of the largest tile, and the most sites on any rank. */

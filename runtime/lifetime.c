@@ -4,6 +4,7 @@
 #include "runtime/openmp.h"
 #include "runtime/resources.h"
 #include "runtime/spares.h"
+#include "runtime/transports.h"
 
 #include <stdlib.h>
 
@@ -15,15 +16,16 @@ bool runtime_open(struct runtime *rt, MPI_Comm comm, int order,
     MPI_Comm_size(rt->comm, &rt->ranks);
     rt->log = request->log;
     resources_check(rt, request);
+    transports_check(rt);
     rt->peers = calloc(rt->ranks, sizeof *rt->peers);
     rt->reserve = rt->peers ? malloc(RESERVE_BYTES) : NULL;
     host_memory_check_start(0, &rt->error);
     /* StarPU's threads get the cores of the thread that starts them. */
     openmp_widen_binding();
-    rt->started = runtime_agree(rt) && workers_start(rt->comm, request, &rt->error);
-    const bool is_connected =
-        rt->started && (rt->ranks == 1 ||
-                        channel_open(rt->comm, workers_belong_to_host(), &rt->channel, &rt->error));
+    struct worker_request workers = *request;
+    workers.exchanges = rt->ranks > 1 || rt->tiling.self_exchange;
+    rt->started = runtime_agree(rt) && workers_start(rt->comm, &workers, &rt->error);
+    const bool is_connected = rt->started && (!workers.exchanges || transports_open(rt, request));
     openmp_restore_binding();
     return is_connected && resources_survey(rt, request);
 }
@@ -33,9 +35,11 @@ void runtime_close(struct runtime *rt)
     if (rt->started && !workers_are_lost()) {
         workers_wake();
         spares_free_all(rt);
+        transports_close(rt);
         workers_rest();
         workers_stop();
     }
+    runtime_end_call(rt);
     channel_close(&rt->channel);
     if (rt->ranks > 0 && !workers_obstacle())
         MPI_Comm_free(&rt->comm);
@@ -47,6 +51,7 @@ void runtime_recover(struct runtime *rt)
 {
     rt->error.status = STARMG_SUCCESS;
     rt->error.message[0] = '\0';
+    rt->is_in_call = true;
     const char *obstacle = workers_obstacle();
     if (obstacle) {
         error_set(&rt->error, STARMG_ERROR_RUNTIME, "%s", obstacle);

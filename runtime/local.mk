@@ -12,7 +12,11 @@ libstarmg_la_SOURCES += \
 	runtime/placement.c runtime/placement.h runtime/pool.c runtime/pool.h \
 	runtime/resources.c runtime/resources.h runtime/runtime.c runtime/runtime.h \
 	runtime/settings.c runtime/settings.h runtime/sharing.c runtime/sharing.h runtime/spares.c \
-	runtime/spares.h runtime/tally.c runtime/tally.h runtime/workers.c runtime/workers.h
+	runtime/spares.h runtime/tally.c runtime/tally.h runtime/transport.h \
+	runtime/transport_mpi.c runtime/transport_mpi.h runtime/transport_nccl.c \
+	runtime/transport_nccl.h runtime/transports.c runtime/transports.h runtime/workers.c runtime/workers.h
 
 # MPI_Finalize calls back into the library, so dlclose must leave it loaded.
 libstarmg_la_LDFLAGS += -Wl,-z,nodelete
+
+libstarmg_la_LIBADD += $(NCCL_LIBS)

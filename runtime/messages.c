@@ -1,6 +1,6 @@
 #include "runtime/messages.h"
 
-#include "runtime/pool.h"
+#include "runtime/handle.h"
 
 #include <starpu_mpi.h>
 
@@ -34,6 +34,8 @@ void messages_send(struct runtime *rt, starpu_data_handle_t buffer, int rank)
 {
     if (!runtime_ok(rt))
         return;
+    runtime_submit_held_back(rt);
+    rt->has_unsent = true;
     rt->backlog++;
     rt->counters.messages++;
     rt->counters.message_bytes += starpu_variable_get_elemsize(buffer);
@@ -46,32 +48,9 @@ void messages_receive(struct runtime *rt, starpu_data_handle_t buffer, int rank)
 {
     if (!runtime_ok(rt))
         return;
+    runtime_submit_held_back(rt);
     rt->backlog++;
     handle_note_access(rt, buffer, STARPU_W);
     starpu_mpi_irecv_detached(buffer, rank, next_tag(rt, &rt->peers[rank].received),
                               rt->channel.comm, workers_finished, &rt->backlog);
-}
-
-void messages_take_buffers(struct runtime *rt, struct message messages[FACES])
-{
-    for (int f = 0; f < FACES; f++)
-        messages[f].buffer = messages[f].bytes ? pool_take_message(rt, messages[f].bytes) : NULL;
-}
-
-void messages_give_back(struct runtime *rt, struct message messages[FACES])
-{
-    for (int f = 0; f < FACES; f++) {
-        pool_give_back(rt, messages[f].buffer);
-        messages[f].buffer = NULL;
-    }
-}
-
-void messages_exchange(struct runtime *rt, const struct exchange *exchange)
-{
-    for (int f = 0; f < FACES; f++) {
-        if (exchange->sent[f].buffer)
-            messages_send(rt, exchange->sent[f].buffer, exchange->sent[f].rank);
-        if (exchange->received[f].buffer)
-            messages_receive(rt, exchange->received[f].buffer, exchange->received[f].rank);
-    }
 }

@@ -1,11 +1,10 @@
-/* Detached messages between ranks. Between two ranks, the n-th send meets the n-th receive.
+/* StarPU-MPI's detached messages. Between two ranks, the n-th send meets the n-th receive.
  *
  * A message's tag is that number n. StarPU-MPI keeps a record of each tag that it has ever seen, so
  * the numbers start again from time to time. */
 #ifndef RUNTIME_MESSAGES_H
 #define RUNTIME_MESSAGES_H
 
-#include "core/args/faces.h"
 #include "runtime/runtime.h"
 
 enum { MAX_MESSAGE_BYTES = 1 << 30 };
@@ -21,24 +20,5 @@ void messages_begin_exchange(struct runtime *rt);
 
 void messages_send(struct runtime *rt, starpu_data_handle_t buffer, int rank);
 void messages_receive(struct runtime *rt, starpu_data_handle_t buffer, int rank);
-
-/* ---- The messages across the faces of a rank's box ---- */
-
-struct message {
-    starpu_data_handle_t buffer; /* NULL for no message */
-    size_t bytes;
-    int rank;
-};
-
-/* Face f of this rank is sent, and face f of the rank on the other side is received. */
-struct exchange {
-    struct message sent[FACES], received[FACES];
-};
-
-/* Gives a buffer from the pool to each message that has bytes, and takes those back. */
-void messages_take_buffers(struct runtime *rt, struct message messages[FACES]);
-void messages_give_back(struct runtime *rt, struct message messages[FACES]);
-
-void messages_exchange(struct runtime *rt, const struct exchange *exchange);
 
 #endif

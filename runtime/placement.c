@@ -44,7 +44,8 @@ static unsigned find_gpus(MPI_Comm node, hwloc_topology_t topology, hwloc_const_
     struct gpu_claims claim = {0};
     hwloc_cpuset_t near = hwloc_bitmap_alloc();
     for (int gpu = 0; gpu < gpus; gpu++) {
-        gpu_locate(gpu, topology, addresses[gpu], near);
+        gpu_address(gpu, addresses[gpu]);
+        gpu_near_cores(gpu, topology, near);
         claim.closeness[gpu] = sharing_closeness(cores, near);
     }
     hwloc_bitmap_free(near);

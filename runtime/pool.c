@@ -46,10 +46,10 @@ static starpu_data_handle_t take_oldest(struct idle_list *list)
     return handle;
 }
 
-static starpu_data_handle_t take(struct runtime *rt, size_t bytes, bool is_message)
+static starpu_data_handle_t take(struct runtime *rt, size_t bytes, bool is_message, bool rested)
 {
     struct idle_list *list = list_for(&rt->pool, bytes, is_message);
-    const bool has_one = list && list->oldest && has_rested(&rt->pool, list);
+    const bool has_one = list && list->oldest && (!rested || has_rested(&rt->pool, list));
     starpu_data_handle_t buffer = has_one ? take_oldest(list) : handle_create(rt, bytes);
     if (has_one)
         handle_revive(rt, buffer);
@@ -60,12 +60,17 @@ static starpu_data_handle_t take(struct runtime *rt, size_t bytes, bool is_messa
 
 starpu_data_handle_t pool_take(struct runtime *rt, size_t bytes)
 {
-    return take(rt, bytes, false);
+    return take(rt, bytes, false, true);
+}
+
+starpu_data_handle_t pool_take_at_once(struct runtime *rt, size_t bytes)
+{
+    return take(rt, bytes, false, false);
 }
 
 starpu_data_handle_t pool_take_message(struct runtime *rt, size_t bytes)
 {
-    return take(rt, bytes, true);
+    return take(rt, bytes, true, true);
 }
 
 static struct idle_list *new_list(struct pool *pool, size_t bytes, bool is_message)

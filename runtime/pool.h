@@ -12,6 +12,9 @@ enum { POOL_RESTING_BYTES = 128 << 10 };
 starpu_data_handle_t pool_take(struct runtime *rt, size_t bytes);
 void pool_give_back(struct runtime *rt, starpu_data_handle_t buffer);
 
+/* For tasks that run in the order of their submission anyway: any idle buffer will do. */
+starpu_data_handle_t pool_take_at_once(struct runtime *rt, size_t bytes);
+
 /* A buffer that goes to or comes from another rank gets a copy in pinned host memory, which stalls
  * a GPU for milliseconds. So those that have one are kept for that use. */
 starpu_data_handle_t pool_take_message(struct runtime *rt, size_t bytes);

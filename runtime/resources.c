@@ -2,6 +2,7 @@
 
 #include "runtime/gpu.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 
 enum {
@@ -16,6 +17,9 @@ enum {
 
 /* About what a worker does in the time that it takes to handle a task. */
 static const double flops_per_task[DEVICES] = {2e5, 1e8};
+
+/* About what it does in the time of an exchange between ranks. */
+static const double flops_per_exchange[DEVICES] = {1e6, 1e8};
 
 static const double mebibyte = 1 << 20;
 
@@ -36,6 +40,20 @@ static void read_tile_setting(struct runtime *rt)
         }
         rt->tiling.tile.x[mu] = (int)extent;
         rest = end + 1;
+    }
+}
+
+static void read_self_exchange_setting(struct runtime *rt)
+{
+    static const char axes[] = "xyzt";
+    const char *text = getenv("STARMG_SELF_EXCHANGE");
+    for (const char *c = text; c && *c; c++) {
+        const char *axis = strchr(axes, tolower((unsigned char)*c));
+        if (axis)
+            rt->tiling.self_exchange |= 1U << (axis - axes);
+        else if (*c != ',')
+            error_set(&rt->error, STARMG_ERROR_ARGUMENT,
+                      "STARMG_SELF_EXCHANGE=%s must name axes, such as t or xyzt", text);
     }
 }
 
@@ -78,8 +96,10 @@ static void check_driver(struct runtime *rt, const struct worker_request *reques
 void resources_check(struct runtime *rt, const struct worker_request *request)
 {
     read_tile_setting(rt);
+    read_self_exchange_setting(rt);
     read_isa_setting(rt);
     read_switch(rt, "STARMG_OVERLAP");
+    read_switch(rt, "STARMG_REPLICATE");
     rt->poisons = read_switch(rt, "STARMG_POISON") == ON;
     rt->uses_history = read_switch(rt, "STARMG_HISTORY_MODELS") == ON;
     check_driver(rt, request);
@@ -189,12 +209,25 @@ static void agree_on_tiling(struct runtime *rt)
         (int64_t)fmax(1, fmin(MAX_TILE_SITES, rt->memory.device_capacity / DEVICE_BYTES_PER_SITE));
     for (int mu = 0; mu < AXES; mu++)
         tiling->tile.x[mu] = largest_of(rt, tiling->tile.x[mu]);
+    MPI_Allreduce(MPI_IN_PLACE, &tiling->self_exchange, 1, MPI_UNSIGNED, MPI_BOR, rt->comm);
     rt->gpus_only = suit_gpus && gpu_count() > 0 && tiling->tile.x[0] == 0;
     rt->shared_memory = gpus == 0 || (cores + gpus == 1 && tiling->max_sites == MAX_TILE_SITES);
 
     const double overlap_flops[] = {
         [UNSET] = flops_per_task[gpus > 0 ? CUDA_DEVICE : CPU_DEVICE], [OFF] = INFINITY, [ON] = 0};
     rt->overlap_flops = overlap_flops[read_switch(rt, "STARMG_OVERLAP")];
+}
+
+/* Copies of a level must keep equal bits, which needs workers of one kind on all ranks. */
+static void agree_on_replication(struct runtime *rt)
+{
+    const int cores = largest_of(rt, (int)starpu_cpu_worker_get_count()),
+              gpus = largest_of(rt, (int)starpu_cuda_worker_get_count());
+    rt->replicated_flops = !gpus    ? cores * flops_per_exchange[CPU_DEVICE]
+                           : !cores ? flops_per_exchange[CUDA_DEVICE]
+                                    : 0;
+    if (largest_of(rt, read_switch(rt, "STARMG_REPLICATE") == OFF))
+        rt->replicated_flops = 0;
 }
 
 bool resources_survey(struct runtime *rt, const struct worker_request *request)
@@ -207,5 +240,6 @@ bool resources_survey(struct runtime *rt, const struct worker_request *request)
     check_gpus(rt, request->gpus);
     measure_memory(rt, request->memory_cap);
     agree_on_tiling(rt);
+    agree_on_replication(rt);
     return runtime_agree(rt);
 }

@@ -18,7 +18,8 @@ void runtime_set_grid(struct runtime *rt, struct point grid)
 /* A small request comes from the middle of a graph, where one rank cannot stop alone. */
 static void give_up(struct runtime *rt, double bytes)
 {
-    const bool is_alone = runtime_ok(rt) && rt->ranks > 1 && bytes < RESERVE_BYTES;
+    const bool is_alone =
+        runtime_ok(rt) && (rt->ranks > 1 || rt->transport) && bytes < RESERVE_BYTES;
     error_set(&rt->error, STARMG_ERROR_MEMORY, "out of host memory for %.0f bytes on rank %d",
               bytes, rt->rank);
     if (is_alone) {
@@ -56,6 +57,10 @@ void runtime_check_workers(struct runtime *rt)
     }
     if (interface_has_lost_a_message())
         error_set(&rt->error, STARMG_ERROR_RUNTIME, "CUDA could not copy a message to a GPU");
+    const char *complaint = rt->transport_error;
+    if (complaint)
+        error_set(&rt->error, STARMG_ERROR_RUNTIME, "an exchange between GPUs failed: %s",
+                  complaint);
 #ifdef HAVE_CUDA
     const cudaError_t status = rt->cuda_error;
     if (status != cudaSuccess)
@@ -74,15 +79,45 @@ void runtime_check_health(struct runtime *rt)
         error_set(&rt->error, STARMG_ERROR_MEMORY, "out of host memory on rank %d", rt->rank);
 }
 
+/* A task that communicates holds up its GPU until the other ranks start theirs. If two threads did
+ * so for two contexts, ranks could start them in opposite orders and wait for ever. So one context
+ * of a process has the GPU's transport at a time, and only if all its ranks could claim it. */
+static _Atomic(struct runtime *) gpu_transport_user;
+
+static bool claim_gpu_transport(struct runtime *rt)
+{
+    struct runtime *user = NULL;
+    return rt->gpu_transport && rt->is_in_call &&
+           (atomic_compare_exchange_strong(&gpu_transport_user, &user, rt) || user == rt);
+}
+
+static void leave_gpu_transport(struct runtime *rt)
+{
+    atomic_compare_exchange_strong(&gpu_transport_user, &(struct runtime *){rt}, NULL);
+    rt->transport = rt->host_transport;
+}
+
+void runtime_end_call(struct runtime *rt)
+{
+    rt->is_in_call = false;
+    leave_gpu_transport(rt);
+}
+
 bool runtime_agree_on(struct runtime *rt, int64_t digest, bool *is_shared)
 {
     if (rt->comm == MPI_COMM_NULL)
         return false;
+    runtime_submit_held_back(rt);
     runtime_check_health(rt);
-    int64_t least[] = {runtime_ok(rt), digest, -digest, (int64_t)rt->memory.room};
-    MPI_Allreduce(MPI_IN_PLACE, least, 4, MPI_INT64_T, MPI_MIN, rt->comm);
+    int64_t least[] = {runtime_ok(rt), digest, -digest, (int64_t)rt->memory.room,
+                       claim_gpu_transport(rt)};
+    MPI_Allreduce(MPI_IN_PLACE, least, 5, MPI_INT64_T, MPI_MIN, rt->comm);
     *is_shared = least[1] == -least[2];
     rt->memory.capacity = (double)least[3];
+    if (least[4])
+        rt->transport = rt->gpu_transport;
+    else
+        leave_gpu_transport(rt);
     return least[0] || error_agree(&rt->error, rt->comm);
 }
 
@@ -100,6 +135,7 @@ void runtime_await(struct runtime *rt)
     rt->pool.drained_round = ++rt->pool.round;
     rt->drains++;
     rt->accesses = 0;
+    rt->has_unsent = false;
 }
 
 void runtime_limit_queue(struct runtime *rt)

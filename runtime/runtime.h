@@ -23,7 +23,7 @@ enum { MAX_COUNTED_STAGES = 128 };
 
 struct counters {
     double flops, bytes;
-    uint64_t handles, messages, message_bytes;
+    uint64_t handles, messages, message_bytes, all_reduces;
     atomic_uint_least64_t peak_bytes;
     atomic_uint_least64_t tasks[MAX_COUNTED_STAGES][DEVICES];
 };
@@ -69,6 +69,15 @@ struct runtime {
     struct channel channel;
     struct peer *peers; /* see runtime/messages.h */
     bool has_many_tags; /* in use with some peer */
+    /* See runtime/transport.h. Without other ranks or self-exchange there is none. `transport` is
+     * one of the other two, and changes only where the ranks agree. */
+    const struct transport *transport, *host_transport, *gpu_transport;
+    struct reducer *reducer;
+    struct nccl *nccl;
+    starpu_data_handle_t token; /* every task that communicates updates it, which orders them */
+    bool is_in_call;            /* or in a region */
+    bool has_unsent;            /* StarPU-MPI may have a message that is not packed yet */
+    _Atomic(const char *) transport_error; /* the first that a worker met */
     backlog backlog;
     uint32_t drains;  /* how often all that was submitted has been waited for */
     int64_t accesses; /* of tasks and messages to handles, since the last of those times */
@@ -79,6 +88,8 @@ struct runtime {
     bool shared_memory;   /* whether a task may name a neighbouring tile at no cost */
     bool gpus_only;       /* tiles are a GPU's size, so a core's help would cost more in copies */
     double overlap_flops; /* the least work that is worth a task of its own while halos travel */
+    double
+        replicated_flops; /* the most that a whole level's hop may take for each rank to hold it */
 
     struct memory memory;
     struct pool pool;
@@ -130,6 +141,10 @@ bool runtime_agree(struct runtime *rt);
 
 /* The same, and tells whether all ranks passed one `digest`, which is not negative. */
 bool runtime_agree_on(struct runtime *rt, int64_t digest, bool *is_shared);
+
+/* Ends a call whose tasks are done. Another context of the process may then use the GPU's
+ * transport. */
+void runtime_end_call(struct runtime *rt);
 
 /* Waits for all that this rank has submitted. */
 void runtime_await(struct runtime *rt);

@@ -175,14 +175,14 @@ static bool add_user(struct starpu_conf *conf, const struct calibration *calibra
 }
 
 /* Not every file system has locks, so the ranks of a node also wait while the first measures it. */
-static bool start_on_node(MPI_Comm node, int ranks, const struct worker_request *request,
+static bool start_on_node(MPI_Comm node, const struct worker_request *request,
                           struct calibration *calibration, struct error *error)
 {
     struct starpu_conf conf;
     starpu_conf_init(&conf);
-    placement_configure(node, request->gpus, ranks > 1, &conf);
+    placement_configure(node, request->gpus, request->exchanges, &conf);
     if (!starpu_is_initialized())
-        host_memory_check_start(conf.ncpus + conf.ncuda + (ranks > 1), error);
+        host_memory_check_start(conf.ncpus + conf.ncuda + 2 * request->exchanges, error);
     if (!error_agree(error, node))
         return false;
     int rank;
@@ -206,10 +206,8 @@ bool workers_start(MPI_Comm comm, const struct worker_request *request, struct e
     if (!error_agree(error, comm))
         return false;
     MPI_Comm node;
-    int ranks;
-    MPI_Comm_size(comm, &ranks);
     MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    const bool running = start_on_node(node, ranks, request, &calibration, error);
+    const bool running = start_on_node(node, request, &calibration, error);
     MPI_Comm_free(&node);
     if (error_agree(error, comm))
         return true;

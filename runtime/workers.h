@@ -15,6 +15,7 @@ struct worker_request {
     unsigned gpus; /* a bit for each */
     uint64_t memory_cap;
     struct log log;
+    bool exchanges; /* threads for MPI will run beside them */
 };
 
 /* Collective. Unless it fails, workers_stop must follow. */

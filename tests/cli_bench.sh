@@ -32,11 +32,17 @@ has_defaults() {
 
 # Every row of the published table, on a small lattice and without the work that a solve takes.
 makes_the_table() {
-    sed -E '/\|solve /d; s/--lattice [^ ]*/--lattice 4x4x4x8/; s/--block [^ ]*//; s/$/ --repeat 1/' \
+    sed -E '/solve --/d; s/--lattice [^ ]*/--lattice 4x4x4x8/; s/--block [^ ]*//; s/$/ --repeat 1/' \
         "$bench/rows.txt" >rows.txt
     STARMG=$program "$bench/table" rows.txt >table.md
     equal "$(grep -c '^[^#]' rows.txt)" "$(awk -F '|' '$3 + 0 > 0' table.md | wc -l)" "timed rows"
     holds table.md '^\| clover \| [0-9.]+ \| 115.8 \| 1.2 \|'
+}
+
+projects_to_many_gpus() {
+    STARMG=$program LATTICE=4x4x4x4 "$bench/project" --sweeps 1 --repeat 1 --smoother schwarz >table.md
+    holds table.md '^\| solve \| [0-9]+ \| [0-9]+ \| [1-9][0-9]* \|'
+    is 'a > b' "$(awk -F '|' '$2 == 1024 { print $4 }' table.md)" "$(awk -F '|' '$2 == 8 { print $4 }' table.md)"
 }
 
 draws_the_chart() {
@@ -109,14 +115,21 @@ compares_schedulers_on_a_solve() {
     has_timings rows 9
 }
 
+times_a_solve_on_the_device() {
+    starmg bench solve --lattice 4x4x4x4 --sweeps 1 --kappa 0.12 --solver cg --repeat 1 --kernel on-device --json
+    is 'a > 0 && b > 0' "$(result median_ms)" "$(result iterations 0)"
+}
+
 counts_messages() {
     ranks=2 starmg bench apply --lattice 4x4x4x8 --ranks 1x1x1x2 --repeat 2 --submission --json
-    is 'a >= 2 && b == 2 * 64 * 96' "$(result per_rank messages)" "$(result per_rank message_bytes)"
+    is 'a >= 2 && b == 2 * 64 * 48' "$(result per_rank messages)" "$(result per_rank message_bytes)"
 }
 
 check "defaults" has_defaults
 check "a table of schedulers" compares_schedulers
 check "a table of schedulers for a solve" compares_schedulers_on_a_solve
+check "a solve without the copies" times_a_solve_on_the_device
+check "a projection to many GPUs" projects_to_many_gpus
 check "the messages of a rank" counts_messages
 check "an unknown scheduler" refuses "fastest" bench apply "${small[@]}" --schedulers lws,fastest
 check "schedulers for every operator" refuses "one operator" bench apply --lattice 4x4x4x4 \

@@ -26,7 +26,7 @@ logs() {
 
 runs_without_a_home() {
     HOME=/proc XDG_CACHE_HOME='' STARPU_HOME='' ranks=2 starmg info
-    holds stderr "warning: the home directory cannot be written.*$scratch"
+    holds stderr "warning: the home directory is full or otherwise unfit.*$scratch"
 }
 
 aborts_rather_than_hangs() {

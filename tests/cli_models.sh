@@ -6,7 +6,7 @@ export STARPU_SCHED=dmda STARPU_NCPU=1 STARPU_NCUDA=0 STARPU_PERF_MODEL_DIR=$PWD
 
 # coarsen LATTICE N PRECISION [OPTION...]
 coarsen() {
-    starmg coarsen --generate "$1" --sweeps 0 --operator clover --kappa 0.1 --csw 1 --block 2x2x2x2 \
+    starmg coarsen --generate "$1" --sweeps 1 --operator clover --kappa 0.1 --csw 1 --block 2x2x2x2 \
         --nvec "$2" --precision "$3" --relax-iterations 0 --graph staged "${@:4}"
 }
 

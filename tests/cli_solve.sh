@@ -58,6 +58,16 @@ refuses_a_setup_that_does_not_fit() {
     ranks=2 refuses "V0.gen1.npy: .*truncated" solve "${clover[@]}" --source b.npy --load setup
 }
 
+keeps_its_smoothers() {
+    starmg solve "${clover[@]}" --source b.npy --load setup --smoother schwarz,MR \
+        --schwarz-block 4x4x2x2 --save smoothed --out first.npy
+    starmg solve "${clover[@]}" --source b.npy --load smoothed --out second.npy --json
+    equal '["schwarz","mr"]' "$(result smoother)"
+    equal '[[4,4,2,2],null]' "$(result schwarz_block)"
+    cmp first.npy second.npy
+    refuses "--smoother takes polynomial, mr or schwarz" solve "${clover[@]}" --source b.npy --smoother sap
+}
+
 # A stored setup of each format version, as it was written and as an editor may save its manifest.
 loads_a_stored_setup() {
     local solve=(solve --gauge "$stored/U.npy" --operator clover --kappa 0.12 --csw 1.5 --source point)
@@ -193,6 +203,7 @@ check "the adjoint by BiCGStab" solves_form bicgstab --dagger
 check "the normal operator by CG" solves_form cg --normal
 check "a guess" starts_from_a_guess
 check "a setup from two ranks along t, on one and on two along x" loads_on_other_grids
+check "smoothers are chosen and saved" keeps_its_smoothers
 check "a setup with another operator or cycle, and a truncated one" refuses_a_setup_that_does_not_fit
 check "a setup of format version 1" loads_a_stored_setup hierarchy-1
 check "too few iterations" reports_a_solve_that_fails

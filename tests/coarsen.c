@@ -214,6 +214,7 @@ START_TEST(zero_links_on_the_last_slice)
     for (size_t site = 0; site < ref_volume(dims); site++)
         last_slice.values[site] = ref_position(dims, site).at[3] == dims.at[3] - 1;
     ref_add_layer(model.gauge, 3, -1, ref_weighted(last_slice, ref_layer(model.gauge, 3)));
+    model.options.links_as_given = 1;
     assert_usual_block_coarsens(&model, plain_or_preconditioned(STARMG_CLOVER, true));
 }
 END_TEST
@@ -225,6 +226,7 @@ START_TEST(field_with_open_boundaries)
     ASSERT_OK(starmg_gauge_read(test_context(), path, NULL, &gauge, NULL));
     struct model model = usual_model(STARMG_CLOVER, STARMG_SINGLE);
     use_thin_links(&model, download(gauge));
+    model.options.links_as_given = 1;
     assert_model_coarsens(&model, XYZT(4, 4, 4, 4), plain_or_preconditioned(STARMG_CLOVER, false));
 }
 END_TEST

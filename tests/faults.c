@@ -143,10 +143,36 @@ START_TEST(a_context_cannot_be_allocated)
 }
 END_TEST
 
+static void strike_once_under_way(void *user, int iteration, double residual)
+{
+    (void)user, (void)residual;
+    if (iteration == 1 && test_rank() == test_ranks() - 1)
+        fault_arm();
+}
+
+/* The rank goes on with its exchanges, on its reserve, until the ranks next agree. */
+START_TEST(one_rank_fails_in_mid_solve)
+{
+    const struct model model = random_model(STARMG_WILSON, STARMG_DOUBLE, XYZT(4, 4, 4, 4), 1);
+    starmg_operator *op = create_operator(&model);
+    starmg_solver *solver = create_solver(op, usual_solver(STARMG_WILSON, STARMG_BICGSTAB));
+    starmg_field *b = random_spinor_field(op, 1, 2), *x = new_field(spec_of(b));
+    starmg_solve_options options = {
+        .size = sizeof options, .tolerance = 1e-2, .monitor = strike_once_under_way};
+    fault_series(ONE_ALLOCATION);
+    const starmg_status status = starmg_solver_solve(solver, &options, b, x, NULL);
+    ck_assert(struck_on(test_ranks() - 1));
+    ASSERT_FAILS(status, STARMG_ERROR_MEMORY, test_format("on rank %d", test_ranks() - 1));
+    options.monitor = NULL;
+    ASSERT_OK(starmg_solver_solve(solver, &options, b, x, NULL));
+}
+END_TEST
+
 int main(int argc, char **argv)
 {
     const struct test tests[] = {
         TEST_SAMPLED(an_allocation_fails, CALLS, 3), TEST_ONE_RANK(memory_runs_out, CALLS),
-        TEST_SAMPLED(a_write_fails, 4 * WRITING_CALLS, 5), TEST(a_context_cannot_be_allocated)};
+        TEST_SAMPLED(a_write_fails, 4 * WRITING_CALLS, 5), TEST(a_context_cannot_be_allocated),
+        TEST(one_rank_fails_in_mid_solve)};
     return test_main(argc, argv, tests, COUNT(tests));
 }

@@ -119,6 +119,7 @@ START_TEST(a_low_thread_level)
     if (test_ranks() > 1)
         ASSERT_FAILS(test_try_context(MPI_COMM_WORLD, defaults), STARMG_ERROR_RUNTIME,
                      "MPI_Init_thread", "MPI_THREAD_MULTIPLE");
+    test_setenv("STARMG_SELF_EXCHANGE", "");
     const starmg_status alone = test_try_context(MPI_COMM_SELF, defaults);
     reported_level = -1;
     ASSERT_OK(alone);

@@ -267,7 +267,9 @@ START_TEST(one_task_packs_all_faces_of_a_tile)
     ASSERT_OK(starmg_halo_exchange(halo));
     const starmg_statistics work = test_statistics();
     const uint64_t tasks = count_tasks(&work);
-    ck_assert_uint_eq(tasks, test_ranks());
+    /* NCCL's exchange is a task too. */
+    const int each = strcmp(test_workers().transport, "nccl") == 0 ? 2 : 1;
+    ck_assert_uint_eq(tasks, (uint64_t)each * test_ranks());
 }
 END_TEST
 

@@ -81,7 +81,7 @@ static void assert_bounds(const char *phase, uint64_t bound, uint64_t spare)
     test_label("%s %.0f of %.0f MiB", phase, (double)peak / (double)mebibyte,
                (double)bound / (double)mebibyte);
     ck_assert_uint_le(peak, bound);
-    if (test_ranks() == 1 && workers_are_alike())
+    if (strcmp(test_workers().transport, "none") == 0 && workers_are_alike())
         ck_assert_uint_le(bound, 5 * memories * peak / 4 + spare);
     ASSERT_OK(starmg_context_trim(test_context()));
     ASSERT_OK(starmg_context_reset_statistics(test_context()));
@@ -105,6 +105,9 @@ static const struct job jobs[] = {
      {SHORT_ITERATIONS, .block = {{4, 4, 4, 4}}, .vectors = {48}}},
     {{.type = STARMG_COARSE, .dims = {4, 4, 8, 8}, .colours = 12, .sources = 1},
      {SHORT_ITERATIONS, .block = {{2, 2, 2, 2}}, .vectors = {16}}},
+    {{.type = STARMG_CLOVER, .dims = {8, 8, 8, 8}, .sources = 2},
+     {SHORT_ITERATIONS, .block = {{2, 2, 2, 2}}, .vectors = {12},
+      .smoother = {STARMG_MINIMAL_RESIDUAL, STARMG_SCHWARZ}, .schwarz_block = {{2, 2, 2, 2}}}},
     {{.type = STARMG_CLOVER, .dims = {8, 8, 8, 8}, .sources = 8},
      {.size = sizeof(starmg_solver_options), .method = STARMG_BICGSTAB}}};
 

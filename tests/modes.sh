@@ -4,6 +4,8 @@
 #     modes.sh PROGRAM [MODE...]
 #
 # A mode is cpu, gpu or hybrid, with a rank count after it if it runs under mpirun: cpu3, gpu2.
+# The modes cpu-self and gpu-self are one rank that exchanges with itself along all axes, on a GPU by
+# NCCL. The mode nccl, with a rank count, is gpu with NCCL between the ranks, which is slow.
 # The mode twins is one rank that sees its GPU twice.
 # Hybrid runs are under eager, which gives both kinds of worker their share of the tasks.
 # The mode valgrind is cpu under Valgrind, and must start in the build directory. The modes memcheck,
@@ -18,7 +20,7 @@ set -u
 program=${1:?usage: modes.sh PROGRAM [MODE...]}
 shift
 case $program in */*) ;; *) program=./$program ;; esac
-modes=${*:-${STARMG_TEST_MODES:-cpu cpu2 cpu3 cpu4 gpu hybrid gpu2 twins}}
+modes=${*:-${STARMG_TEST_MODES:-cpu cpu-self cpu2 cpu3 cpu4 gpu gpu-self hybrid gpu2 twins}}
 
 # The reference allocates whole fields all the time; glibc is to keep their pages.
 export MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=1000000000
@@ -46,7 +48,17 @@ run_mode() (
     device=${1%%[0-9]*}
     ranks=${1#"$device"}
     set -- "$program" ${STARMG_TEST_ONLY-}
+    if [ "$device" != "${device%-self}" ]; then
+        export STARMG_SELF_EXCHANGE=xyzt STARMG_OVERLAP=1 STARMG_TEST_THOROUGH="${STARMG_TEST_THOROUGH:-0}"
+        device=${device%-self}
+    fi
     case $device in
+    nccl)
+        export STARMG_TEST_NEEDS_GPU=1 STARMG_TRANSPORT=nccl NCCL_SOCKET_IFNAME=lo && unset STARPU_NCPU
+        # shellcheck disable=SC2016 # each rank's shell expands these
+        set -- sh -c 'NCCL_HOSTID=process-$$ exec "$@"' sh "$@"
+        device=gpu
+        ;;
     cpu) export STARPU_NCUDA=0 ;;
     valgrind)
         command -v valgrind >/dev/null || { echo "1..0 # SKIP no valgrind" && exit; }

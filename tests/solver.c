@@ -129,7 +129,7 @@ START_TEST(every_smoother)
     struct level level = usual_level(type);
     starmg_solver_options options = usual_solver(type, STARMG_MULTIGRID);
     options.smoother[0] = options.smoother[1] = _i;
-    options.smoothing[0] = 2;
+    options.smoothing[0] = 1;
     starmg_solver *solver = create_solver(level.op, options);
     const struct solution rough = assert_solves(solver, &level, 0, 2);
     assert_solves(solver, &level, STARMG_FORM_DAGGER, 1);
@@ -139,6 +139,25 @@ START_TEST(every_smoother)
     ck_assert_int_eq(options_in_use(solver).smoother[0], _i);
     const struct solution smooth = assert_solves(solver, &level, 0, 2);
     ck_assert_int_lt(smooth.result.iterations[0], rough.result.iterations[0]);
+}
+END_TEST
+
+START_TEST(vectors_found_within_blocks_are_as_good)
+{
+    const struct model model = light_model(XYZT(8, 8, 8, 8));
+    const struct level level = create_level(&model);
+    starmg_solver_options options = small_multigrid(XYZT(4, 4, 4, 4), no_block, 8);
+    int iterations[3];
+    for (int run = 0; run < 3; run++) {
+        options.setup_iterations[0] = run ? 64 : 1;
+        for (int mu = 0; mu < 4; mu++)
+            options.schwarz_block[0][mu] = run == 2 ? 8 : 0;
+        iterations[run] =
+            assert_solves(create_solver(level.op, options), &level, 0, 1).result.iterations[0];
+    }
+    test_label("%d, %d and %d iterations", iterations[0], iterations[1], iterations[2]);
+    ck_assert_int_lt(iterations[2], iterations[0]);
+    ck_assert_int_le(iterations[2], iterations[1] + 2);
 }
 END_TEST
 
@@ -338,6 +357,7 @@ int main(int argc, char **argv)
         TEST_SAMPLED(odd_levels_go_without_the_schur_form, COUNT(shapes), 3),
         TEST_SAMPLED(coarse_levels_match_the_reference, COUNT(families), 3),
         TEST_SAMPLED(every_smoother, COUNT(families) * smoother_count(), 4),
+        TEST_ONE_RANK(vectors_found_within_blocks_are_as_good, 1),
         TEST_ONE_RANK(a_plan_has_the_options_of_the_solver, COUNT(families)),
         TEST_ONE_RANK(constants_have_names, 1),
         TEST_ONE_RANK(short_aggregates_need_truncation, 1),

@@ -85,6 +85,17 @@ struct regroup_args {
     size_t link_bytes;
 };
 
+/* Copies links, but for zeros in place of those that join two blocks of the lattice. Link k of a
+ * site starts there, and goes `reach` along axis k % AXES. */
+struct cut_args {
+    const void *in;
+    void *out;
+    struct box box;
+    struct point block;
+    int links, reach;
+    size_t link_bytes;
+};
+
 struct rescale_args {
     const void *in;
     void *out;        /* NULL while the scales are being measured */

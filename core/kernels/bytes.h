@@ -1,4 +1,4 @@
-/* Kernels that treat records as bytes: zero, retile, checkerboard and regroup. */
+/* Kernels that treat records as bytes: zero, retile, checkerboard, regroup and cut. */
 #ifndef CORE_KERNELS_BYTES_H
 #define CORE_KERNELS_BYTES_H
 
@@ -88,6 +88,26 @@ SITE_FN void regroup_item(const struct regroup_args *a, int64_t item)
                                                (3 * AXES - links) * a->link_bytes);
     copy_bytes((char *)a->out + item * a->link_bytes,
                site + (a->pairs ? mu : 2 * mu + steps) * a->link_bytes, a->link_bytes, 0, 1);
+}
+
+SHARED_FN int64_t cut_items(const struct cut_args *a)
+{
+    return volume(a->box.extent) * a->links * copy_lanes(a->link_bytes);
+}
+
+SITE_FN void cut_item(const struct cut_args *a, int64_t item)
+{
+    const int lanes = copy_lanes(a->link_bytes), lane = (int)(item % lanes);
+    const int64_t link = item / lanes;
+    const int mu = (int)(link % a->links) % AXES, length = along(a->block, mu);
+    const struct point p = point_add(point_at(link / a->links, a->box.extent), a->box.origin);
+    char *out = (char *)a->out + link * a->link_bytes;
+    if (along(p, mu) % length + a->reach < length) {
+        copy_bytes(out, (const char *)a->in + link * a->link_bytes, a->link_bytes, lane, lanes);
+        return;
+    }
+    for (size_t word = lane; word < a->link_bytes / sizeof(uint32_t); word += lanes)
+        ((uint32_t *)out)[word] = 0;
 }
 
 #endif

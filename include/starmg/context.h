@@ -55,6 +55,9 @@ typedef struct {
     int built_with_cuda; /* whether the library has CUDA kernels */
     int built_with_fxt;  /* whether its StarPU can record traces */
     unsigned gpus;       /* those that have a worker, as in the options */
+    /* Between ranks: "nccl" or "starpu-mpi"; "none" on one rank without self-exchange. */
+    const char *transport;
+    int built_with_nccl;
 } starmg_context_info;
 
 /* The length of the array in starmg_statistics. The library may have more stages. */
@@ -73,7 +76,8 @@ typedef struct {
         uint64_t cuda_tasks;
     } stage[STARMG_MAX_STAGES];
     uint64_t handles;                 /* registered with StarPU */
-    uint64_t messages, message_bytes; /* sent by task graphs */
+    uint64_t messages, message_bytes; /* sent by task graphs, on any transport */
+    uint64_t all_reduces; /* those of the messages that are global sums, or replicate a level */
 } starmg_statistics;
 
 /* The tasks of one stage, counted in the same way. */

@@ -26,8 +26,10 @@ typedef enum {
 } starmg_inner_precision;
 
 typedef enum {
-    STARMG_POLYNOMIAL = 0,  /* that of GMRES, fitted in the setup; it takes no global sum */
-    STARMG_MINIMAL_RESIDUAL /* it needs no setup, but takes a global sum in each step */
+    STARMG_POLYNOMIAL = 0,   /* that of GMRES, fitted in the setup; it takes no global sum */
+    STARMG_MINIMAL_RESIDUAL, /* it needs no setup, but takes a global sum in each step */
+    STARMG_SCHWARZ /* a polynomial within blocks, which exchanges no faces if ranks hold whole ones
+                    */
 } starmg_smoother;
 
 /* The members from `levels` on are for multigrid. Entries of `block` and `vectors` past the last
@@ -59,6 +61,11 @@ typedef struct {
     int krylov[STARMG_MAX_LEVELS];
     double coarse_tolerance[STARMG_MAX_LEVELS]; /* from entry 1 on */
     starmg_smoother smoother[STARMG_MAX_LEVELS];
+    /* Blocks whose extents divide the level's. With them, whatever the smoother, the search for
+     * null vectors drops the hops between blocks in seven of eight applications, which saves
+     * exchanges. By default there are none, or for a Schwarz smoother the largest extents up to 8.
+     */
+    int schwarz_block[STARMG_MAX_LEVELS][4];
 } starmg_solver_options;
 
 #define STARMG_MAX_SMOOTHING 32

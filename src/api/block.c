@@ -122,7 +122,7 @@ static starmg_status dot(starmg_context *context, starmg_block_op op,
                                             copies ? views + n + m : NULL),
                         n * m, to);
     release_views(&block, views);
-    return call_leave(context);
+    return call_leave_agreed(context);
 }
 
 starmg_status starmg_block_compute(starmg_context *context, starmg_block_op op,
@@ -165,7 +165,7 @@ starmg_status starmg_block_axpy(starmg_context *context, const starmg_block_oper
         submit_axpy(&block, factor, matrix);
         constants_release(matrix);
     }
-    return call_leave(context);
+    return call_leave_agreed(context);
 }
 
 starmg_status starmg_block_axpy_submit(starmg_context *context,
@@ -181,5 +181,5 @@ starmg_status starmg_block_axpy_submit(starmg_context *context,
                        require_results(context, a, 0, block.operands.n * block.operands.m);
     if (agree_on_block(&block, factor, a) && valid)
         submit_axpy(&block, factor, a->values);
-    return call_leave(context);
+    return call_leave_agreed(context);
 }

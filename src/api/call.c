@@ -37,24 +37,39 @@ bool call_agree_on(starmg_context *context, const void *bytes, size_t count, con
 
 static void finish_work(starmg_context *context)
 {
-    if (context->calls == 0 && context->regions == 0)
+    if (context->calls == 0 && context->regions == 0) {
         runtime_await(&context->runtime);
-    else if (context->calls == 0)
+        runtime_end_call(&context->runtime);
+    } else if (context->calls == 0) {
         runtime_limit_queue(&context->runtime);
+    }
     workers_rest();
 }
 
-starmg_status call_leave(starmg_context *context)
+static starmg_status leave(starmg_context *context, bool must_agree)
 {
     context->calls--;
     finish_work(context);
     struct runtime *rt = &context->runtime;
-    /* A call that got this far on the reserve has delivered its results. */
-    runtime_check_workers(rt);
-    if (!error_agree(&rt->error, rt->comm) && context->calls == 0)
+    if (must_agree) {
+        /* A call that got this far on the reserve has delivered its results. */
+        runtime_check_workers(rt);
+        error_agree(&rt->error, rt->comm);
+    }
+    if (!runtime_ok(rt) && context->calls == 0)
         log_line(&rt->log, STARMG_LOG_ERROR, "%s", rt->error.message);
     caller_leave();
     return rt->error.status;
+}
+
+starmg_status call_leave(starmg_context *context)
+{
+    return leave(context, true);
+}
+
+starmg_status call_leave_agreed(starmg_context *context)
+{
+    return leave(context, context->regions == 0);
 }
 
 starmg_status call_local(starmg_context *context, const struct error *error)

@@ -36,6 +36,10 @@ bool call_agree_on(starmg_context *context, const void *bytes, size_t count, con
 /* Collective. */
 starmg_status call_leave(starmg_context *context);
 
+/* The same for a call that has agreed on its arguments, and after that can only fail on all ranks
+ * alike. In a region it takes no collective: what befalls a worker shows at the next agreement. */
+starmg_status call_leave_agreed(starmg_context *context);
+
 /* Ends a local call, which keeps an error of its own and so works whatever came before. */
 starmg_status call_local(starmg_context *context, const struct error *error);
 

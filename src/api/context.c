@@ -3,6 +3,7 @@
 #include "runtime/caller.h"
 #include "runtime/lifetime.h"
 #include "runtime/spares.h"
+#include "runtime/transports.h"
 #include "src/api/objects.h"
 #include "src/io/message.h"
 
@@ -77,7 +78,7 @@ static void open_context(starmg_context *context, MPI_Comm comm,
         order = find_place(&rt->error, &o, order, ranks, &map);
     rt->progress = o.progress;
     rt->progress_user = o.progress_user;
-    const struct worker_request request = {o.gpus, o.memory_cap, {o.log, o.log_user}};
+    const struct worker_request request = {o.gpus, o.memory_cap, .log = {o.log, o.log_user}};
     context->is_open = runtime_open(rt, comm, order, &request) &&
                        CALL_AGREE_ON(context, "the grid", o.ranks[0], o.ranks[1], o.ranks[2],
                                      o.ranks[3], SEED_HALVES(map));
@@ -145,6 +146,7 @@ starmg_status starmg_context_describe(starmg_context *context, starmg_context_in
     const struct runtime *rt = &context->runtime;
     starmg_context_info ours = {.scheduler = starpu_sched_get_sched_policy()->policy_name,
                                 .isa = rt->cpu->isa,
+                                .transport = transports_name(rt),
                                 .cpu_workers = (int)starpu_cpu_worker_get_count(),
                                 .cuda_workers = (int)starpu_cuda_worker_get_count()};
     memcpy(ours.ranks, rt->tiling.ranks.x, sizeof ours.ranks);
@@ -152,6 +154,9 @@ starmg_status starmg_context_describe(starmg_context *context, starmg_context_in
         ours.gpus |= (unsigned)(workers_on_gpu(gpu) >= 0) << gpu;
 #ifdef HAVE_CUDA
     ours.built_with_cuda = 1;
+#endif
+#ifdef HAVE_NCCL
+    ours.built_with_nccl = 1;
 #endif
 #ifdef STARPU_USE_FXT
     ours.built_with_fxt = 1;

@@ -231,7 +231,7 @@ starmg_status starmg_field_copy(const starmg_field *from, starmg_field *to)
     if (CALL_AGREE_ON(context, "the fields", serial_of(from), serial_of(to)) && from && to &&
         from != to)
         copy_sites(from, to);
-    return call_leave(context);
+    return call_leave_agreed(context);
 }
 
 starmg_status starmg_field_randomise(starmg_field *field, uint64_t seed)
@@ -249,7 +249,7 @@ starmg_status starmg_field_randomise(starmg_field *field, uint64_t seed)
         (links ? gauge_randomise : algebra_randomise)(&values, seed);
         output_deliver(field->data, &values);
     }
-    return call_leave(context);
+    return call_leave_agreed(context);
 }
 
 starmg_status starmg_field_norm2(const starmg_field *field, double *norm2)

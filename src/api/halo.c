@@ -137,7 +137,7 @@ starmg_status starmg_halo_pack(starmg_halo *halo, const starmg_field *field)
         halo->packed = runtime_ok(&context->runtime);
         halo->exchanged = false;
     }
-    return call_leave(context);
+    return call_leave_agreed(context);
 }
 
 starmg_status starmg_halo_exchange(starmg_halo *halo)
@@ -150,7 +150,7 @@ starmg_status starmg_halo_exchange(starmg_halo *halo)
         halo_send(&halo->faces);
         halo->exchanged = runtime_ok(&context->runtime);
     }
-    return call_leave(context);
+    return call_leave_agreed(context);
 }
 
 static bool check_face(struct error *error, const starmg_halo *halo, int axis, starmg_face face)

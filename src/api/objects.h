@@ -69,11 +69,6 @@ void context_meet_lattice(starmg_context *context, struct point dims);
 
 /* ---- Fields ---- */
 
-static inline struct point point_from(const int x[AXES])
-{
-    return (struct point){{x[0], x[1], x[2], x[3]}};
-}
-
 /* For kappa, a mass and the like. */
 bool require_parameter(struct error *error, double value, const char *name);
 

@@ -235,7 +235,7 @@ static starmg_status act(starmg_operator *op, struct action action, unsigned for
         if (runtime_ok(&context->runtime))
             action.submit(&op->dirac, form, in, second, out);
     }
-    return call_leave(context);
+    return call_leave_agreed(context);
 }
 
 enum {

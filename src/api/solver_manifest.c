@@ -219,6 +219,12 @@ static json_t *pack_option(const struct solver_option *row, const void *entry)
     return NULL;
 }
 
+/* Extents of zero are no extents, so they are left out. */
+static bool is_unset(const struct solver_option *row, const void *entry)
+{
+    return row->may_be_absent && row->type == EXTENTS_OPTION && *(const int *)entry == 0;
+}
+
 /* These two return the object with more members, or release it and return NULL. */
 static json_t *with_member(json_t *object, const char *key, json_t *value)
 {
@@ -232,7 +238,7 @@ static json_t *with_options(json_t *object, enum option_scope scope, int level,
                             const starmg_solver_options *options)
 {
     FOR_SOLVER_OPTIONS(row)
-        if (row->scope == scope)
+        if (row->scope == scope && !is_unset(row, option_entry(row, options, level)))
             object =
                 with_member(object, row->name, pack_option(row, option_entry(row, options, level)));
     return object;

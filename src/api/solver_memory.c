@@ -26,8 +26,11 @@ static bool check_problem(struct error *error, const starmg_problem *p)
 static struct runtime imagined(const starmg_context *context, const starmg_problem *p)
 {
     const struct runtime *real = &context->runtime;
-    struct runtime rt = {
-        .tiling = real->tiling, .shared_memory = real->shared_memory, .memory = real->memory};
+    struct runtime rt = {.tiling = real->tiling,
+                         .shared_memory = real->shared_memory,
+                         .memory = real->memory,
+                         .replicated_flops = real->replicated_flops,
+                         .gpu_transport = real->gpu_transport};
     runtime_set_grid(&rt, p->ranks[0] ? point_from(p->ranks)
                                       : context_grid_for(context, point_from(p->dims)));
     rt.ranks = (int)volume(rt.tiling.ranks);

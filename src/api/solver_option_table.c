@@ -22,6 +22,7 @@ const struct solver_option solver_option_table[] = {
     {SCALAR(seed),                 SEED_OPTION,    .scope = ONCE},
     {SCALAR(bootstrap_iterations), INT_OPTION,     ONCE,       .most = MAX_RELAXATIONS},
     {ARRAY(smoother),              CHOICE_OPTION,  EACH_LEVEL, .choice = smoother_name, .may_be_absent = true},
+    {ARRAY(schwarz_block),         EXTENTS_OPTION, EACH_LEVEL, .may_be_absent = true},
     {ARRAY(smoothing),             INT_OPTION,     EACH_LEVEL, 0, STARMG_MAX_SMOOTHING, .defaults = {{6, 4, 8}, {12, 6, 8}}},
     {ARRAY(krylov),                INT_OPTION,     EACH_LEVEL, 0, STARMG_MAX_KRYLOV,    .defaults = {{16, 8, 32}, {32, 8, 32}}},
     {ARRAY(coarse_tolerance),      REAL_OPTION,    EACH_LEVEL, 0, 1,                    .defaults = {{0, 0.2, 0.1}, {0, 0.2, 0.1}}},

@@ -9,6 +9,8 @@
 /* Coarsening goes on while a level has more sites than this. */
 enum { LARGEST_LAST_LEVEL = 1024 };
 
+enum { USUAL_SCHWARZ_BLOCK = 8 };
+
 /* Puts the level before a failure's message, and is false. */
 static bool fail_on_level(struct error *error, int level)
 {
@@ -41,16 +43,16 @@ static void choose_block(const struct dirac *op, int level, struct point dims, i
     }
 }
 
-static bool has_block(const starmg_solver_options *o, int l)
+static bool is_given(const int extents[AXES])
 {
-    return o->block[l][0] || o->block[l][1] || o->block[l][2] || o->block[l][3];
+    return extents[0] || extents[1] || extents[2] || extents[3];
 }
 
 static int levels_implied(const starmg_solver_options *o)
 {
     int levels = 0;
     for (int l = 0; l < STARMG_MAX_LEVELS; l++)
-        levels = has_block(o, l) || o->vectors[l] ? l + 2 : levels;
+        levels = is_given(o->block[l]) || o->vectors[l] ? l + 2 : levels;
     return levels;
 }
 
@@ -65,6 +67,17 @@ static void fill_in_defaults(const struct dirac *op, starmg_solver_options *o, i
         if (row->type == REAL_OPTION && *(double *)entry == 0)
             *(double *)entry = value;
     }
+}
+
+/* Only a Schwarz smoother needs blocks. */
+static void fill_in_schwarz_block(starmg_solver_options *o, int l, struct point dims)
+{
+    int *block = o->schwarz_block[l];
+    if (o->smoother[l] != STARMG_SCHWARZ || is_given(block))
+        return;
+    for (int mu = 0; mu < AXES; mu++)
+        for (block[mu] = USUAL_SCHWARZ_BLOCK; dims.x[mu] % block[mu] != 0;)
+            block[mu]--;
 }
 
 /* By default the vectors span at most half of an aggregate. */
@@ -84,18 +97,20 @@ static bool fill_in_levels(struct error *error, const struct dirac *op, starmg_s
         if (!wanted && l > 0 &&
             (volume(dims) <= LARGEST_LAST_LEVEL || volume(point_from(block)) == 1))
             break;
-        if (!has_block(o, l))
+        if (!is_given(o->block[l]))
             memcpy(o->block[l], block, sizeof block);
         if (!require_blocks(error, dims.x, o->block[l]))
             return fail_on_level(error, l);
         const bool chooses_vectors = o->vectors[l] == 0;
         fill_in_defaults(op, o, l, l == 0 ? FIRST_LEVEL : MIDDLE_LEVEL);
+        fill_in_schwarz_block(o, l, dims);
         const struct transfer p = planned_transfer(o, l, op);
         if (chooses_vectors)
             o->vectors[l] = vectors_that_fit(&p, o->vectors[l]);
         dims = point_divide(dims, p.block);
     }
     fill_in_defaults(op, o, l, LAST_LEVEL);
+    fill_in_schwarz_block(o, l, dims);
     o->levels = l + 1;
     return true;
 }
@@ -133,19 +148,32 @@ static bool check_options(struct error *error, const starmg_solver_options *o)
     return true;
 }
 
+static bool check_schwarz_block(struct error *error, const starmg_solver_options *o, int l,
+                                struct point dims)
+{
+    const int *block = o->schwarz_block[l];
+    for (int mu = 0; mu < AXES && (o->smoother[l] == STARMG_SCHWARZ || is_given(block)); mu++)
+        if (block[mu] < 1 || dims.x[mu] % block[mu] != 0)
+            return error_set(error, STARMG_ERROR_ARGUMENT,
+                             "the Schwarz block %s does not divide the lattice %s",
+                             message_extents(block).text, message_extents(dims.x).text);
+    return true;
+}
+
 bool solver_check_levels(struct error *error, const struct dirac *op,
                          const starmg_solver_options *o)
 {
     struct point dims = dirac_layout(op).dims;
     for (int l = 0; l < o->levels - 1; l++) {
         const struct transfer p = planned_transfer(o, l, op);
-        if (!require_aggregates(error, dims.x, &p) ||
+        if (!check_schwarz_block(error, o, l, dims) || !require_aggregates(error, dims.x, &p) ||
             (p.by_parity &&
              !require_coarsening(error, op, p.block, STARMG_COARSEN_KD, o->allow_truncation)))
             return fail_on_level(error, l);
         dims = point_divide(dims, p.block);
     }
-    return true;
+    return check_schwarz_block(error, o, o->levels - 1, dims) ||
+           fail_on_level(error, o->levels - 1);
 }
 
 static bool plan_multigrid(struct error *error, const struct dirac *op, starmg_solver_options *o)

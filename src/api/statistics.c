@@ -13,13 +13,14 @@ static starmg_statistics sum_over_ranks(const struct runtime *rt)
 {
     const struct counters *counters = &rt->counters;
     double work[] = {counters->flops, counters->bytes};
-    uint64_t traffic[] = {counters->handles, counters->messages, counters->message_bytes};
+    uint64_t traffic[] = {counters->handles, counters->messages, counters->message_bytes,
+                          counters->all_reduces};
     uint64_t peak = counters->peak_bytes, tasks[STAGE_COUNT][DEVICES];
     for (int stage = 0; stage < STAGE_COUNT; stage++)
         for (int device = 0; device < DEVICES; device++)
             tasks[stage][device] = counters->tasks[stage][device];
     MPI_Allreduce(MPI_IN_PLACE, work, 2, MPI_DOUBLE, MPI_SUM, rt->comm);
-    MPI_Allreduce(MPI_IN_PLACE, traffic, 3, MPI_UINT64_T, MPI_SUM, rt->comm);
+    MPI_Allreduce(MPI_IN_PLACE, traffic, 4, MPI_UINT64_T, MPI_SUM, rt->comm);
     MPI_Allreduce(MPI_IN_PLACE, &peak, 1, MPI_UINT64_T, MPI_MAX, rt->comm);
     MPI_Allreduce(MPI_IN_PLACE, tasks, STAGE_COUNT * DEVICES, MPI_UINT64_T, MPI_SUM, rt->comm);
 
@@ -29,7 +30,8 @@ static starmg_statistics sum_over_ranks(const struct runtime *rt)
                              .stages = min_int(STAGE_COUNT, STARMG_MAX_STAGES),
                              .handles = traffic[0],
                              .messages = traffic[1],
-                             .message_bytes = traffic[2]};
+                             .message_bytes = traffic[2],
+                             .all_reduces = traffic[3]};
     for (int stage = 0; stage < sum.stages; stage++) {
         sum.stage[stage].name = stage_name(stage);
         sum.stage[stage].cpu_tasks = tasks[stage][CPU_DEVICE];

@@ -166,7 +166,7 @@ static starmg_status change_level(starmg_transfer *transfer, bool down, const st
         (down ? transfer_restrict : transfer_prolong)(p, &input, &result);
         spinors_deliver(out, &result, ALL_SITES);
     }
-    return call_leave(context);
+    return call_leave_agreed(context);
 }
 
 starmg_status starmg_transfer_restrict(starmg_transfer *transfer, const starmg_field *fine,

@@ -23,10 +23,10 @@ static json_t *row_json(const struct row *row)
                   timing->gflops, "peak_bytes", (json_int_t)timing->peak_bytes);
     json_object_set_new(object, "scheduler", json_string(row->scheduler));
     json_object_set_new(object, "per_rank",
-                        json_pack("{s:f, s:f, s:f, s:f, s:f}", "cpu_tasks", timing->cpu_tasks,
+                        json_pack("{s:f, s:f, s:f, s:f, s:f, s:f}", "cpu_tasks", timing->cpu_tasks,
                                   "cuda_tasks", timing->cuda_tasks, "handles", timing->handles,
                                   "messages", timing->messages, "message_bytes",
-                                  timing->message_bytes));
+                                  timing->message_bytes, "all_reduces", timing->all_reduces));
     if (kernel->takes & OPT(GRAPH))
         json_object_set_new(object, "coarsening", json_string(chosen_coarsening_name(options)));
     if (row->problem.galerkin_checked)

@@ -75,6 +75,7 @@ enum option {
     OPTION_SETUP_ITERATIONS,
     OPTION_BOOTSTRAP,
     OPTION_SMOOTHER,
+    OPTION_SCHWARZ_BLOCKS,
     OPTION_SMOOTHING,
     OPTION_KRYLOV,
     OPTION_COARSE_TOL,
@@ -117,7 +118,8 @@ _Static_assert(OPTION_COUNT < 128, "an option_set has one bit per option");
     (OPT(EVEN_ODD) | OPT(KD) | OPT(MU_FACTOR) | OPT(ALLOW_TRUNCATION) | OPT(GRAPH))
 
 #define CYCLE_OPTIONS                                                                              \
-    (OPT(MU_FACTORS) | OPT(SMOOTHER) | OPT(SMOOTHING) | OPT(KRYLOV) | OPT(COARSE_TOL))
+    (OPT(MU_FACTORS) | OPT(SMOOTHER) | OPT(SCHWARZ_BLOCKS) | OPT(SMOOTHING) | OPT(KRYLOV) |        \
+     OPT(COARSE_TOL))
 #define HIERARCHY_OPTIONS                                                                          \
     (CYCLE_OPTIONS | OPT(LEVELS) | OPT(BLOCKS) | OPT(NVECS) | OPT(ALLOW_TRUNCATION) |              \
      OPT(SETUP_ITERATIONS) | OPT(BOOTSTRAP))

@@ -37,7 +37,9 @@ static json_t *list_json(enum value_kind kind, const void *values, int length)
 {
     json_t *list = json_array();
     for (int k = 0; k < length; k++)
-        if (kind == EXTENTS_LIST)
+        if (kind == EXTENTS_LIST && ((const int *)values)[(ptrdiff_t)4 * k] == 0)
+            json_array_append_new(list, json_null());
+        else if (kind == EXTENTS_LIST)
             json_array_append_new(list, extents_json((const int *)values + 4 * k));
         else if (kind == REALS || kind == REAL_LIST)
             json_array_append_new(list, json_real(((const double *)values)[k]));
@@ -55,7 +57,8 @@ static json_t *option_json(const struct options *options, enum option option)
     const struct option_row *row = &option_table[option];
     const void *member = (const char *)options + row->offset;
     /* The other lists are about the steps between levels, or start from the second. */
-    const bool on_every_level = OPTION_BIT(option) & (OPT(SMOOTHER) | OPT(SMOOTHING) | OPT(KRYLOV));
+    const bool on_every_level =
+        OPTION_BIT(option) & (OPT(SMOOTHER) | OPT(SCHWARZ_BLOCKS) | OPT(SMOOTHING) | OPT(KRYLOV));
     switch (row->kind) {
     case FLAG:
         return json_boolean(given(options, OPTION_BIT(option)));

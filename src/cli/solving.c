@@ -67,6 +67,8 @@ static bool retune(struct job *job, const struct options *options, starmg_solver
         memcpy(o.mu_factor, chosen.mu_factor, sizeof o.mu_factor);
     if (given(options, OPT(SMOOTHER)))
         memcpy(o.smoother, chosen.smoother, sizeof o.smoother);
+    if (given(options, OPT(SCHWARZ_BLOCKS)))
+        memcpy(o.schwarz_block, chosen.schwarz_block, sizeof o.schwarz_block);
     for (int l = 0; l < STARMG_MAX_LEVELS; l++) {
         o.smoothing[l] = chosen.smoothing[l] ? chosen.smoothing[l] : o.smoothing[l];
         o.krylov[l] = chosen.krylov[l] ? chosen.krylov[l] : o.krylov[l];

@@ -100,6 +100,7 @@ static bool summarise(struct job *job, double *ms, int samples, struct timing *t
     }
     timing->handles = share * (double)statistics.handles;
     timing->messages = share * (double)statistics.messages;
+    timing->all_reduces = share * (double)statistics.all_reduces;
     timing->message_bytes = share * (double)statistics.message_bytes;
     return true;
 }

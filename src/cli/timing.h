@@ -23,7 +23,8 @@ struct timing {
     double median_ms, min_ms, max_ms;
     double gbytes_per_second, gflops; /* at the median */
     uint64_t peak_bytes;
-    double cpu_tasks, cuda_tasks, handles, messages, message_bytes; /* the mean over ranks */
+    double cpu_tasks, cuda_tasks, handles, messages, message_bytes,
+        all_reduces; /* the mean over ranks */
     int calls_per_sample;
 };
 

@@ -26,6 +26,11 @@ struct hierarchy {
     struct level level[STARMG_MAX_LEVELS];
 };
 
+static inline bool has_schwarz_blocks(const struct level *level)
+{
+    return level->smoother.block.x[0] != 0;
+}
+
 /* `form` is as in system_of. */
 static inline struct system level_system(const struct level *level, unsigned form)
 {

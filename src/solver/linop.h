@@ -59,7 +59,7 @@ static inline struct field linop_step(const struct linop *l, double weight, cons
 struct field linop_unfused_step(const struct linop *l, double weight, const struct field *in,
                                 struct term base, struct term extra);
 
-/* A new field: b - L x. */
+/* A new field: b - L x, where a b of NULL stands for zero. */
 struct field linop_residual(const struct linop *l, const struct field *b, const struct field *x);
 
 #endif

@@ -20,6 +20,7 @@ libstarmg_la_SOURCES += \
 	src/solver/precond/kcycle.c src/solver/precond/kcycle.h \
 	src/solver/precond/minimal_residual.c \
 	src/solver/precond/polynomial.c src/solver/precond/polynomial.h \
+	src/solver/precond/schwarz.c \
 	src/solver/precond/smoother.c src/solver/precond/smoother.h \
 	src/solver/setup/hierarchy.c src/solver/setup/hierarchy.h \
 	src/solver/setup/null_vectors.c src/solver/setup/null_vectors.h \

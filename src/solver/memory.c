@@ -20,40 +20,72 @@ static double whole_batch(const struct dirac *op, int columns)
     return space_bytes(&s.linop.space, columns);
 }
 
+/* A transport that runs in tasks reuses a buffer at once. */
+static int face_rounds(const struct dirac *op)
+{
+    return dirac_runtime(op)->gpu_transport ? 1 : POOL_ROUNDS;
+}
+
+/* The buffers for hops on so many spinors, which may have one parity. */
+static double hop_faces(const struct dirac *op, bool by_parity, int columns)
+{
+    const double kept = (dirac_traits(op)->projected_hop_flops ? 0.5 : 1) * (by_parity ? 0.5 : 1);
+    return face_rounds(op) * dirac_face_share(op) * kept * whole_batch(op, columns);
+}
+
 /* The faces that the pool holds after exchanges of spinors on every level. */
 static double solve_faces(const struct hierarchy *h, int sources)
 {
-    double bytes = 2 * dirac_face_share(&h->exact) * whole_batch(&h->exact, sources);
+    double bytes = hop_faces(&h->exact, false, sources) + hop_faces(&h->exact, true, sources);
     for (int l = 0; l < h->options.levels; l++)
-        bytes += dirac_face_share(&h->level[l].op) * whole_batch(&h->level[l].op, sources);
-    return POOL_ROUNDS * bytes;
+        bytes += hop_faces(&h->level[l].op, h->level[l].splitting->by_parity, sources);
+    return bytes;
 }
 
-/* The same after a setup, which exchanges links, null vectors and W too. */
+/* The same after a setup. It also exchanges the null vectors, and on one side links, V and W. */
 static double setup_faces(const struct hierarchy *h)
 {
-    double bytes = dirac_face_share(&h->exact) * dirac_bytes(&h->exact) + solve_faces(h, 1);
+    double bytes = dirac_face_share(&h->exact) / 2 * dirac_bytes(&h->exact) + solve_faces(h, 1);
     for (int l = 0; l < h->options.levels; l++) {
         const struct dirac *op = &h->level[l].op;
-        bytes += dirac_face_share(op) *
-                 (dirac_bytes(op) + (POOL_ROUNDS + 1.5) * whole_batch(op, h->options.vectors[l]));
+        const int n = h->options.vectors[l];
+        const int batches =
+            dirac_traits(op)->has_wide_left_vectors ? 3 : min_int(face_rounds(op), 2);
+        bytes += hop_faces(op, h->level[l].splitting->by_parity, n) +
+                 dirac_face_share(op) / 2 * (dirac_bytes(op) + batches * whole_batch(op, n));
     }
     return bytes;
 }
 
-/* Exact sums, of every size that a Krylov basis or a polynomial asks for. */
-static double sum_bytes(const struct hierarchy *h)
+/* The pool's buffers for exact sums of so many sizes, with so many results among them. Each sum has
+ * a part for each tile. */
+static double sum_bytes(const struct hierarchy *h, int sizes, double results)
 {
-    const double buffers = POOL_ROUNDS * (2 + log2(dirac_runtime(&h->exact)->ranks) +
-                                          (double)volume(dirac_layout(&h->exact).tiles));
-    int krylov = 0, terms = FILTER_DEGREE + 1;
-    for (int l = 0; l < h->options.levels; l++) {
+    const struct layout layout = dirac_layout(&h->exact);
+    const double parts =
+        fmin((double)volume(layout.tiles), TOTAL_PARTS + 1) + (layout.divided != 0);
+    return (double)sizes * POOL_RESTING_BYTES +
+           POOL_ROUNDS * parts * results * RESULT_WORDS * sizeof(tally_word);
+}
+
+/* Iteration k of GCR takes 2 (k + 2) dot products. */
+static double solve_sums(const struct hierarchy *h)
+{
+    int krylov = 0;
+    for (int l = 0; l < h->options.levels; l++)
         krylov = max_int(krylov, h->options.krylov[l]);
-        terms = max_int(terms, h->options.smoothing[l] + 1);
-    }
-    const int sizes = krylov + h->options.levels + MAX_RESULTS;
-    const double results = (krylov + 2) * (krylov + 2) + 2 * terms * terms;
-    return 2.0 * sizes * POOL_RESTING_BYTES + buffers * results * RESULT_WORDS * sizeof(tally_word);
+    return sum_bytes(h, krylov + MAX_RESULTS, (krylov + 2.0) * (krylov + 2));
+}
+
+/* Fitting a polynomial takes the Gram matrix of its terms. */
+static double setup_sums(const struct hierarchy *h)
+{
+    int terms = 0;
+    for (int l = 0; l < h->options.levels; l++)
+        terms = max_int(terms, 1 + max_int(h->options.smoothing[l],
+                                           min_int(FILTER_DEGREE, h->options.setup_iterations[l])));
+    return sum_bytes(h, 2 * h->options.levels, terms * terms) +
+           (h->options.bootstrap_iterations ? solve_sums(h) : 0);
 }
 
 static uint64_t whole_bytes(double bytes)
@@ -91,11 +123,11 @@ starmg_memory_info solver_memory(const struct dirac *op, const starmg_solver_opt
                          solve_workspace(&h, sources) + solve_faces(&h, sources);
 
     const double fixed = isfinite(dirac_runtime(op)->memory.device_capacity) ? block_overhead : 0;
-    const double besides = sum_bytes(&h) + fixed;
+    const double besides = setup_sums(&h) + fixed;
     starmg_memory_info info = {
         .resident_bytes = whole_bytes(setup.held + fixed),
         .setup_bytes = whole_bytes(SPARE_MARGIN * (setup.peak + setup_faces(&h)) + besides),
-        .solve_bytes = whole_bytes(SPARE_MARGIN * solve + besides),
+        .solve_bytes = whole_bytes(SPARE_MARGIN * solve + solve_sums(&h) + fixed),
         .update_bytes = whole_bytes(SPARE_MARGIN * (update.peak + setup_faces(&h)) + besides)};
     describe_levels(&h, &info);
     return info;

@@ -30,6 +30,10 @@ default:
     reverse: {color: "#edc948", use: TRUE}
     reduce: {color: "#59a14f", use: TRUE}
     convert: {color: "#ff9da7", use: TRUE}
+    exchange: {color: "#c00000", use: TRUE}
+    all_reduce: {color: "#800040", use: TRUE}
+    hop_exchange: {color: "#e06030", use: TRUE}
+    fused_exchange: {color: "#a04000", use: TRUE}
     hop: {color: "#86bcb6", use: TRUE}
     restrict: {color: "#d4a6c8", use: TRUE}
     prolong: {color: "#b07aa1", use: TRUE}

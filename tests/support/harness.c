@@ -188,10 +188,13 @@ static bool is_sampled(const struct test *test, int index)
  * sample. */
 static bool run_selected(const struct test *tests, int count, int argc, char **argv)
 {
+    const char *axes = getenv("STARMG_SELF_EXCHANGE");
+    const bool exchanges_with_itself = axes && *axes;
     bool passed = true, found = false;
     for (const struct test *test = tests; test < tests + count; test++) {
         const bool whole = argc == 1 || is_named(test->body->name, argc, argv);
-        const bool fits_the_ranks = test->stride > 0 || test_ranks() == 1;
+        const bool fits_the_ranks =
+            test->stride > 0 || (test_ranks() == 1 && !exchanges_with_itself);
         for (int index = 0; index < test->cases; index++) {
             char name[TEXT_BYTES];
             (void)snprintf(name, sizeof name, "%s[%d]", test->body->name, index);

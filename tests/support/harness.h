@@ -28,11 +28,11 @@ struct test {
 #define TEST(body) ((struct test){body, 1, 1})
 #define TEST_CASES(body, cases) ((struct test){body, cases, 1})
 
-/* On several ranks only every stride-th case runs, from a start that depends on the rank count,
- * unless STARMG_TEST_THOROUGH=1. With 0, one rank samples too. */
+/* On several ranks, or with self-exchange, only every stride-th case runs, from a start that
+ * depends on the rank count, unless STARMG_TEST_THOROUGH=1. With 0, one rank samples too. */
 #define TEST_SAMPLED(body, cases, stride) ((struct test){body, cases, stride})
 
-/* Left out on several ranks, where it would show nothing new. */
+/* Left out on several ranks and with self-exchange, where it would show nothing new. */
 #define TEST_ONE_RANK(body, cases) ((struct test){body, cases, 0})
 
 int test_main(int argc, char **argv, const struct test *tests, int count);

@@ -74,7 +74,7 @@ static struct field apply(const struct linop *self, const struct field *r)
         copy_or_view(r, r->layout, arithmetic_of(self->space.precision));
     TEMPORARY struct field guess =
         is_last(cycle) ? (struct field){0} : coarse_correction(cycle, &rounded);
-    return smoother->method->smooth(smoother, &cycle->system.linop, &rounded,
+    return smoother->method->smooth(smoother, &cycle->system, &rounded,
                                     is_last(cycle) ? NULL : &guess);
 }
 

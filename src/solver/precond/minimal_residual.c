@@ -7,9 +7,10 @@
 #include "graphs/copy.h"
 #include "src/solver/precond/smoother.h"
 
-static struct field smooth(const struct smoother *self, const struct linop *s,
+static struct field smooth(const struct smoother *self, const struct system *system,
                            const struct field *source, const struct field *guess)
 {
+    const struct linop *s = &system->linop;
     const struct field y = guess ? copy_of(guess, guess->layout, guess->precision)
                                  : algebra_zeros(source, source->precision);
     TEMPORARY struct field r = guess ? linop_residual(s, source, guess)

@@ -85,37 +85,52 @@ double polynomial_workspace(const struct linop *s, int columns)
 
 /* ---- As a smoother, which multiplies the error of a guess by p(S) ---- */
 
-static void set_up(struct smoother *self, const struct linop *s, uint64_t seed)
+struct polynomial polynomial_for_smoothing(const struct linop *s, int degree, uint64_t seed)
 {
     TEMPORARY struct field probe = space_vectors(&s->space, 1);
     algebra_randomise(&probe, seed);
-    const struct polynomial p = polynomial_fit(s, &probe, self->applications);
-    self->state = runtime_allocate(s->space.rt, 1, sizeof p);
-    if (self->state)
-        memcpy(self->state, &p, sizeof p);
+    return polynomial_fit(s, &probe, degree);
 }
 
-static double setup_workspace(const struct smoother *self, const struct linop *s)
+double polynomial_for_smoothing_workspace(const struct linop *s, int degree)
 {
-    return space_bytes(&s->space, 1) + polynomial_fit_workspace(s, self->applications);
+    return space_bytes(&s->space, 1) + polynomial_fit_workspace(s, degree);
 }
 
-/* The correction is q(S) (r - S guess), where S q(S) = 1 - p(S). */
-static struct field smooth(const struct smoother *self, const struct linop *s,
-                           const struct field *r, const struct field *guess)
+struct field polynomial_smooth(const struct polynomial *p, const struct linop *s,
+                               const struct linop *inner, const struct field *r,
+                               const struct field *guess)
 {
-    const struct polynomial *p = self->state;
     struct polynomial q = {.degree = p->degree - 1};
     for (int k = 0; k <= q.degree; k++)
         q.a[k] = (k == 0 ? 1 : q.a[k - 1]) - p->a[k];
     struct chain chain;
-    chain_open(&chain, r);
+    chain_open(&chain, r ? r : guess);
     TEMPORARY struct field residual = guess ? linop_residual(s, r, guess) : field_view(r);
-    const struct field y = evaluate(&q, s, &residual, guess);
+    const struct field y = evaluate(&q, inner, &residual, guess);
     chain_close(&chain);
     return y;
 }
 
+static void set_up(struct smoother *self, const struct system *s, uint64_t seed)
+{
+    const struct polynomial p = polynomial_for_smoothing(&s->linop, self->applications, seed);
+    self->state = runtime_allocate(s->linop.space.rt, 1, sizeof p);
+    if (self->state)
+        memcpy(self->state, &p, sizeof p);
+}
+
+static struct usage setup_usage(const struct smoother *self, const struct system *s)
+{
+    return (struct usage){0, polynomial_for_smoothing_workspace(&s->linop, self->applications)};
+}
+
+static struct field smooth(const struct smoother *self, const struct system *s,
+                           const struct field *r, const struct field *guess)
+{
+    return polynomial_smooth(self->state, &s->linop, &s->linop, r, guess);
+}
+
 /* The vectors are the residual and the sum so far. */
-const struct smoother_method polynomial_smoother = {"polynomial", smooth, .work_vectors = 2, set_up,
-                                                    setup_workspace};
+const struct smoother_method polynomial_smoother = {"polynomial", smooth, .work_vectors = 2,
+                                                    .set_up = set_up, .setup_usage = setup_usage};

@@ -25,4 +25,15 @@ struct field polynomial_apply(const struct polynomial *p, const struct linop *s,
 double polynomial_fit_workspace(const struct linop *s, int degree);
 double polynomial_workspace(const struct linop *s, int columns);
 
+/* The fit for a random probe, and its workspace. */
+struct polynomial polynomial_for_smoothing(const struct linop *s, int degree, uint64_t seed);
+double polynomial_for_smoothing_workspace(const struct linop *s, int degree);
+
+/* A new field: guess + q(inner) (r - S guess), where z q(z) = 1 - p(z). So q(inner) is near the
+ * inverse of `inner`, which is S or an approximation to it. One of r and the guess may be NULL, for
+ * zero. */
+struct field polynomial_smooth(const struct polynomial *p, const struct linop *s,
+                               const struct linop *inner, const struct field *r,
+                               const struct field *guess);
+
 #endif

@@ -8,7 +8,6 @@
 #include "src/solver/setup/null_vectors.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 /* A hop on a tile should outlast the handling of its task many times. */
 static const double least_tile_flops = 5e5;
@@ -19,8 +18,7 @@ enum { LINK_TILES_PER_DEVICE = 16 };
 struct transfer planned_transfer(const starmg_solver_options *options, int level,
                                  const struct dirac *op)
 {
-    const int *block = options->block[level];
-    return (struct transfer){.block = {{block[0], block[1], block[2], block[3]}},
+    return (struct transfer){.block = point_from(options->block[level]),
                              .vectors = options->vectors[level],
                              .half_rows = level ? options->vectors[level - 1] : op->half_rows,
                              .by_parity = level == 0 && dirac_traits(op)->chirality_by_parity};
@@ -46,8 +44,9 @@ static struct layout plan_level(struct hierarchy *h, int l, const struct dirac *
     struct point unit = point_all(1);
     level->splitting = splitting_for(op, h->options.method == STARMG_MULTIGRID);
     if (h->options.method == STARMG_MULTIGRID)
-        level->smoother = (struct smoother){smoother_method(h->options.smoother[l]),
-                                            h->options.smoothing[l], NULL};
+        level->smoother =
+            (struct smoother){smoother_method(h->options.smoother[l]), h->options.smoothing[l],
+                              point_from(h->options.schwarz_block[l]), NULL};
     if (!is_last(h, l)) {
         level->p = planned_transfer(&h->options, l, op);
         level->coarsening = (struct coarsening){
@@ -60,9 +59,11 @@ static struct layout plan_level(struct hierarchy *h, int l, const struct dirac *
         unit.x[0] *= 2;
 
     const struct runtime *rt = dirac_runtime(op);
-    const double flops =
-        __builtin_popcount(op->hops) * dirac_hop_flops(op) * (double)volume(dims) / rt->ranks;
-    struct tiling tiling = rt->tiling;
+    const double whole = __builtin_popcount(op->hops) * dirac_hop_flops(op) * (double)volume(dims);
+    /* A level whose whole hop takes less than an exchange is held by every rank, and needs none. */
+    struct tiling tiling =
+        l > 0 && whole <= rt->replicated_flops ? tiling_replicated(rt->tiling) : rt->tiling;
+    const double flops = whole / (double)volume(tiling.ranks);
     tiling.wanted_tiles = (int)fmax(1, fmin(tiling.wanted_tiles, flops / least_tile_flops));
     const double link_bytes = (double)record_bytes(
         inner_precision(&h->options), (struct shape){2 * AXES, dirac_rows(op), dirac_rows(op)});
@@ -78,7 +79,7 @@ static void set_up_smoother(struct hierarchy *h, int l)
     struct smoother *smoother = &h->level[l].smoother;
     const struct system s = level_system(&h->level[l], 0);
     if (smoother->method && smoother->method->set_up)
-        smoother->method->set_up(smoother, &s.linop, seed_for(h, l, FOR_SMOOTHER));
+        smoother->method->set_up(smoother, &s, seed_for(h, l, FOR_SMOOTHER));
 }
 
 /* The old null vectors of level l in the new basis of that level, by way of level 0. */
@@ -110,10 +111,26 @@ static struct field starting_vectors(const struct hierarchy *h, int l, enum orig
     return system_select(&s, &whole);
 }
 
+/* Where the level has Schwarz blocks, most of the work stays within them. */
+static void filter_vectors(const struct level *level, int applications, const char *what,
+                           struct field *v)
+{
+    const struct system s = level_system(level, 0);
+    if (!has_schwarz_blocks(level)) {
+        null_vectors_filter(&s.linop, NULL, applications, what, v);
+        return;
+    }
+    struct dirac within = dirac_within_blocks(&level->op, level->smoother.block);
+    if (runtime_ok(v->rt))
+        splitting_ready(level->splitting, &within);
+    const struct system local = system_with(&s, &within);
+    null_vectors_filter(&s.linop, &local.linop, applications, what, v);
+    dirac_release(&within);
+}
+
 static void find_vectors(struct hierarchy *h, int l, enum origin origin,
                          const struct hierarchy *old)
 {
-    const struct system s = level_system(&h->level[l], 0);
     const int *iterations =
         origin == RANDOM_VECTORS ? h->options.setup_iterations : h->options.refresh_iterations;
     char what[48];
@@ -126,7 +143,7 @@ static void find_vectors(struct hierarchy *h, int l, enum origin origin,
         struct field solved = linop_apply(&cycle.linop, &v);
         field_move(&v, &solved);
     } else {
-        null_vectors_filter(&s.linop, iterations[l], what, &v);
+        filter_vectors(&h->level[l], iterations[l], what, &v);
     }
     null_vectors_adopt(&h->level[l], &v, seed_for(h, l, FOR_NOISE));
 }
@@ -221,7 +238,7 @@ static struct usage copy_usage(const struct dirac *from, const struct dirac *to)
     const bool moves = !layout_equal(&from->links[0].layout, &to->links[0].layout);
     const double bytes =
         moves || dirac_precision(from) != dirac_precision(to) ? dirac_bytes(to) : 0;
-    return (struct usage){bytes, moves && dirac_runtime(to)->ranks > 1 ? 3 * bytes : bytes};
+    return (struct usage){bytes, moves && from->links[0].layout.divided ? 3 * bytes : bytes};
 }
 
 /* Old vectors of any level come by way of level 0, and those of level 0 may go through a cycle. */
@@ -249,8 +266,7 @@ static struct usage build_usage(const struct hierarchy *h, const struct dirac *o
         const struct system s = level_system(level, 0);
         usage_add(&sum, dirac_ready_usage(&level->op, level->splitting->by_cubes));
         if (smoother->method && smoother->method->set_up)
-            usage_add(&sum,
-                      (struct usage){0, smoother->method->setup_workspace(smoother, &s.linop)});
+            usage_add(&sum, smoother->method->setup_usage(smoother, &s));
         if (is_last(h, l))
             return sum;
 
@@ -282,8 +298,7 @@ void hierarchy_release(struct hierarchy *h)
     dirac_release(&h->exact);
     for (struct level *level = h->level; level < h->level + STARMG_MAX_LEVELS; level++) {
         dirac_release(&level->op);
-        free(level->smoother.state);
-        level->smoother.state = NULL;
+        smoother_release(&level->smoother);
         field_release(&level->p.v);
         field_release(&level->coordinates);
     }

@@ -26,23 +26,50 @@ static struct field blend(const struct field *v, int round)
  * round. It keeps the vectors from underflowing, and returns the factor that it divided them by. */
 static double filter_once(const struct linop *s, int done, int degree, struct field *v)
 {
-    v->rt->label.iteration = done;
     TEMPORARY struct field sample = blend(v, done);
     TEMPORARY struct field probe = linop_apply(s, &sample);
     struct polynomial p = polynomial_fit(s, &probe, degree);
-    const double size = algebra_norm(&sample);
-    for (int k = 0; k <= p.degree && size > 0; k++)
+    const double norm = algebra_norm(&sample), size = norm > 0 ? norm : 1;
+    for (int k = 0; k <= p.degree; k++)
         p.a[k] /= size;
     struct field filtered = polynomial_apply(&p, s, v);
     field_move(v, &filtered);
-    return size > 0 ? size : 1;
+    return size;
 }
 
-void null_vectors_filter(const struct linop *s, int applications, const char *what, struct field *v)
+static void rescale(const struct field *v, double factor)
+{
+    struct axpby scale[STARMG_MAX_VECTORS];
+    for (int j = 0; j < v->shape.columns; j++)
+        scale[j] = (struct axpby){0, factor};
+    algebra_column_axpby(scale, v, v);
+}
+
+/* The same round as v - q(local) S v, where q nearly inverts `local`. It applies S only once, and
+ * still leaves a null vector of S as it is. */
+static void filter_once_locally(const struct linop *s, const struct linop *local, int done,
+                                int degree, struct field *v)
+{
+    TEMPORARY struct field sample = blend(v, done);
+    TEMPORARY struct field probe = linop_apply(s, &sample);
+    const struct polynomial p = polynomial_fit(local, &probe, degree);
+    const double size = algebra_norm(&sample);
+    struct field filtered = polynomial_smooth(&p, s, local, NULL, v);
+    field_move(v, &filtered);
+    rescale(v, size > 0 ? 1 / size : 1);
+}
+
+void null_vectors_filter(const struct linop *s, const struct linop *local, int applications,
+                         const char *what, struct field *v)
 {
     for (int done = 0; done < applications && runtime_ok(v->rt);) {
-        const int degree = min_int(FILTER_DEGREE, applications - done);
-        filter_once(s, done, degree, v);
+        const int degree =
+            min_int(local ? LOCAL_FILTER_DEGREE : FILTER_DEGREE, applications - done);
+        v->rt->label.iteration = done;
+        if (local)
+            filter_once_locally(s, local, done, degree, v);
+        else
+            filter_once(s, done, degree, v);
         done += degree;
         runtime_report(v->rt, what, done, applications);
     }
@@ -102,14 +129,10 @@ static void roughness_of(const struct system *s, const struct field *v, double *
 static void filter_down_to(const struct system *s, int applications, double reduction,
                            const double *before, struct field *v)
 {
-    struct axpby unscale[STARMG_MAX_VECTORS];
     for (int done = 0, open = 1; open && done < applications && runtime_ok(v->rt);) {
         const int degree = min_int(FILTER_DEGREE, applications - done);
-        const double divisor = filter_once(&s->linop, done, degree, v);
+        rescale(v, filter_once(&s->linop, done, degree, v));
         double now[STARMG_MAX_VECTORS];
-        for (int j = 0; j < v->shape.columns; j++)
-            unscale[j] = (struct axpby){0, divisor};
-        algebra_column_axpby(unscale, v, v);
         roughness_of(s, v, now);
         open = 0;
         for (int j = 0; j < v->shape.columns; j++)
@@ -134,7 +157,7 @@ static struct field relaxed(const struct system *s, int applications, double red
     if (reduction > 0)
         filter_down_to(s, applications, reduction, before, &v);
     else
-        null_vectors_filter(&s->linop, applications, "relaxing null vectors", &v);
+        null_vectors_filter(&s->linop, NULL, applications, "relaxing null vectors", &v);
     TEMPORARY struct field whole = system_solution(s, &(struct prepared){0}, &v);
     return with_noise(&whole, reduction > 0 ? 0 : parting_noise, UINT64_MAX);
 }
@@ -170,16 +193,23 @@ struct usage null_vectors_usage(const struct level *level, const struct dirac *c
                  coordinates = system_prepared_bytes(&below, n);
     const double v = (double)layout_largest_share(&space->layout) *
                      (double)record_bytes(space->precision, (struct shape){1, space->rows, n});
-    /* A blend and its image are alive meanwhile. S^+ is not applied, so S needs one vector less. */
-    const double filtering =
-        space_bytes(space, n + 2) + fmax(polynomial_fit_workspace(&s.linop, FILTER_DEGREE),
-                                         polynomial_workspace(&s.linop, n) -
-                                             (s.splitting->by_cubes ? 0 : space_bytes(space, n)));
+    /* A blend and its image are alive meanwhile. S^+ is not applied, so S needs one vector less.
+     * Filtering locally holds the image of the batch too. */
+    struct usage locally = {0};
+    if (has_schwarz_blocks(level)) {
+        locally = dirac_within_blocks_usage(&level->op);
+        locally.held += space_bytes(space, n);
+    }
+    const double filtering = locally.held + space_bytes(space, n + 2) +
+                             fmax(polynomial_fit_workspace(&s.linop, FILTER_DEGREE),
+                                  polynomial_workspace(&s.linop, n) -
+                                      (s.splitting->by_cubes ? 0 : space_bytes(space, n)));
     const double adopting =
         2 * whole + (is_fixed_point(space->precision) ? v : 0) + coordinates +
         dense_workspace_bytes(&level->op, qr_workspace_bytes(n),
                               2.0 * (double)layout_largest_share(&below.linop.space.layout));
-    return (struct usage){v + coordinates, fmax(filtering, adopting)};
+    return (struct usage){v + coordinates,
+                          fmax(fmax(filtering, adopting), locally.peak + space_bytes(space, n))};
 }
 
 /* ---- Refreshing ---- */

@@ -6,12 +6,14 @@
 #include "graphs/dirac_memory.h"
 #include "src/solver/levels.h"
 
-/* Of each polynomial that vectors are filtered with. */
-enum { FILTER_DEGREE = 16 };
+/* Of each polynomial that vectors are filtered with. Only an application of the whole operator
+ * smooths them across the faces of Schwarz blocks, and one in 16 leaves them too rough there. */
+enum { FILTER_DEGREE = 16, LOCAL_FILTER_DEGREE = 8 };
 
-/* Damps the high modes of a batch of the system, with so many applications of it. */
-void null_vectors_filter(const struct linop *s, int applications, const char *what,
-                         struct field *v);
+/* Damps the high modes of a batch of the system, with so many applications of it. Most of those are
+ * of `local`, an approximation to it, unless that is NULL. */
+void null_vectors_filter(const struct linop *s, const struct linop *local, int applications,
+                         const char *what, struct field *v);
 
 /* Makes the level's transfer and coordinates from such a batch, which it releases. */
 void null_vectors_adopt(struct level *level, struct field *v, uint64_t seed);
