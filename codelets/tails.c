@@ -11,6 +11,7 @@ void insert_peaks(const struct field *in, const struct tally *peaks, int first, 
 {
     struct peaks_args args = {.first = first,
                               .box = field_box(in, t),
+                              .dims = in->layout.dims,
                               .rows = in->shape.rows,
                               .columns = in->shape.columns};
     struct task task = TASK(in->rt, STAGE_PEAKS, DOUBLE, args);
@@ -34,8 +35,11 @@ void insert_heavy_quark(const struct field *x, const struct field *r, starpu_dat
 void insert_mask(const struct field *r, starpu_data_handle_t weights, const struct field *x,
                  double ratio, const struct field *out, int t)
 {
-    struct mask_args args = {
-        .ratio = ratio, .box = field_box(r, t), .rows = r->shape.rows, .columns = r->shape.columns};
+    struct mask_args args = {.ratio = ratio,
+                             .box = field_box(r, t),
+                             .dims = r->layout.dims,
+                             .rows = r->shape.rows,
+                             .columns = r->shape.columns};
     struct task task = TASK(r->rt, STAGE_MASK, DOUBLE, args);
     task_read(&task, &args.r, r, t);
     task_bind(&task, &args.weights, weights, STARPU_R);

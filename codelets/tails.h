@@ -4,7 +4,7 @@
 
 #include "codelets/task.h"
 
-/* Raises the words [time slice][column] of a tally, from `first` on, to the largest real or
+/* Raises the words [slice][column] of a tally, from `first` on, to the largest real or
  * imaginary part in size. */
 void insert_peaks(const struct field *in, const struct tally *peaks, int first, int t);
 
@@ -12,8 +12,8 @@ void insert_peaks(const struct field *in, const struct tally *peaks, int first, 
 void insert_heavy_quark(const struct field *x, const struct field *r, starpu_data_handle_t sums,
                         int t);
 
-/* out = r times weights[time slice][column]. If x is not NULL, out is zero on the sites where
- * |r| <= ratio |x|. */
+/* out = r times the largest weights[slice][column] of a site's four slices. If x is not NULL, out
+ * is zero on the sites where |r| <= ratio |x|. */
 void insert_mask(const struct field *r, starpu_data_handle_t weights, const struct field *x,
                  double ratio, const struct field *out, int t);
 

@@ -40,12 +40,17 @@ SITE_FN void tally_max(tally_word *word, tally_word value)
 #endif
 }
 
+/* The same where most values are below the maximum: reading first saves a GPU their atomic
+ * operations. */
+SITE_FN void tally_raise(tally_word *word, tally_word value)
+{
+    if (*(volatile tally_word *)word < value)
+        tally_max(word, value);
+}
+
 SITE_FN void tally_fault(tally_word *word, int64_t site, int detail)
 {
-    const tally_word key = INT64_MAX - (site * FAULT_DETAILS + detail);
-    /* Where many sites are bad, reading first saves a GPU most of its atomic operations. */
-    if (*(volatile tally_word *)word < key)
-        tally_max(word, key);
+    tally_raise(word, INT64_MAX - (site * FAULT_DETAILS + detail));
 }
 
 /* What a term adds to an exact sum: three digits, for the words from `first` on. */

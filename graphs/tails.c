@@ -6,10 +6,10 @@
 
 static int slices_times_columns(const struct field *field)
 {
-    return field->layout.dims.x[3] * field->shape.columns;
+    return slice_count(field->layout.dims) * field->shape.columns;
 }
 
-void time_slice_peaks(const struct field *fields, int count, double *peaks)
+void slice_peaks(const struct field *fields, int count, double *peaks)
 {
     const int words = slices_times_columns(fields);
     struct tally tally = tally_create(fields, count * words);

@@ -125,8 +125,8 @@ START_TEST(the_tail_reaches_the_far_boundary)
     model.options.boundary[3] = 0;
     model.options.cf = 1.2;
     model.options.time_boundary = STARMG_TIME_OPEN + next_choice(&_i, 2);
-    const starmg_solve_options options = {
-        .size = sizeof options, .criterion = _i ? STARMG_HEAVY_QUARK : STARMG_TIME_SLICES};
+    const starmg_solve_options options = {.size = sizeof options,
+                                          .criterion = _i ? STARMG_HEAVY_QUARK : STARMG_SLICES};
     const struct level level = create_level(&model);
     const ref_field b = ref_on_slices(1, 1, random_spinors(level.op, 1, 2));
     const ref_field series = ref_copy(b);

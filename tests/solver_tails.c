@@ -140,7 +140,7 @@ START_TEST(the_tail_of_a_schur_system)
     const ref_field b = ref_on_parity(parity, ref_on_slices(0, 0, random_spinors(level.op, 1, 1)));
     const starmg_solve_options options = {
         .form = STARMG_FORM_ASYMMETRIC | (parity ? STARMG_FORM_SCHUR_ODD : STARMG_FORM_SCHUR_EVEN),
-        .criterion = _i ? STARMG_HEAVY_QUARK : STARMG_TIME_SLICES};
+        .criterion = _i ? STARMG_HEAVY_QUARK : STARMG_SLICES};
     const struct solution s = solved(&level, solver_for(&level, STARMG_MULTIGRID), options, b);
     ck_assert_double_lt(slice_error(s.x, ref_on_parity(parity, hopping_series(&level.twin, b, 70))),
                         1e-6);
@@ -168,7 +168,25 @@ static double site_norm(ref_field f, size_t site)
     return sum;
 }
 
-/* The lattice is long in x, where time slices see no tail. */
+/* A screening correlator: the sum of |x|^2 over each slice across a long spatial axis. */
+START_TEST(the_default_reaches_a_tail_in_space)
+{
+    ref_coords dims = XYZT(2, 2, 2, 4);
+    dims.at[_i] = 48;
+    const struct level level = heavy_level(STARMG_CLOVER, dims);
+    const ref_field b = point_source(dims, 12), exact = hopping_series(&level.twin, b, 70);
+    const struct solution s = solved(&level, solver_for(&level, _i), (starmg_solve_options){0}, b);
+    double found[48] = {0}, wanted[48] = {0};
+    for (size_t site = 0; site < ref_volume(dims); site++) {
+        found[ref_position(dims, site).at[_i]] += pow(site_norm(s.x, site), 2);
+        wanted[ref_position(dims, site).at[_i]] += pow(site_norm(exact, site), 2);
+    }
+    ck_assert_double_lt(wanted[24], 1e-30);
+    for (int k = 0; k < 48; k++)
+        ck_assert_double_eq_tol(found[k] / wanted[k], 1, 1e-6);
+}
+END_TEST
+
 START_TEST(the_heavy_quark_residual_follows_every_axis)
 {
     const ref_coords dims = XYZT(48, 2, 2, 4);
@@ -215,9 +233,9 @@ START_TEST(a_tail_that_is_not_reached_is_an_error)
     options.max_iterations = solved(&level, solver, options, point).result.iterations[0] + 1;
     starmg_field *b = upload_spinors(point, 4, STARMG_DOUBLE), *x = new_field(spec_of(b));
 
-    options.criterion = STARMG_TIME_SLICES;
+    options.criterion = STARMG_SLICES;
     ASSERT_FAILS(starmg_solver_solve(solver, &options, b, x, NULL), STARMG_ERROR_NOT_CONVERGED,
-                 "time-slice residual", "allow more");
+                 "slice residual", "allow more");
     options.max_iterations = 0;
     options.criterion = STARMG_HEAVY_QUARK;
     options.tail_tolerance = 1e-20;
@@ -240,6 +258,7 @@ int main(int argc, char **argv)
         TEST_SAMPLED(every_method_reaches_the_tail, COUNT(types) * METHODS, 4),
         TEST_SAMPLED(the_tail_of_a_schur_system, 4, 3),
         TEST_ONE_RANK(a_tail_too_small_to_square, METHODS),
+        TEST_SAMPLED(the_default_reaches_a_tail_in_space, METHODS, 3),
         TEST_SAMPLED(the_heavy_quark_residual_follows_every_axis, METHODS, 3),
         TEST_ONE_RANK(ordinary_solves_take_no_further_iteration, METHODS),
         TEST(a_tail_that_is_not_reached_is_an_error),

@@ -8,11 +8,27 @@
 /* Parts of a solution that are smaller than this count as zero. Their residuals would underflow. */
 #define NEGLIGIBLE_SOLUTION 1e-280
 
+/* A slice is the sites with one coordinate in common. Slices are numbered along x, then y, z and t.
+ */
+SHARED_FN int first_slice(struct point dims, int mu)
+{
+    int slices = 0;
+    for (int nu = 0; nu < AXES; nu++)
+        slices += nu < mu ? dims.x[nu] : 0;
+    return slices;
+}
+
+SHARED_FN int slice_count(struct point dims)
+{
+    return first_slice(dims, AXES);
+}
+
 struct peaks_args {
     const void *in;
-    tally_word *peaks; /* the bits of a double for each [time slice][column], from `first` on */
+    tally_word *peaks; /* the bits of a double for each [slice][column], from `first` on */
     int first;
     struct box box;
+    struct point dims;
     int rows, columns;
 };
 
@@ -26,10 +42,11 @@ struct heavy_quark_args {
 struct mask_args {
     const void *r;
     void *out;
-    const double *weights; /* [time slice][column] */
+    const double *weights; /* [slice][column]; a site takes the largest of its four */
     const void *x;         /* optional: sites where |r| <= ratio |x| get zero */
     double ratio;
     struct box box;
+    struct point dims;
     int rows, columns;
 };
 

@@ -7,47 +7,39 @@
 #include "core/complex.h"
 #include "core/window.h"
 
-/* The entries or sites that one item goes through. */
+/* The sites that one item of heavy_quark goes through. */
 enum { TAIL_RUN = 64 };
-
-SHARED_FN int64_t sites_per_time_slice(const struct box *box)
-{
-    return (int64_t)box->extent.x[0] * box->extent.x[1] * box->extent.x[2];
-}
 
 SITE_FN double larger_part(dcomplex z)
 {
     return fmax(fabs(z.re), fabs(z.im));
 }
 
-/* Each time slice is cut into runs of WARP * TAIL_RUN rows. The items of a run take neighbouring
- * entries, and each keeps to one column. */
-SHARED_FN int64_t peak_runs_per_slice(const struct peaks_args *a)
+/* The number of a site's slice across mu. */
+SITE_FN int64_t slice_of(const struct box *box, struct point dims, int64_t site, int mu)
 {
-    const int64_t run = (int64_t)WARP * TAIL_RUN;
-    return (sites_per_time_slice(&a->box) * a->rows + run - 1) / run;
+    return first_slice(dims, mu) + box->origin.x[mu] + point_at(site, box->extent).x[mu];
 }
 
 SHARED_FN int64_t peaks_items(const struct peaks_args *a)
 {
-    return a->box.extent.x[3] * peak_runs_per_slice(a) * WARP * a->columns;
+    return volume(a->box.extent) * a->columns;
 }
 
 /* Doubles that are not negative have the order of their bits, so an integer maximum serves. */
 SITE_FN void peaks_item(const struct peaks_args *a, int64_t item)
 {
-    const int64_t width = (int64_t)WARP * a->columns, run = item / width;
-    const int64_t length = sites_per_time_slice(&a->box) * a->rows * a->columns;
-    const int64_t t = run / peak_runs_per_slice(a);
-    const int64_t first = run % peak_runs_per_slice(a) * TAIL_RUN * width + item % width;
-    const dcomplex *slice = (const dcomplex *)a->in + t * length;
+    const int64_t site = item / a->columns, column = item % a->columns;
+    const dcomplex *in = (const dcomplex *)a->in + site * a->rows * a->columns + column;
     double peak = 0;
-    for (int64_t k = first; k < first + TAIL_RUN * width && k < length; k += width)
-        peak = fmax(peak, larger_part(slice[k]));
+    for (ptrdiff_t row = 0; row < a->rows; row++)
+        peak = fmax(peak, larger_part(in[row * a->columns]));
     tally_word bits;
     memcpy(&bits, &peak, sizeof bits);
-    tally_max(&a->peaks[a->first + (a->box.origin.x[3] + t) * a->columns + item % a->columns],
-              bits);
+    UNROLL
+    for (int mu = 0; mu < AXES; mu++)
+        tally_raise(
+            &a->peaks[a->first + slice_of(&a->box, a->dims, site, mu) * a->columns + column], bits);
 }
 
 /* |r|^2 / |x|^2 for one column of one site. Where x is zero it is 1, or 0 if r is zero too. */
@@ -90,12 +82,16 @@ SHARED_FN int64_t mask_items(const struct mask_args *a)
 SITE_FN void mask_item(const struct mask_args *a, int64_t item)
 {
     const int64_t site = item / a->columns, column = item % a->columns;
-    const int64_t t = a->box.origin.x[3] + site / sites_per_time_slice(&a->box);
     const int64_t at = site * a->rows * a->columns + column;
     const dcomplex *r = (const dcomplex *)a->r + at;
     const bool has_converged = a->x && squared_ratio(r, (const dcomplex *)a->x + at, a->rows,
                                                      a->columns) <= a->ratio * a->ratio;
-    const double weight = has_converged ? 0 : a->weights[t * a->columns + column];
+    double weight = 0;
+    UNROLL
+    for (int mu = 0; mu < AXES; mu++)
+        if (!has_converged)
+            weight = fmax(weight,
+                          a->weights[slice_of(&a->box, a->dims, site, mu) * a->columns + column]);
     for (ptrdiff_t row = 0; row < a->rows; row++)
         ((dcomplex *)a->out)[at + row * a->columns] = d_scale(weight, r[row * a->columns]);
 }

@@ -105,9 +105,10 @@ typedef void starmg_monitor_callback(void *user, int iteration, double residual)
  * as it does away from a heavy quark's source. So a solve goes on until a second measure of r, the
  * tail residual, is small too. */
 typedef enum {
-    /* The largest over the time slices t of (r_t / max b) / (x_t / max x), where r_t and x_t are
-     * the largest entries on slice t. An ordinary solve meets this with no further iteration. */
-    STARMG_TIME_SLICES = 0,
+    /* The largest of (r_s / max b) / (x_s / max x) over the slices s across all four axes, where
+     * r_s and x_s are the largest entries on a slice. An ordinary solve meets this with no further
+     * iteration. */
+    STARMG_SLICES = 0,
     /* None: |r| / |b| alone decides. */
     STARMG_RESIDUAL,
     /* The root of the mean over sites of |r|^2 / |x|^2, which follows x along every axis. */

@@ -73,7 +73,7 @@ static bool require_convergence(struct error *error, const starmg_solve_options 
                                 const starmg_solve_result *result)
 {
     const char *tail =
-        o->criterion == STARMG_HEAVY_QUARK ? "heavy-quark residual" : "time-slice residual";
+        o->criterion == STARMG_HEAVY_QUARK ? "heavy-quark residual" : "slice residual";
     return require_below(error, "residual", result->true_residual, o->tolerance, o, result) &&
            (!tails_matter(o) ||
             require_below(error, tail, result->tail_residual, o->tail_tolerance, o, result));

@@ -15,16 +15,16 @@ static const double neighbours_share = 0.01;
  * not push over it what had only just converged. */
 static const double kept_share = 0.5;
 
-static int time_extent(const struct field *field)
+static int slices_of(const struct field *field)
 {
-    return field->layout.dims.x[3];
+    return slice_count(field->layout.dims);
 }
 
-/* Collective. Zeros for [count][time slice][column], or NULL on all ranks after a failure. */
+/* Collective. Zeros for [count][slice][column], or NULL on all ranks after a failure. */
 static double *slice_tables(const struct field *model, int count)
 {
     double *tables = runtime_allocate(
-        model->rt, (size_t)count * time_extent(model) * model->shape.columns, sizeof *tables);
+        model->rt, (size_t)count * slices_of(model) * model->shape.columns, sizeof *tables);
     if (runtime_agree(model->rt))
         return tables;
     free(tables);
@@ -34,28 +34,41 @@ static double *slice_tables(const struct field *model, int count)
 static double largest_in_column(const double *table, const struct field *model, int column)
 {
     double largest = 0;
-    for (ptrdiff_t t = 0; t < time_extent(model); t++)
+    for (ptrdiff_t t = 0; t < slices_of(model); t++)
         largest = fmax(largest, table[t * model->shape.columns + column]);
     return largest;
 }
 
-/* A new table of (r_t / max b) / (x_t / max x), or NULL after a failure. */
+/* The larger peak of the slices beside slice s. The two ends of an axis are no neighbours, since a
+ * boundary may lie between them. */
+static double larger_neighbour(const double *peaks, const struct field *model, ptrdiff_t s,
+                               int column)
+{
+    bool is_first = false, is_last = false;
+    for (int mu = 0; mu < AXES; mu++) {
+        is_first |= s == first_slice(model->layout.dims, mu);
+        is_last |= s == first_slice(model->layout.dims, mu + 1) - 1;
+    }
+    const ptrdiff_t columns = model->shape.columns;
+    return fmax(is_first ? 0 : peaks[(s - 1) * columns + column],
+                is_last ? 0 : peaks[(s + 1) * columns + column]);
+}
+
+/* A new table of (r_t / max b) / (x_t / max x) for each slice t, or NULL after a failure. */
 static double *slice_residuals(struct solve_fields f)
 {
-    const ptrdiff_t slices = time_extent(f.x), columns = f.x->shape.columns;
+    const ptrdiff_t slices = slices_of(f.x), columns = f.x->shape.columns;
     const double share = fmin(neighbours_share, f.hopping);
     double *r = slice_tables(f.x, 3);
     if (!r)
         return NULL;
     const double *x = r + slices * columns, *b = x + slices * columns;
-    time_slice_peaks((struct field[]){field_view(f.r), field_view(f.x), field_view(f.b)}, 3, r);
+    slice_peaks((struct field[]){field_view(f.r), field_view(f.x), field_view(f.b)}, 3, r);
     for (int j = 0; j < columns; j++) {
         const double source = largest_in_column(b, f.x, j);
         const double solution = fmax(largest_in_column(x, f.x, j), NEGLIGIBLE_SOLUTION);
         for (ptrdiff_t t = 0; t < slices; t++) {
-            /* The two ends of time are no neighbours, since a boundary may lie between them. */
-            const double neighbours = fmax(t > 0 ? x[(t - 1) * columns + j] : 0,
-                                           t < slices - 1 ? x[(t + 1) * columns + j] : 0);
+            const double neighbours = larger_neighbour(x, f.x, t, j);
             const double size =
                 fmax(fmax(x[t * columns + j], share * neighbours), NEGLIGIBLE_SOLUTION);
             r[t * columns + j] = source > 0 ? r[t * columns + j] / size * (solution / source) : 0;
@@ -75,7 +88,7 @@ void tail_residuals(const starmg_solve_options *options, struct solve_fields f, 
             residuals[j] = sqrt(residuals[j] / sites);
         return;
     }
-    double *table = options->criterion == STARMG_TIME_SLICES ? slice_residuals(f) : NULL;
+    double *table = options->criterion == STARMG_SLICES ? slice_residuals(f) : NULL;
     for (int j = 0; j < columns; j++)
         residuals[j] = table ? largest_in_column(table, f.x, j) : 0;
     free(table);
@@ -87,7 +100,7 @@ static void normalise(const struct field *v, double *table, double *norms)
 {
     struct axpby divide[STARMG_MAX_SOURCES];
     double squares[STARMG_MAX_SOURCES];
-    time_slice_peaks(v, 1, table);
+    slice_peaks(v, 1, table);
     for (int j = 0; j < v->shape.columns; j++) {
         norms[j] = largest_in_column(table, v, j);
         divide[j] = (struct axpby){.beta = norms[j] > 0 ? 1 / norms[j] : 0};
@@ -110,7 +123,7 @@ struct field tail_unconverged(const starmg_solve_options *options, struct solve_
     memset(norms, 0, f.x->shape.columns * sizeof *norms);
     if (!table)
         return field_like(f.r, DOUBLE);
-    for (int k = 0; k < time_extent(f.x) * f.x->shape.columns; k++)
+    for (int k = 0; k < slices_of(f.x) * f.x->shape.columns; k++)
         table[k] = by_site || table[k] > least;
     const struct field kept = masked_residual(f.r, table, by_site ? f.x : NULL, least);
     normalise(&kept, table, norms);
