@@ -65,6 +65,7 @@ starmg_gauge_info gauge_measure(const struct field *links)
                               .link_trace = sums[TRACE_SUM] / (3 * AXES * sites),
                               .sign_folded = survey.holds_sign[3],
                               .open = survey.is_open,
+                              .schroedinger = survey.has_fixed_first_slice,
                               .staggered_phases = survey.holds_staggered_phases};
     for (int mu = 0; mu < AXES; mu++)
         info.folded_boundary[mu] = survey.holds_sign[mu] ? M_PI : 0;

@@ -397,6 +397,7 @@ START_TEST(a_checksum_overrules_a_stale_average)
         ck_assert(info.checksum_verified && info.averages_differ);
     }
     ASSERT_REFUSED(without_checksum(files[2]), "not a number");
+    ASSERT_REFUSED(with_value(nersc_file(links, 2, big_doubles), "PLAQUETTE", 10, 0.5), "two rows");
 
     /* The checksum says nothing about extents that the caller gives. */
     const char *path = scratch_put("conf", JOIN(r.xlf_info, r.ildg_links, r.checksum));

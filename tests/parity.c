@@ -66,6 +66,24 @@ START_TEST(operators_and_transfers_take_them)
 }
 END_TEST
 
+/* One tile of aggregates is even in x, although its layout does not promise that. */
+START_TEST(a_coarsened_operator_takes_them)
+{
+    test_setenv("STARMG_TILE", "64x64x64x64");
+    const struct model model = random_model(STARMG_CLOVER, STARMG_DOUBLE, XYZT(8, 4, 4, 4), 1);
+    const struct level fine = create_level(&model);
+    const struct level level = assert_coarsens(&fine, random_transfer(fine.op, XYZT(4, 2, 2, 2), 3),
+                                               plain_or_preconditioned(STARMG_CLOVER, false));
+    starmg_field *even =
+        random_field(on_sites(random_spinor_field(level.op, 1, 1), STARMG_EVEN_SITES), 2);
+    starmg_field *out = stale_field(spec_of(even));
+    ASSERT_OK(starmg_operator_apply(level.op, STARMG_FORM_SCHUR_EVEN, even, out));
+    assert_close("S", download(out),
+                 expected_applied(&level.twin, STARMG_FORM_SCHUR_EVEN, download(even)),
+                 STARMG_DOUBLE);
+}
+END_TEST
+
 START_TEST(refusals)
 {
     starmg_field *even = random_field(spinor_kind(0, STARMG_SINGLE), 1), *made = NULL;
@@ -93,6 +111,7 @@ int main(int argc, char **argv)
     const struct test tests[] = {
         TEST_SAMPLED(copies_take_and_put_back_one_parity, 2 * PRECISIONS * 2, 3),
         TEST_SAMPLED(operators_and_transfers_take_them, OPERATOR_TYPES, 3),
+        TEST(a_coarsened_operator_takes_them),
         TEST(refusals),
     };
     return test_main(argc, argv, tests, COUNT(tests));

@@ -15,6 +15,7 @@ typedef struct {
     double folded_boundary[4]; /* pi for each axis whose antiperiodic sign they hold, or else 0 */
     int open;                  /* the time links of the last slice are zero */
     int staggered_phases;
+    int schroedinger; /* the spatial links at time 0 are those of a Schroedinger functional */
 } starmg_gauge_info;
 
 typedef struct {

@@ -43,7 +43,7 @@ typedef struct {
     /* Wilson types. Coarse operators use kappa, and mu as the base of a later mu_factor. */
     double kappa;
     double mu;
-    double csw;
+    double csw;                 /* it has no default: zero gives no clover term */
     double csw_time;            /* for the space-time planes; csw by default */
     double anisotropy;          /* weight of the spatial hops; 1 by default */
     const starmg_field *clover; /* the whole Hermitian term C, in place of csw */

@@ -160,7 +160,8 @@ typedef struct {
     double kappa, mu, mass;
 } starmg_mass;
 
-/* The cheapest update. It keeps links, vectors and csw, so C - 1 is scaled with kappa. */
+/* The cheapest update. It keeps links, vectors and csw, so C - 1 is scaled with kappa: for a clover
+ * term that is not linear in kappa, update with a new operator. A mu of zero removes the twist. */
 starmg_status starmg_solver_set_mass(starmg_solver *solver, const starmg_mass *mass);
 
 typedef enum {

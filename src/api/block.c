@@ -122,7 +122,7 @@ static starmg_status dot(starmg_context *context, starmg_block_op op,
                                             copies ? views + n + m : NULL),
                         n * m, to);
     release_views(&block, views);
-    return call_leave_agreed(context);
+    return to.waits ? call_leave(context) : call_leave_agreed(context);
 }
 
 starmg_status starmg_block_compute(starmg_context *context, starmg_block_op op,

@@ -57,7 +57,8 @@ static bool fill_links(struct attempt *attempt, starmg_field *gauge)
 }
 
 /* Writers store stale or summed averages, so a checksum overrules them. But it holds for any
- * extents of the right volume, and only the plaquette can show that the caller's are wrong. */
+ * extents of the right volume, and only the plaquette can show that the caller's are wrong. Nor
+ * does it cover a third row that is rebuilt, which is wrong if the links held a sign. */
 static bool verify_averages(struct attempt *attempt, const starmg_field *gauge)
 {
     const struct gauge_header *header = &attempt->header;
@@ -65,11 +66,13 @@ static bool verify_averages(struct attempt *attempt, const starmg_field *gauge)
     if (starmg_gauge_measure(gauge, &attempt->measured) != STARMG_SUCCESS)
         return false;
     if (!gauge_verify_claims(header, &attempt->measured, &attempt->wrong_average) &&
-        !attempt->no_verify && !(header->has_checksum && header->states_dims))
+        !attempt->no_verify && !(header->has_checksum && header->states_dims && header->rows != 2))
         error_set(&attempt->verdict, STARMG_ERROR_FILE, "%s: %s; " OR_NO_VERIFY,
                   attempt->wrong_average.message,
-                  header->states_dims ? "the links or the header are damaged"
-                                      : "the extents (--dims) are wrong, or the file is damaged");
+                  header->rows == 2 && header->states_dims
+                      ? "the file is damaged, or its two rows are of links that hold a sign"
+                  : header->states_dims ? "the links or the header are damaged"
+                                        : "the extents (--dims) are wrong, or the file is damaged");
     return verdict_stands(attempt);
 }
 

@@ -123,7 +123,8 @@ struct field spinors_output(const starmg_field *field, struct layout layout,
                             enum precision precision);
 void spinors_deliver(starmg_field *field, struct field *result, enum parity_set sites);
 
-/* An input as a field of one parity, for a `layout` of the whole lattice that is even in x. */
+/* An input as a field of one parity, for a `layout` of the whole lattice whose unit is even in x.
+ */
 struct field spinors_input_on(const starmg_field *field, enum parity_set sites,
                               struct layout layout, enum precision precision);
 

@@ -147,7 +147,8 @@ static struct field as_spinor_of(const struct dirac *op, const starmg_field *fie
 static struct field parity_of_input(const struct dirac *op, const starmg_field *field,
                                     enum parity_set sites)
 {
-    return spinors_input_on(field, sites, dirac_layout(op), arithmetic_of(dirac_precision(op)));
+    return spinors_input_on(field, sites, layout_even_in_x(&op->links[0]),
+                            arithmetic_of(dirac_precision(op)));
 }
 
 /* A^-1 b on one parity. */

@@ -99,7 +99,7 @@ static starmg_status run(starmg_context *context, starmg_vector_op op,
                       COEFFICIENT_NUMBERS(o.a), COEFFICIENT_NUMBERS(o.b), serial_of(to.scalars)) &&
         valid)
         submit(context, op, &o, fields, to);
-    return call_leave_agreed(context);
+    return to.waits ? call_leave(context) : call_leave_agreed(context);
 }
 
 starmg_status starmg_vector_compute(starmg_context *context, starmg_vector_op op,

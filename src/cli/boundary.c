@@ -39,7 +39,12 @@ bool inspect_links(struct job *job, struct options *options, const starmg_field 
                         options->gauge);
     if (links->open)
         adapt_to_open_links(job, options);
-    return true;
+    return !links->schroedinger || !operator_takes(options->type, OPT(CF)) ||
+           has_time_boundaries(options) || options->boundary_t == TIME_PERIODIC ||
+           job_fail(job,
+                    "%s has the boundary values of a Schroedinger functional; give --boundary-t sf "
+                    "with --cf and --phi-prime, or --boundary-t periodic for no boundary terms",
+                    options->gauge);
 }
 
 bool check_boundary(struct job *job, const struct options *options)
