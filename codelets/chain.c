@@ -5,12 +5,12 @@
 /* Traces and statistics tell a task that communicates by its name. */
 static enum stage stage_of(const struct chain *chain)
 {
-    if (chain->transfer == STAGE_COUNT)
+    if (chain->communication == STAGE_COUNT)
         return chain->work == STAGE_COUNT ? chain->first->stage : chain->work;
-    return chain->transfer == STAGE_ALL_REDUCE ? STAGE_ALL_REDUCE
-           : chain->work == STAGE_HOP          ? STAGE_HOP_EXCHANGE
-           : chain->work == STAGE_FUSED        ? STAGE_FUSED_EXCHANGE
-                                               : STAGE_EXCHANGE;
+    return chain->communication == STAGE_ALL_REDUCE ? STAGE_ALL_REDUCE
+           : chain->work == STAGE_HOP               ? STAGE_HOP_EXCHANGE
+           : chain->work == STAGE_FUSED             ? STAGE_FUSED_EXCHANGE
+                                                    : STAGE_EXCHANGE;
 }
 
 static void submit_chain(struct held_back *held_back)
@@ -21,7 +21,7 @@ static void submit_chain(struct held_back *held_back)
         codelet_submit(&chain->task, chain->first);
     }
     chain->first = NULL;
-    chain->work = chain->transfer = STAGE_COUNT;
+    chain->work = chain->communication = STAGE_COUNT;
 }
 
 void chain_open(struct chain *chain, const struct field *model)
@@ -31,7 +31,7 @@ void chain_open(struct chain *chain, const struct field *model)
     chain->task.rt = rt;
     if (is_of_use && !rt->held_back && !runtime_may_evict(rt)) {
         *chain = (struct chain){
-            {submit_chain}, .task.rt = rt, .work = STAGE_COUNT, .transfer = STAGE_COUNT};
+            {submit_chain}, .task.rt = rt, .work = STAGE_COUNT, .communication = STAGE_COUNT};
         rt->held_back = &chain->held_back;
     }
 }
@@ -45,11 +45,11 @@ void chain_close(struct chain *chain)
     rt->held_back = NULL;
 }
 
-/* Where the chain notes a stage: NULL for those that only serve the others. */
+/* The member that records this kind of stage; NULL for those that may join any chain. */
 static enum stage *kind_of(struct chain *chain, enum stage stage)
 {
     if (stage == STAGE_EXCHANGE || stage == STAGE_ALL_REDUCE)
-        return &chain->transfer;
+        return &chain->communication;
     return stage == STAGE_PACK || stage == STAGE_TOTAL || stage == STAGE_ZERO ? NULL : &chain->work;
 }
 

@@ -19,7 +19,7 @@ struct chain {
     struct held_back held_back;
     struct task task; /* with the buffers of all its kernel calls */
     struct kernel_call *first, *last;
-    enum stage work, transfer; /* its one stage of each kind, or STAGE_COUNT */
+    enum stage work, communication; /* its one stage of each kind, or STAGE_COUNT */
 };
 
 /* Between these two, tasks on fields like `model` are chained where that is of use. Nothing there

@@ -73,14 +73,15 @@ void insert_exchange(struct runtime *rt, const struct exchange *exchange)
     submit_in_order(&task, run_exchange, &args.token);
 }
 
-void insert_all_reduce(struct runtime *rt, starpu_data_handle_t buffer, bool is_wide)
+void insert_all_reduce(struct runtime *rt, starpu_data_handle_t buffer, bool has_64_bits)
 {
     if (!runtime_ok(rt))
         return;
     const size_t bytes = starpu_variable_get_elemsize(buffer);
-    struct all_reduce_args args = {
-        .rt = rt,
-        .sum = {.buffer = buffer, .count = bytes / (is_wide ? 8 : 4), .is_wide = is_wide}};
+    struct all_reduce_args args = {.rt = rt,
+                                   .sum = {.buffer = buffer,
+                                           .count = bytes / (has_64_bits ? 8 : 4),
+                                           .has_64_bits = has_64_bits}};
     rt->counters.all_reduces++;
     rt->counters.messages++;
     rt->counters.message_bytes += bytes;

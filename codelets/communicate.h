@@ -11,6 +11,6 @@
 void insert_exchange(struct runtime *rt, const struct exchange *exchange);
 
 /* Adds up the ranks' buffers as integers of 64 bits, or else of 32. */
-void insert_all_reduce(struct runtime *rt, starpu_data_handle_t buffer, bool is_wide);
+void insert_all_reduce(struct runtime *rt, starpu_data_handle_t buffer, bool has_64_bits);
 
 #endif

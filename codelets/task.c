@@ -100,8 +100,7 @@ unsigned projected_faces(const struct halo *halo, int t)
     return faces;
 }
 
-/* Faces that are packed for this rank's own tiles are late too, so with those there is no interior.
- */
+/* A task that reads faces packed for this rank must wait for `pack`, so it cannot run beside it. */
 enum role role_with(const struct halo *halo, struct overlap overlap, int t)
 {
     const struct field *field = &halo->field;

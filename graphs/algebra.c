@@ -20,7 +20,7 @@ starpu_data_handle_t algebra_submit(const struct vector_call *call)
             insert_vector(call, results, NULL, NULL, t);
         return NULL;
     }
-    /* A solver on one GPU waits for little but tasks, so there one task does it all. */
+    /* On one GPU the latency of tasks dominates, so the operation and its sum are one. */
     if (!x->layout.divided && x->tiles == 1) {
         starpu_data_handle_t values = results_buffer(x->rt, results);
         insert_vector(call, results, NULL, values, 0);

@@ -46,7 +46,7 @@ void algebra_randomise(const struct field *field, uint64_t seed);
 
 /* ---- A field as a batch of vectors, one in each column ---- */
 
-/* A coarse matrix has the most. */
+/* The most columns of any field, which are those of a coarse matrix. */
 enum { MAX_COLUMNS = 2 * STARMG_MAX_VECTORS };
 
 /* Each column's sum of |value|^2, and the sum of those, for any field. */

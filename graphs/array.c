@@ -1,6 +1,6 @@
-/* Sites pass through a field of all sites in the host layout. A task moves one piece: what one
- * array has of one tile, and of one parity if the array keeps those apart. Its handle is the span
- * of the array from the piece's first site to its last. */
+/* Sites pass through a field of all sites in the host layout. A task moves what one array has of
+ * one tile, and of one parity if the array keeps those apart. Its handle is the span of the array
+ * from the first of those sites to the last. */
 #include "graphs/array.h"
 
 #include "codelets/copy.h"
@@ -37,21 +37,21 @@ static void unwrap_down_to(struct passage *p, int kept)
         starpu_data_unregister(p->wrapped[--p->open]);
 }
 
-static struct span span_of(const struct host_array *array, const struct array_args *piece)
+static struct span span_of(const struct host_array *array, const struct array_args *args)
 {
-    const struct box *box = &piece->box;
+    const struct box *box = &args->box;
     const int64_t sites = volume(box->extent);
     if (!array->index) {
-        const int64_t first = !is_among(piece->sites, box, point_all(0)),
-                      last = sites - 1 -
-                             !is_among(piece->sites, box, point_at(sites - 1, box->extent));
+        const int64_t first = !is_among(args->sites, box, point_all(0)),
+                      last =
+                          sites - 1 - !is_among(args->sites, box, point_at(sites - 1, box->extent));
         return first > last ? (struct span){1, 0}
-                            : (struct span){(piece->sites_before + first) >> piece->halved,
-                                            (piece->sites_before + last) >> piece->halved};
+                            : (struct span){(args->sites_before + first) >> args->halved,
+                                            (args->sites_before + last) >> args->halved};
     }
     struct span span = {INT32_MAX, 0};
     for (int64_t site = 0; site < sites; site++) {
-        const int32_t position = array->index[piece->sites_before + site];
+        const int32_t position = array->index[args->sites_before + site];
         if (position >= 0)
             span = (struct span){STARPU_MIN(span.first, position), STARPU_MAX(span.last, position)};
     }
@@ -67,25 +67,25 @@ static int64_t positions_before(const struct passage *p, enum parity_set sites)
                : 0;
 }
 
-/* False if the piece has no site. */
-static bool move_piece(struct passage *p, struct array_args piece, struct array_buffers buffers,
+/* False if there is no such site. */
+static bool move_sites(struct passage *p, struct array_args args, struct array_buffers buffers,
                        const char *data, int t)
 {
     const struct host_array *array = p->array;
-    const struct span span = span_of(array, &piece);
+    const struct span span = span_of(array, &args);
     if (span.first > span.last)
         return false;
     const int kept = p->open;
     const int worker = array->on_gpu ? workers_on_gpu(gpu_holding(data)) : -1;
     const bool has_gaps = array->index || array->stride != array_site_bytes(array);
-    piece.first = span.first;
+    args.first = span.first;
     buffers.gpu_worker = worker + 1;
     buffers.updates = p->imports ? buffers.updates : has_gaps;
     buffers.array =
         wrap(p, worker < 0 ? STARPU_MAIN_RAM : starpu_worker_get_memory_node(worker),
-             data + (size_t)(positions_before(p, piece.sites) + span.first) * array->stride,
+             data + (size_t)(positions_before(p, args.sites) + span.first) * array->stride,
              (size_t)(span.last - span.first) * array->stride + array_site_bytes(array));
-    insert_array(piece, buffers, p->field, t);
+    insert_array(args, buffers, p->field, t);
     /* Spans with gaps may overlap, and a GPU's copy of one would come back over another. */
     if (!p->imports && has_gaps && !array->on_gpu && starpu_cuda_worker_get_count() > 0)
         unwrap_down_to(p, kept);
@@ -97,28 +97,28 @@ static void move_tile(struct passage *p, int64_t sites_before, int t)
     const struct host_array *array = p->array;
     const struct shape shape = p->field->shape;
     const bool splits_links = array->count > 1 && shape.parts > 1;
-    struct array_args piece = {.imports = p->imports,
-                               .box = field_box(p->field, t),
-                               .sites_before = sites_before,
-                               .z_fastest = array->z_fastest,
-                               .halved = array->even_first || array->sites != ALL_SITES,
-                               .site_bytes = array->stride,
-                               .array_precision = array->precision,
-                               .columns = array->columns,
-                               .reals = p->imports ? array->field_reals : array->reals,
-                               .factor = array->scale,
-                               .tile_entries = shape_entries(shape),
-                               .entry_step = splits_links ? 1 : array->columns * array->count};
+    struct array_args args = {.imports = p->imports,
+                              .box = field_box(p->field, t),
+                              .sites_before = sites_before,
+                              .z_fastest = array->z_fastest,
+                              .halved = array->even_first || array->sites != ALL_SITES,
+                              .site_bytes = array->stride,
+                              .array_precision = array->precision,
+                              .columns = array->columns,
+                              .reals = p->imports ? array->field_reals : array->reals,
+                              .factor = array->scale,
+                              .tile_entries = shape_entries(shape),
+                              .entry_step = splits_links ? 1 : array->columns * array->count};
     struct array_buffers buffers = {.blends = p->blends};
     if (array->index)
         buffers.index = wrap(p, STARPU_MAIN_RAM, &array->index[sites_before],
-                             (size_t)volume(piece.box.extent) * sizeof *array->index);
+                             (size_t)volume(args.box.extent) * sizeof *array->index);
     const bool splits_parities = array->even_first && array->sites == ALL_SITES;
     for (int k = 0; k < array->count; k++) {
-        piece.first_entry = splits_links ? k * LINK_ENTRIES : k;
+        args.first_entry = splits_links ? k * LINK_ENTRIES : k;
         for (int half = 0; half <= splits_parities; half++) {
-            piece.sites = splits_parities ? (enum parity_set)(EVEN_SITES + half) : array->sites;
-            buffers.updates |= move_piece(p, piece, buffers, array->data[k], t);
+            args.sites = splits_parities ? (enum parity_set)(EVEN_SITES + half) : array->sites;
+            buffers.updates |= move_sites(p, args, buffers, array->data[k], t);
         }
     }
 }

@@ -1,5 +1,5 @@
-/* Each tile of a layout wants a window of the periodic lattice. Along one axis, the source's cuts
- * break a window into runs; a block is one run on each axis, and has one source and one target.
+/* Each tile of a layout wants a box of the periodic lattice. Along one axis, the source's cuts
+ * break that box into runs; a block is one run on each axis, and has one source and one target.
  * A rank visits the blocks that it supplies and those that it wants. Both visits go in one order,
  * which is all that matches a send with its receive. */
 #include "graphs/gather.h"
@@ -31,7 +31,7 @@ struct span {
     int first, end;
 };
 
-static struct span window_along(const struct gather *g, int mu, int tile)
+static struct span wanted_along(const struct gather *g, int mu, int tile)
 {
     const int first = layout_cut(g->layout, mu, tile), end = layout_cut(g->layout, mu, tile + 1);
     if (first == end)
@@ -148,19 +148,19 @@ static void visit_blocks(const struct gather *g, struct block block, int mu)
     const struct span targets = g->sending ? (struct span){0, from->ranks.x[mu] * tiles}
                                            : (struct span){place * tiles, (place + 1) * tiles};
     for (int target = targets.first; target < targets.end; target++) {
-        const struct span window = window_along(g, mu, target);
-        for (int x = window.first; x < window.end; x += block.box.extent.x[mu]) {
+        const struct span wanted = wanted_along(g, mu, target);
+        for (int x = wanted.first; x < wanted.end; x += block.box.extent.x[mu]) {
             const int site = (x % length + length) % length;
             const int source = layout_tile_at(from, mu, site);
             const int first = layout_cut(from, mu, source), end = layout_cut(from, mu, source + 1);
             block.wraps = (block.wraps & ~(1U << mu)) | (unsigned)(site != x) << mu;
             block.source.x[mu] = source;
             block.target.x[mu] = target;
-            block.box.extent.x[mu] = min_int(window.end - x, end - site);
+            block.box.extent.x[mu] = min_int(wanted.end - x, end - site);
             block.box.from.offset.x[mu] = site - first;
             block.box.from.within.x[mu] = end - first;
-            block.box.to.offset.x[mu] = x - window.first;
-            block.box.to.within.x[mu] = window.end - window.first;
+            block.box.to.offset.x[mu] = x - wanted.first;
+            block.box.to.within.x[mu] = wanted.end - wanted.first;
             if (!g->sending || source / from->tiles.x[mu] == place)
                 visit_blocks(g, block, mu - 1);
         }

@@ -29,7 +29,8 @@ static void update_every_link(const struct field *links, struct heatbath_args up
 struct field gauge_generate(struct runtime *rt, struct point dims, double beta, uint64_t seed,
                             int sweeps)
 {
-    struct field links = field_create(rt, layout_of_slices(&rt->tiling, dims), DOUBLE, LINKS_SHAPE);
+    struct field links =
+        field_create(rt, layout_with_few_cuts(&rt->tiling, dims), DOUBLE, LINKS_SHAPE);
     FOR_TILES(t, &links)
         insert_start(&links, false, seed, t);
 

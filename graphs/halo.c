@@ -165,6 +165,7 @@ static bool is_sent(const struct halo *halo, const struct layout *lattice, int f
                                   : layout_faces_other_rank(lattice, t, f / AXES, f % AXES);
 }
 
+/* Messages are laid out twice: for their sizes, and then for each tile's place in their buffers. */
 static void place_faces(struct halo *halo, const struct layout *lattice)
 {
     lay_out_messages(halo);

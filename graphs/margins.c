@@ -91,8 +91,8 @@ static void fill_by_axes(const struct field *field, const struct field *padded)
     chain_close(&chain);
 }
 
-/* It takes tiles at least as thick as the margin, and layers that fit in a message. It also makes
- * tiles wait for each other, which only a single worker does not mind. */
+/* Filling axis by axis needs tiles as thick as the margin, and layers that fit in one message. It
+ * takes the tiles in turn, which costs nothing only with a single worker. */
 static bool suits_axes(const struct field *padded)
 {
     const struct layout *layout = &padded->layout;

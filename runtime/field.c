@@ -7,7 +7,8 @@
 
 static const double gibibyte = 1 << 30;
 
-double field_bytes_held(const struct field *field)
+/* On the fullest rank. */
+static double field_bytes_held(const struct field *field)
 {
     const struct point tile = layout_largest_extent(&field->layout);
     const struct point padded = point_add(tile, point_add(field->margin, field->margin));

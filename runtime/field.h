@@ -88,9 +88,6 @@ static inline struct point field_stored_extent(const struct field *field, int t)
     return point_add(field_box(field, t).extent, point_add(field->margin, field->margin));
 }
 
-/* On the fullest rank. */
-double field_bytes_held(const struct field *field);
-
 /* Fails unless so many more bytes of fields fit. Every rank must pass the same. */
 bool fields_have_room(struct runtime *rt, double bytes);
 

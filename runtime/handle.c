@@ -41,7 +41,7 @@ void handle_retire(struct runtime *rt, starpu_data_handle_t handle)
     rt->memory.most_busy = fmax(rt->memory.most_busy, rt->memory.busy);
     rt->memory.busy -= size_of(handle);
     rt->memory.idle += size_of(handle);
-    /* Or StarPU would save its contents when it evicts it. */
+    /* Drops the contents, so that an eviction does not copy them to the host. */
     if (runtime_may_evict(rt)) {
         runtime_submit_held_back(rt);
         starpu_data_deinitialize_submit(handle);

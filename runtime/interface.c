@@ -1,8 +1,8 @@
 #include "runtime/interface.h"
 
-#include "runtime/bounce.h"
 #include "runtime/gpu.h"
 #include "runtime/host_memory.h"
+#include "runtime/pinned_copy.h"
 
 #include <errno.h>
 #include <math.h>
@@ -44,7 +44,7 @@ static int copy(void *from, unsigned from_node, void *to, unsigned to_node, void
 {
     const bool to_gpu = is_gpu(to_node);
     if (to_gpu != is_gpu(from_node) &&
-        bounce_copy(starpu_memory_node_get_devid(to_gpu ? to_node : from_node), address_of(to),
+        pinned_copy(starpu_memory_node_get_devid(to_gpu ? to_node : from_node), address_of(to),
                     address_of(from), STARPU_VARIABLE_GET_ELEMSIZE(from), to_gpu))
         return 0;
     return starpu_interface_variable_ops.copy_methods->any_to_any(from, from_node, to, to_node,

@@ -91,7 +91,7 @@ struct layout layout_default(const struct tiling *tiling, struct point dims)
     return layout_of_blocks(tiling, dims, point_all(1));
 }
 
-struct layout layout_of_slices(const struct tiling *tiling, struct point dims)
+struct layout layout_with_few_cuts(const struct tiling *tiling, struct point dims)
 {
     return cut_up(tiling, dims, point_all(1), tiling->workers);
 }

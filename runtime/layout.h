@@ -42,7 +42,7 @@ struct layout layout_default(const struct tiling *tiling, struct point dims);
 struct layout layout_of_blocks(const struct tiling *tiling, struct point dims, struct point block);
 
 /* A tile for each worker, cut along as few axes as can be: for work that needs corners. */
-struct layout layout_of_slices(const struct tiling *tiling, struct point dims);
+struct layout layout_with_few_cuts(const struct tiling *tiling, struct point dims);
 
 /* The default layout without its cuts across x, y and z, so that tiles are runs of a host's array.
  */

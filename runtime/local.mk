@@ -1,7 +1,7 @@
 # StarPU and MPI lifetime, placement, memory, tiled fields and the sticky status.
 
 libstarmg_la_SOURCES += \
-	runtime/bounce.c runtime/bounce.h runtime/calibration.c runtime/calibration.h \
+	runtime/pinned_copy.c runtime/pinned_copy.h runtime/calibration.c runtime/calibration.h \
 	runtime/caller.c runtime/caller.h runtime/cgroups.c runtime/cgroups.h \
 	runtime/channel.c runtime/channel.h runtime/error.c runtime/error.h runtime/field.c \
 	runtime/field.h runtime/gpu.c runtime/gpu.h runtime/handle.c runtime/handle.h \

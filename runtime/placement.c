@@ -1,7 +1,7 @@
 #include "runtime/placement.h"
 
-#include "runtime/bounce.h"
 #include "runtime/gpu.h"
+#include "runtime/pinned_copy.h"
 #include "runtime/sharing.h"
 
 #include <limits.h>
@@ -92,7 +92,7 @@ void placement_configure(MPI_Comm node, unsigned gpus, bool messages, struct sta
     hwloc_topology_load(topology);
     hwloc_cpuset_t mine = hwloc_bitmap_alloc();
     find_cores(node, topology, mine);
-    bounce_use_cores(topology, mine);
+    pinned_copy_use_cores(topology, mine);
     const int cores = bind_to(topology, mine, conf);
     const int seen = conf->ncuda == 0 ? 0 : STARPU_MIN(gpu_count(), STARMG_MAX_GPUS);
     const unsigned share = find_gpus(node, topology, mine, seen);

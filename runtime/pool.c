@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* Small buffers rest longer, until so many of them or POOL_RESTING_BYTES are idle. A stream of
+/* Small buffers are reused only once so many of them or POOL_RESTING_BYTES are idle. A stream of
  * reductions then need not wait for each other. */
 enum { RESTING_BUFFERS = 128, RESTING_ROUNDS = 2 };
 

@@ -19,8 +19,8 @@ starpu_data_handle_t pool_take_at_once(struct runtime *rt, size_t bytes);
  * a GPU for milliseconds. So those that have one are kept for that use. */
 starpu_data_handle_t pool_take_message(struct runtime *rt, size_t bytes);
 
-/* Starts an exchange or a sum. A buffer's next task waits for its last ones, so it sits out the
- * round after it came back: the next halo can then arrive while this one is in use. */
+/* Starts an exchange or a sum. A buffer that came back in one round is not reused in the next, so
+ * that the next halo need not wait for the readers of this one. */
 void pool_next_round(struct runtime *rt);
 
 /* Deletes the idle buffers. The runtime must be drained. */

@@ -72,7 +72,7 @@ void runtime_check_workers(struct runtime *rt)
 #endif
 }
 
-void runtime_check_health(struct runtime *rt)
+static void check_health(struct runtime *rt)
 {
     runtime_check_workers(rt);
     if (!rt->reserve)
@@ -94,7 +94,7 @@ static bool claim_gpu_transport(struct runtime *rt)
 static void leave_gpu_transport(struct runtime *rt)
 {
     atomic_compare_exchange_strong(&gpu_transport_user, &(struct runtime *){rt}, NULL);
-    rt->transport = rt->host_transport;
+    rt->transport = rt->general_transport;
 }
 
 void runtime_end_call(struct runtime *rt)
@@ -108,7 +108,7 @@ bool runtime_agree_on(struct runtime *rt, int64_t digest, bool *is_shared)
     if (rt->comm == MPI_COMM_NULL)
         return false;
     runtime_submit_held_back(rt);
-    runtime_check_health(rt);
+    check_health(rt);
     int64_t least[] = {runtime_ok(rt), digest, -digest, (int64_t)rt->memory.room,
                        claim_gpu_transport(rt)};
     MPI_Allreduce(MPI_IN_PLACE, least, 5, MPI_INT64_T, MPI_MIN, rt->comm);

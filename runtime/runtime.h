@@ -36,8 +36,8 @@ struct pool {
 
 /* In bytes. */
 struct memory {
-    /* The same on every rank, so that all ranks run out together: the fields on the fullest, and
-     * the room on the poorest, in all and on one GPU. */
+    /* The same on every rank, so that all ranks run out together: the most that any
+     * rank holds in fields, and the least room that any has, in all and on one GPU. */
     double held, capacity, device_capacity;
     bool is_capped;
     /* This rank's handles. */
@@ -71,8 +71,8 @@ struct runtime {
     bool has_many_tags; /* in use with some peer */
     /* See runtime/transport.h. Without other ranks or self-exchange there is none. `transport` is
      * one of the other two, and changes only where the ranks agree. */
-    const struct transport *transport, *host_transport, *gpu_transport;
-    struct reducer *reducer;
+    const struct transport *transport, *general_transport, *gpu_transport;
+    struct sum_thread *sum_thread;
     struct nccl *nccl;
     starpu_data_handle_t token; /* every task that communicates updates it, which orders them */
     bool is_in_call;            /* or in a region */
@@ -131,10 +131,9 @@ void *runtime_allocate(struct runtime *rt, size_t count, size_t size);
 enum { RESERVE_BYTES = 16 << 20 };
 void runtime_spend_reserve(struct runtime *rt);
 
-/* Records what went wrong on this rank's workers; and with that, a spent reserve. The ranks must
+/* Records what went wrong on this rank's workers. The ranks must
  * agree before anything more is submitted. */
 void runtime_check_workers(struct runtime *rt);
-void runtime_check_health(struct runtime *rt);
 
 /* Collective. True if no rank has failed or run out of memory. */
 bool runtime_agree(struct runtime *rt);

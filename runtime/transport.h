@@ -26,8 +26,8 @@ struct exchange {
 struct all_reduce {
     starpu_data_handle_t buffer;
     size_t count;
-    bool is_wide;  /* they have 64 bits, and not 32 */
-    void *address; /* within a task */
+    bool has_64_bits; /* and not 32 */
+    void *address;    /* within a task */
 };
 
 struct transport {

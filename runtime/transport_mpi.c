@@ -29,7 +29,7 @@ struct queued_sum {
     struct queued_sum *next;
 };
 
-struct reducer {
+struct sum_thread {
     struct runtime *rt;
     MPI_Comm comm;
     pthread_t thread;
@@ -39,18 +39,18 @@ struct reducer {
     bool is_closing;
 };
 
-/* NULL once the reducer closes. */
-static struct queued_sum *next_sum(struct reducer *reducer)
+/* NULL once the thread is to end. */
+static struct queued_sum *next_sum(struct sum_thread *sum_thread)
 {
-    pthread_mutex_lock(&reducer->lock);
-    while (!reducer->first && !reducer->is_closing)
-        pthread_cond_wait(&reducer->changed, &reducer->lock);
-    struct queued_sum *queued = reducer->first;
+    pthread_mutex_lock(&sum_thread->lock);
+    while (!sum_thread->first && !sum_thread->is_closing)
+        pthread_cond_wait(&sum_thread->changed, &sum_thread->lock);
+    struct queued_sum *queued = sum_thread->first;
     if (queued)
-        reducer->first = queued->next;
-    if (!reducer->first)
-        reducer->end = &reducer->first;
-    pthread_mutex_unlock(&reducer->lock);
+        sum_thread->first = queued->next;
+    if (!sum_thread->first)
+        sum_thread->end = &sum_thread->first;
+    pthread_mutex_unlock(&sum_thread->lock);
     return queued;
 }
 
@@ -58,20 +58,20 @@ static void add_over_ranks(MPI_Comm comm, const struct all_reduce *sum)
 {
     char *words = starpu_data_handle_to_pointer(sum->buffer, STARPU_MAIN_RAM);
     for (size_t done = 0; done < sum->count; done += INT_MAX)
-        MPI_Allreduce(MPI_IN_PLACE, words + done * (sum->is_wide ? 8 : 4),
+        MPI_Allreduce(MPI_IN_PLACE, words + done * (sum->has_64_bits ? 8 : 4),
                       (int)STARPU_MIN(sum->count - done, (size_t)INT_MAX),
-                      sum->is_wide ? MPI_INT64_T : MPI_INT32_T, MPI_SUM, comm);
+                      sum->has_64_bits ? MPI_INT64_T : MPI_INT32_T, MPI_SUM, comm);
 }
 
 static void *reduce_in_order(void *argument)
 {
-    struct reducer *reducer = argument;
-    for (struct queued_sum *queued; (queued = next_sum(reducer));) {
+    struct sum_thread *sum_thread = argument;
+    for (struct queued_sum *queued; (queued = next_sum(sum_thread));) {
         workers_await(&queued->unready);
-        add_over_ranks(reducer->comm, &queued->sum);
+        add_over_ranks(sum_thread->comm, &queued->sum);
         starpu_data_release(queued->sum.buffer);
         free(queued);
-        workers_finished(&reducer->rt->backlog);
+        workers_finished(&sum_thread->rt->backlog);
     }
     return NULL;
 }
@@ -79,7 +79,7 @@ static void *reduce_in_order(void *argument)
 static void all_reduce(struct runtime *rt, const struct all_reduce *sum, void *stream)
 {
     (void)stream;
-    struct reducer *reducer = rt->reducer;
+    struct sum_thread *sum_thread = rt->sum_thread;
     struct queued_sum *queued = runtime_allocate(rt, 1, sizeof *queued);
     if (!queued)
         return;
@@ -89,11 +89,11 @@ static void all_reduce(struct runtime *rt, const struct all_reduce *sum, void *s
     rt->backlog++;
     handle_note_access(rt, sum->buffer, STARPU_RW);
     starpu_data_acquire_cb(sum->buffer, STARPU_RW, workers_finished, &queued->unready);
-    pthread_mutex_lock(&reducer->lock);
-    *reducer->end = queued;
-    reducer->end = &queued->next;
-    pthread_cond_signal(&reducer->changed);
-    pthread_mutex_unlock(&reducer->lock);
+    pthread_mutex_lock(&sum_thread->lock);
+    *sum_thread->end = queued;
+    sum_thread->end = &queued->next;
+    pthread_cond_signal(&sum_thread->changed);
+    pthread_mutex_unlock(&sum_thread->lock);
 }
 
 const struct transport mpi_transport = {"starpu-mpi", .exchange = exchange_faces,
@@ -103,35 +103,36 @@ bool mpi_transport_open(struct runtime *rt)
 {
     if (!channel_open(rt->comm, workers_belong_to_host(), &rt->channel, &rt->error))
         return false;
-    struct reducer *reducer = runtime_allocate(rt, 1, sizeof *reducer);
+    struct sum_thread *sum_thread = runtime_allocate(rt, 1, sizeof *sum_thread);
     MPI_Comm comm;
     MPI_Comm_dup(rt->comm, &comm);
-    if (reducer)
-        *reducer = (struct reducer){rt, comm, .lock = PTHREAD_MUTEX_INITIALIZER,
-                                    .changed = PTHREAD_COND_INITIALIZER, .end = &reducer->first};
-    if (reducer && pthread_create(&reducer->thread, NULL, reduce_in_order, reducer) == 0) {
-        rt->reducer = reducer;
+    if (sum_thread)
+        *sum_thread =
+            (struct sum_thread){rt, comm, .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .changed = PTHREAD_COND_INITIALIZER, .end = &sum_thread->first};
+    if (sum_thread && pthread_create(&sum_thread->thread, NULL, reduce_in_order, sum_thread) == 0) {
+        rt->sum_thread = sum_thread;
     } else {
         error_set(&rt->error, STARMG_ERROR_RUNTIME, "rank %d cannot start a thread for MPI",
                   rt->rank);
         MPI_Comm_free(&comm);
-        free(reducer);
+        free(sum_thread);
     }
     return runtime_agree(rt);
 }
 
 void mpi_transport_close(struct runtime *rt)
 {
-    struct reducer *reducer = rt->reducer;
-    if (!reducer)
+    struct sum_thread *sum_thread = rt->sum_thread;
+    if (!sum_thread)
         return;
-    pthread_mutex_lock(&reducer->lock);
-    reducer->is_closing = true;
-    pthread_cond_signal(&reducer->changed);
-    pthread_mutex_unlock(&reducer->lock);
-    pthread_join(reducer->thread, NULL);
+    pthread_mutex_lock(&sum_thread->lock);
+    sum_thread->is_closing = true;
+    pthread_cond_signal(&sum_thread->changed);
+    pthread_mutex_unlock(&sum_thread->lock);
+    pthread_join(sum_thread->thread, NULL);
     if (!workers_obstacle())
-        MPI_Comm_free(&reducer->comm);
-    free(reducer);
-    rt->reducer = NULL;
+        MPI_Comm_free(&sum_thread->comm);
+    free(sum_thread);
+    rt->sum_thread = NULL;
 }

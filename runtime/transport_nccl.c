@@ -57,8 +57,8 @@ static void exchange_faces(struct runtime *rt, const struct exchange *exchange, 
 static void all_reduce(struct runtime *rt, const struct all_reduce *sum, void *stream)
 {
     note_failure(rt, ncclAllReduce(sum->address, sum->address, sum->count,
-                                   sum->is_wide ? ncclInt64 : ncclInt32, ncclSum, rt->nccl->comm,
-                                   stream));
+                                   sum->has_64_bits ? ncclInt64 : ncclInt32, ncclSum,
+                                   rt->nccl->comm, stream));
 }
 
 static void *fork_stream(struct runtime *rt, void *stream)

@@ -47,7 +47,8 @@ static bool is_shared(const struct runtime *rt, int gpu)
     return count > 1;
 }
 
-/* Collective. A wish overrides all but the first obstacle, since the others only make NCCL slow. */
+/* Collective. NCCL needs one GPU on each rank. The other checks concern only speed, and
+ * STARMG_TRANSPORT=nccl skips them. */
 static bool suits_nccl(const struct runtime *rt, const struct worker_request *request,
                        bool is_wished, int *gpu, struct error *why)
 {
@@ -78,7 +79,7 @@ bool transports_open(struct runtime *rt, const struct worker_request *request)
 {
     if (!mpi_transport_open(rt))
         return false;
-    rt->transport = rt->host_transport = &mpi_transport;
+    rt->transport = rt->general_transport = &mpi_transport;
     int wish = read_wish(rt), gpu = NO_GPU;
     MPI_Allreduce(MPI_IN_PLACE, &wish, 1, MPI_INT, MPI_MAX, rt->comm);
     struct error why = {0};
@@ -109,6 +110,6 @@ void transports_close(struct runtime *rt)
 
 const char *transports_name(const struct runtime *rt)
 {
-    const struct transport *best = rt->gpu_transport ? rt->gpu_transport : rt->host_transport;
+    const struct transport *best = rt->gpu_transport ? rt->gpu_transport : rt->general_transport;
     return best ? best->name : "none";
 }

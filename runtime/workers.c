@@ -1,11 +1,11 @@
 #include "runtime/workers.h"
 
-#include "runtime/bounce.h"
 #include "runtime/calibration.h"
 #include "runtime/caller.h"
 #include "runtime/channel.h"
 #include "runtime/gpu.h"
 #include "runtime/host_memory.h"
+#include "runtime/pinned_copy.h"
 #include "runtime/placement.h"
 #include "runtime/settings.h"
 
@@ -223,7 +223,7 @@ static void stop_starpu(void)
         starpu_resume();
         starpu_task_wait_for_all();
     }
-    bounce_release();
+    pinned_copy_release();
     channels_close(are_the_hosts);
     /* Once a host has used starpu_mpi_init_conf, StarPU-MPI always stops StarPU along with itself.
      */

@@ -65,7 +65,7 @@ keeps_its_smoothers() {
     equal '["schwarz","mr"]' "$(result smoother)"
     equal '[[4,4,2,2],null]' "$(result schwarz_block)"
     cmp first.npy second.npy
-    refuses "--smoother takes polynomial, mr or schwarz" solve "${clover[@]}" --source b.npy --smoother sap
+    refuses "--smoother takes polynomial, mr.* for each level" solve "${clover[@]}" --source b.npy --smoother sap
 }
 
 # A stored setup of each format version, as it was written and as an editor may save its manifest.

@@ -52,7 +52,7 @@ static starmg_status leave(starmg_context *context, bool must_agree)
     finish_work(context);
     struct runtime *rt = &context->runtime;
     if (must_agree) {
-        /* A call that got this far on the reserve has delivered its results. */
+        /* A spent memory reserve is no error here, since the results are complete. */
         runtime_check_workers(rt);
         error_agree(&rt->error, rt->comm);
     }

@@ -76,15 +76,15 @@ starmg_field *field_adopt(starmg_context *context, starmg_field_spec spec, struc
     return field;
 }
 
-const starmg_field *field_lend(starmg_field *loan, const struct object *owner, int part,
+const starmg_field *field_lend(starmg_field *lent, const struct object *owner, int part,
                                starmg_field_spec spec, struct field *data)
 {
     spec.precision = (starmg_precision)data->precision;
-    *loan = (starmg_field){
-        .object = {.context = owner->context, .serial = -(owner->serial * MAX_LOANS + part)},
+    *lent = (starmg_field){
+        .object = {.context = owner->context, .serial = -(owner->serial * MAX_LENT_FIELDS + part)},
         .spec = spec,
         .data = data};
-    return loan;
+    return lent;
 }
 
 starmg_status starmg_field_create(starmg_context *context, const starmg_field_spec *spec,

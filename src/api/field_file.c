@@ -87,15 +87,15 @@ static starmg_precision precision_of(size_t real_bytes)
     return real_bytes == sizeof(double) ? STARMG_DOUBLE : STARMG_SINGLE;
 }
 
-void *file_allocate_portion(const starmg_field *field, size_t real_bytes, struct portion *portion,
-                            struct error *error)
+void *file_allocate_sublattice(const starmg_field *field, size_t real_bytes,
+                               struct sublattice *sublattice, struct error *error)
 {
     starmg_field_spec spec = spec_of(field);
-    memcpy(portion->dims, spec.dims, sizeof spec.dims);
-    starmg_field_local_box(field, portion->origin, portion->extent);
+    memcpy(sublattice->dims, spec.dims, sizeof spec.dims);
+    starmg_field_local_box(field, sublattice->origin, sublattice->extent);
     struct npy_shape shape = npy_shape_of_field(&spec);
     size_t site_bytes = 2 * real_bytes * npy_site_elements(&shape);
-    size_t sites = portion_count(portion->extent);
+    size_t sites = sublattice_count(sublattice->extent);
     void *data = sites > 0 ? calloc(sites, site_bytes) : malloc(1);
     if (!data)
         error_set(error, STARMG_ERROR_MEMORY,
@@ -110,12 +110,12 @@ void *file_allocate_portion(const starmg_field *field, size_t real_bytes, struct
 static bool fill_field(starmg_field *field, struct source *source, const struct npy_header *header,
                        struct error *error)
 {
-    struct portion portion;
+    struct sublattice sublattice;
     size_t real_bytes = npy_real_bytes(header);
-    void *data = file_allocate_portion(field, real_bytes, &portion, error);
+    void *data = file_allocate_sublattice(field, real_bytes, &sublattice, error);
     if (!data)
         return false;
-    npy_read(source, header, &portion, real_bytes, data, error);
+    npy_read(source, header, &sublattice, real_bytes, data, error);
     bool filled = call_agree(call_context_of_field(field)) &&
                   starmg_field_import(field, data, precision_of(real_bytes)) == STARMG_SUCCESS;
     free(data);
@@ -202,11 +202,11 @@ static bool write_field(const starmg_field *field, const char *path, const struc
 {
     starmg_context *context = call_context_of_field(field);
     size_t real_bytes = real_bytes_in_file(field);
-    struct portion portion;
+    struct sublattice sublattice;
     uint32_t crc_terms = 0;
-    void *data = file_allocate_portion(field, real_bytes, &portion, error);
+    void *data = file_allocate_sublattice(field, real_bytes, &sublattice, error);
     if (data && starmg_field_export(field, data, precision_of(real_bytes)) == STARMG_SUCCESS)
-        npy_write(path, shape, &portion, real_bytes, data, &crc_terms, error);
+        npy_write(path, shape, &sublattice, real_bytes, data, &crc_terms, error);
     free(data);
     *crc = crc_join(crc_terms, call_comm(context));
     return call_agree(context);

@@ -4,8 +4,8 @@
 #define API_FIELD_FILE_H
 
 #include "src/io/npy_header.h"
-#include "src/io/portion.h"
 #include "src/io/save.h"
+#include "src/io/sublattice.h"
 
 /* A directory, in the course of one call. */
 struct folder {
@@ -39,10 +39,10 @@ bool file_agree_on_path(starmg_context *context, const char *path, struct error 
 bool file_open_input(starmg_context *context, const char *path, struct source *source,
                      struct error *error);
 
-/* Host memory for this rank's portion of `field`, as reals of `real_bytes`, to be freed. NULL on
+/* Host memory for this rank's sublattice of `field`, as reals of `real_bytes`, to be freed. NULL on
  * all ranks if any has none. */
-void *file_allocate_portion(const starmg_field *field, size_t real_bytes, struct portion *portion,
-                            struct error *error);
+void *file_allocate_sublattice(const starmg_field *field, size_t real_bytes,
+                               struct sublattice *sublattice, struct error *error);
 
 /* A new field from a file of a snapshot, which has been verified. A failure names the path. */
 starmg_field *file_load_field(const struct folder *folder, struct snapshot *snapshot, int file,

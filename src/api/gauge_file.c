@@ -40,7 +40,8 @@ static bool fill_links(struct attempt *attempt, starmg_field *gauge)
 {
     struct gauge_reader reader = {
         .source = attempt->source, .header = &attempt->header, .error = &attempt->verdict};
-    reader.links = file_allocate_portion(gauge, sizeof(double), &reader.portion, attempt->error);
+    reader.links =
+        file_allocate_sublattice(gauge, sizeof(double), &reader.sublattice, attempt->error);
     if (!reader.links)
         return false;
     attempt->format->read(&reader);

@@ -29,7 +29,7 @@ struct starmg_field {
     struct field own;
 };
 
-enum { OPERATOR_PARTS = STARMG_PART_YHAT + 1, MAX_LOANS = 64 };
+enum { OPERATOR_PARTS = STARMG_PART_YHAT + 1, MAX_LENT_FIELDS = 64 };
 
 struct starmg_operator {
     struct object object;
@@ -81,7 +81,7 @@ bool require_even_extents(struct error *error, struct point dims, const char *wh
 /* Collective. Takes over `data`; NULL after any failure. */
 starmg_field *field_adopt(starmg_context *context, starmg_field_spec spec, struct field *data);
 
-const starmg_field *field_lend(starmg_field *loan, const struct object *owner, int part,
+const starmg_field *field_lend(starmg_field *lent, const struct object *owner, int part,
                                starmg_field_spec spec, struct field *data);
 
 /* Checks that a field has the lattice and site array of `wanted`. Spinors and vectors count as one

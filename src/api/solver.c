@@ -6,7 +6,8 @@
 #include "runtime/spares.h"
 #include "src/io/message.h"
 
-_Static_assert(STARMG_MAX_LEVELS *LEVEL_PARTS <= MAX_LOANS, "lent fields would share a serial");
+_Static_assert(STARMG_MAX_LEVELS *LEVEL_PARTS <= MAX_LENT_FIELDS,
+               "lent fields would share a serial");
 
 static void release_solver(struct object *object)
 {

@@ -164,7 +164,7 @@ static bool check_same_operator(const struct hierarchy_manifest *manifest,
                        compare_parameters(&list, &manifest->parameters, &op->parameters);
     if (!same_links && !named)
         note(&list, "other links or boundary conditions");
-    /* The site term follows the type, kappa and the links, so it is news only where they agree. */
+    /* The site term follows the type, kappa and the links, so it is named only if those match. */
     if (!*list.text && !same_site)
         note(&list, saved->type == STARMG_COARSE ? "another X" : "another csw, cF or clover term");
     return !*list.text ||

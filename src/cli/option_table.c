@@ -137,7 +137,7 @@ const struct option_row option_table[OPTION_COUNT] = {
                           VALUE(INTEGER, hierarchy.bootstrap_iterations), .least = 0,
                           .most = MAX_COUNT},
     [OPTION_SMOOTHER] = {"smoother", "NAME,...",
-                         "the smoother on each level from the finest: polynomial, mr or schwarz",
+                         "the smoother on each level from the finest, such as mr (polynomial)",
                          VALUE(SMOOTHER_LIST, hierarchy.smoother)},
     [OPTION_SCHWARZ_BLOCKS] = {"schwarz-block", "XxYxZxT,...",
                                "blocks on each level, for the setup and a Schwarz smoother",

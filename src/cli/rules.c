@@ -52,7 +52,7 @@ bool operator_takes(int type, option_set option)
     return (operators[type].takes & option) != 0;
 }
 
-/* The given options, less those that say what holds without them too: a Wilson operator does have
+/* The given options, without those that only restate what holds anyway: a Wilson operator does have
  * csw = 0, and supplied links get no sign. */
 static option_set meaningful_options(const struct options *options)
 {

@@ -1,5 +1,5 @@
-/* The ordinary CRC-32 of a whole file, computed by ranks that each see only pieces of it. A CRC is
- * linear, so it is the XOR of one term per piece, however the file is cut. */
+/* The ordinary CRC-32 of a whole file, computed by ranks that each see only parts of it. A CRC is
+ * linear, so it is the XOR of one term per part, however the file is cut. */
 #ifndef IO_CRC_H
 #define IO_CRC_H
 

@@ -5,7 +5,7 @@
 #define IO_GAUGE_H
 
 #include "src/io/npy_header.h"
-#include "src/io/portion.h"
+#include "src/io/sublattice.h"
 
 enum { GAUGE_LINK_REALS = 18, GAUGE_SITE_REALS = 4 * GAUGE_LINK_REALS };
 
@@ -34,7 +34,7 @@ struct gauge_header {
 struct gauge_reader {
     struct source *source;
     const struct gauge_header *header;
-    struct portion portion;
+    struct sublattice sublattice;
     double *links;
     uint32_t checksum[2];
     struct error *error;

@@ -168,7 +168,7 @@ static bool note_record(struct survey *survey, struct source *source,
 static bool settle_width(const struct survey *survey)
 {
     struct gauge_header *header = survey->header;
-    uint64_t reals = portion_count(header->dims) * 4 * 6 * (uint64_t)header->rows;
+    uint64_t reals = sublattice_count(header->dims) * 4 * 6 * (uint64_t)header->rows;
     size_t width = survey->ildg_width ? survey->ildg_width : survey->scidac_width;
     if (width == 0)
         width = survey->link_bytes == reals * sizeof(float) ? sizeof(float) : sizeof(double);

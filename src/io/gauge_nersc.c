@@ -116,7 +116,7 @@ static bool parse_encoding(const struct text values[KEYS], struct encoding *enco
 static bool parse_rows(const struct text values[KEYS], uint64_t file_bytes,
                        struct gauge_header *header, struct error *error)
 {
-    uint64_t row_bytes = portion_count(header->dims) * 4 * 6 * header->encoding.width;
+    uint64_t row_bytes = sublattice_count(header->dims) * 4 * 6 * header->encoding.width;
     if (values[DATATYPE].length == 0)
         header->rows = file_bytes - header->offset > 2 * row_bytes ? 3 : 2;
     else if (text_is(values[DATATYPE], "4D_SU3_GAUGE"))

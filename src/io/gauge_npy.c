@@ -15,7 +15,7 @@ static bool parse(struct source *source, const int *dims, struct gauge_header *h
 
 static bool read_links(struct gauge_reader *reader)
 {
-    return npy_read(reader->source, &reader->header->npy, &reader->portion, sizeof(double),
+    return npy_read(reader->source, &reader->header->npy, &reader->sublattice, sizeof(double),
                     reader->links, reader->error);
 }
 

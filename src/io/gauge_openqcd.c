@@ -22,23 +22,23 @@ static bool parse(struct source *source, const int *dims, struct gauge_header *h
 /* Keeps a link if it starts in the box. `at` is relative to the box's origin. */
 static void keep_link(struct gauge_reader *reader, const int at[4], int axis, const char *bytes)
 {
-    const int *extent = reader->portion.extent;
+    const int *extent = reader->sublattice.extent;
     for (int mu = 0; mu < 4; mu++)
         if (at[mu] < 0 || at[mu] >= extent[mu])
             return;
-    uint64_t link = 4 * portion_index(extent, at) + (uint64_t)axis;
+    uint64_t link = 4 * sublattice_index(extent, at) + (uint64_t)axis;
     gauge_decode_link(reader->header, bytes, reader->links + link * GAUGE_LINK_REALS);
 }
 
 static bool read_site(struct gauge_reader *reader, const int at[4])
 {
-    const struct portion *portion = &reader->portion;
+    const struct sublattice *sublattice = &reader->sublattice;
     uint64_t position = 0;
     int parity = 0;
     for (int slot = 0; slot < 4; slot++) {
         int axis = stored_axes[slot];
-        int coordinate = (portion->origin[axis] + at[axis]) % portion->dims[axis];
-        position = position * (uint64_t)portion->dims[axis] + (uint64_t)coordinate;
+        int coordinate = (sublattice->origin[axis] + at[axis]) % sublattice->dims[axis];
+        position = position * (uint64_t)sublattice->dims[axis] + (uint64_t)coordinate;
         parity ^= coordinate % 2;
     }
     if (parity == 0)
@@ -62,8 +62,8 @@ static bool read_site(struct gauge_reader *reader, const int at[4])
  * one layer beyond the box. */
 static bool read_links(struct gauge_reader *reader)
 {
-    const int *extent = reader->portion.extent;
-    if (portion_count(extent) == 0)
+    const int *extent = reader->sublattice.extent;
+    if (sublattice_count(extent) == 0)
         return true;
     for (int t = 0; t <= extent[3]; t++)
         for (int x = 0; x <= extent[0]; x++)

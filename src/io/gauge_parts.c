@@ -16,7 +16,7 @@ bool gauge_settle_dims(const int64_t *stated, const int *dims, struct gauge_head
         memcpy(header->dims, dims, sizeof header->dims);
         return true;
     }
-    if (!portion_accept_dims(stated, header->dims, error))
+    if (!sublattice_accept_dims(stated, header->dims, error))
         return false;
     return !dims || memcmp(dims, header->dims, sizeof header->dims) == 0 ||
            error_set(error, STARMG_ERROR_ARGUMENT,
@@ -38,7 +38,7 @@ size_t gauge_link_bytes(const struct gauge_header *header)
 bool gauge_check_size(const struct source *source, const struct gauge_header *header,
                       struct error *error)
 {
-    return source_check_payload(source, header->offset, portion_count(header->dims),
+    return source_check_payload(source, header->offset, sublattice_count(header->dims),
                                 4 * gauge_link_bytes(header), error);
 }
 
@@ -76,9 +76,9 @@ bool gauge_read_natural(struct gauge_reader *reader, enum gauge_link_order order
 {
     const struct gauge_header *header = reader->header;
     size_t link_bytes = gauge_link_bytes(header), site_bytes = 4 * link_bytes;
-    uint64_t sites = portion_count(reader->portion.extent);
+    uint64_t sites = sublattice_count(reader->sublattice.extent);
     for (uint64_t local = 0; local < sites; local++) {
-        uint64_t position = portion_position(&reader->portion, local);
+        uint64_t position = sublattice_position(&reader->sublattice, local);
         const char *bytes = source_view(reader->source, header->offset + position * site_bytes,
                                         site_bytes, reader->error);
         if (!bytes)

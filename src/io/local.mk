@@ -27,7 +27,7 @@ libstarmg_la_SOURCES += \
 	src/io/npy_header.c src/io/npy_header.h \
 	src/io/output.c src/io/output.h \
 	src/io/parameters.c src/io/parameters.h \
-	src/io/portion.c src/io/portion.h \
+	src/io/sublattice.c src/io/sublattice.h \
 	src/io/save.c src/io/save.h \
 	src/io/snapshot.c src/io/snapshot.h \
 	src/io/source.c src/io/source.h \

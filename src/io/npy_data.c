@@ -12,7 +12,7 @@ enum { WRITE_BYTES = 64 << 20 };
 struct reader {
     struct source *source;
     const struct npy_header *header;
-    const struct portion *portion;
+    const struct sublattice *sublattice;
     size_t layers, site_elements;
     size_t real_bytes;
     void *data;
@@ -52,13 +52,12 @@ static bool read_elements(const struct reader *reader, uint64_t from, uint64_t c
     size_t element_bytes = npy_element_bytes(reader->header),
            most = SOURCE_VIEW_BYTES / element_bytes;
     for (uint64_t done = 0; done < count; done += most) {
-        size_t piece = count - done < most ? count - done : most;
+        size_t now = count - done < most ? count - done : most;
         uint64_t offset = reader->header->offset + (from + done) * element_bytes;
-        const char *bytes =
-            source_view(reader->source, offset, piece * element_bytes, reader->error);
+        const char *bytes = source_view(reader->source, offset, now * element_bytes, reader->error);
         if (!bytes)
             return false;
-        for (size_t i = 0; i < piece; i++, bytes += element_bytes, to += stride) {
+        for (size_t i = 0; i < now; i++, bytes += element_bytes, to += stride) {
             store_real(reader, 2 * to, real_part(reader->header, bytes));
             store_real(reader, 2 * to + 1,
                        is_complex ? bytes_real(bytes + encoding.width, encoding) : 0);
@@ -69,11 +68,11 @@ static bool read_elements(const struct reader *reader, uint64_t from, uint64_t c
 
 static bool read_c_layer(const struct reader *reader, uint64_t layer)
 {
-    const struct portion *portion = reader->portion;
-    uint64_t sites = portion_count(portion->extent), run = portion_run(portion);
-    uint64_t elements = reader->site_elements, first = layer * portion_count(portion->dims);
+    const struct sublattice *sublattice = reader->sublattice;
+    uint64_t sites = sublattice_count(sublattice->extent), run = sublattice_run(sublattice);
+    uint64_t elements = reader->site_elements, first = layer * sublattice_count(sublattice->dims);
     for (uint64_t local = 0; local < sites; local += run)
-        if (!read_elements(reader, (first + portion_position(portion, local)) * elements,
+        if (!read_elements(reader, (first + sublattice_position(sublattice, local)) * elements,
                            run * elements, local * elements * reader->layers + layer,
                            reader->layers))
             return false;
@@ -95,9 +94,9 @@ static uint64_t place_in_site(const struct npy_shape *shape, uint64_t element)
 /* Reads the sites along t that start at the file's site `from`, into the element `to` of each. */
 static bool read_fortran_line(const struct reader *reader, uint64_t from, uint64_t to)
 {
-    const int *extent = reader->portion->extent;
+    const int *extent = reader->sublattice->extent;
     uint64_t layers = reader->layers;
-    uint64_t slice = portion_index(extent, (int[]){0, 0, 0, 1}) * reader->site_elements;
+    uint64_t slice = sublattice_index(extent, (int[]){0, 0, 0, 1}) * reader->site_elements;
     for (int t = 0; t < extent[3]; t++, from++, to += slice)
         if (!read_elements(reader, from * layers, layers, to * layers, 1))
             return false;
@@ -108,32 +107,33 @@ static bool read_fortran_line(const struct reader *reader, uint64_t from, uint64
  */
 static bool read_fortran_element(const struct reader *reader, uint64_t element)
 {
-    const int *dims = reader->portion->dims, *origin = reader->portion->origin;
-    const int *extent = reader->portion->extent;
+    const int *dims = reader->sublattice->dims, *origin = reader->sublattice->origin;
+    const int *extent = reader->sublattice->extent;
     const int reversed[4] = {dims[3], dims[2], dims[1], dims[0]};
     uint64_t place = place_in_site(&reader->header->shape, element);
     for (int x = 0; x < extent[0]; x++)
         for (int y = 0; y < extent[1]; y++)
             for (int z = 0; z < extent[2]; z++) {
                 const int line[4] = {origin[3], origin[2] + z, origin[1] + y, origin[0] + x};
-                uint64_t from = element * portion_count(dims) + portion_index(reversed, line);
-                uint64_t to = portion_index(extent, (int[]){x, y, z, 0}) * reader->site_elements;
+                uint64_t from = element * sublattice_count(dims) + sublattice_index(reversed, line);
+                uint64_t to = sublattice_index(extent, (int[]){x, y, z, 0}) * reader->site_elements;
                 if (!read_fortran_line(reader, from, to + place))
                     return false;
             }
     return true;
 }
 
-bool npy_read(struct source *source, const struct npy_header *header, const struct portion *portion,
-              size_t real_bytes, void *data, struct error *error)
+bool npy_read(struct source *source, const struct npy_header *header,
+              const struct sublattice *sublattice, size_t real_bytes, void *data,
+              struct error *error)
 {
     const struct npy_shape *shape = &header->shape;
     struct reader reader = {
-        source,     header, portion, npy_layers(shape), npy_site_elements(shape),
+        source,     header, sublattice, npy_layers(shape), npy_site_elements(shape),
         real_bytes, data,   error};
-    uint64_t pieces = header->fortran_order ? reader.site_elements : reader.layers;
-    for (uint64_t piece = 0; piece < pieces; piece++)
-        if (!(header->fortran_order ? read_fortran_element : read_c_layer)(&reader, piece))
+    uint64_t runs = header->fortran_order ? reader.site_elements : reader.layers;
+    for (uint64_t run = 0; run < runs; run++)
+        if (!(header->fortran_order ? read_fortran_element : read_c_layer)(&reader, run))
             return false;
     return true;
 }
@@ -147,16 +147,16 @@ uint64_t npy_file_bytes(const struct npy_shape *shape, size_t real_bytes)
     return npy_format_header(shape, real_bytes, header) + bytes;
 }
 
-static bool check_finite(const struct portion *portion, size_t site_reals, size_t real_bytes,
+static bool check_finite(const struct sublattice *sublattice, size_t site_reals, size_t real_bytes,
                          const char *data, struct error *error)
 {
     struct encoding native = {real_bytes, BYTES_NATIVE};
-    uint64_t reals = portion_count(portion->extent) * site_reals;
+    uint64_t reals = sublattice_count(sublattice->extent) * site_reals;
     for (uint64_t i = 0; i < reals; i++) {
         if (isfinite(bytes_real(data + i * real_bytes, native)))
             continue;
         int site[4];
-        portion_site(portion, i / site_reals, site);
+        sublattice_site(sublattice, i / site_reals, site);
         return error_set(error, STARMG_ERROR_DATA,
                          "not written: a value at site (%d, %d, %d, %d) is not finite; rescale the "
                          "inputs, or use double precision",
@@ -167,7 +167,7 @@ static bool check_finite(const struct portion *portion, size_t site_reals, size_
 
 struct writer {
     struct handle handle;
-    const struct portion *portion;
+    const struct sublattice *sublattice;
     size_t real_bytes, site_bytes; /* the latter in one layer */
     uint64_t header_bytes, file_bytes;
     uint32_t crc_terms;
@@ -178,8 +178,8 @@ static bool write_bytes(struct writer *writer, uint64_t offset, const char *byte
 {
     writer->crc_terms ^= crc_term(bytes, count, writer->file_bytes - offset - count);
     for (uint64_t done = 0; done < count; done += WRITE_BYTES) {
-        int piece = count - done < WRITE_BYTES ? (int)(count - done) : WRITE_BYTES;
-        if (!handle_write(&writer->handle, offset + done, bytes + done, piece, writer->error))
+        int now = count - done < WRITE_BYTES ? (int)(count - done) : WRITE_BYTES;
+        if (!handle_write(&writer->handle, offset + done, bytes + done, now, writer->error))
             return false;
     }
     return true;
@@ -187,20 +187,21 @@ static bool write_bytes(struct writer *writer, uint64_t offset, const char *byte
 
 static bool write_header(struct writer *writer, const struct npy_shape *shape)
 {
-    const struct portion *portion = writer->portion;
+    const struct sublattice *sublattice = writer->sublattice;
     char header[NPY_WRITTEN_HEADER_BYTES];
     writer->header_bytes = npy_format_header(shape, writer->real_bytes, header);
-    bool has_origin = portion_count(portion->extent) > 0 && portion_position(portion, 0) == 0;
+    bool has_origin =
+        sublattice_count(sublattice->extent) > 0 && sublattice_position(sublattice, 0) == 0;
     return !has_origin || write_bytes(writer, 0, header, writer->header_bytes);
 }
 
 static bool write_layer(struct writer *writer, uint64_t layer, const char *data)
 {
-    const struct portion *portion = writer->portion;
-    uint64_t sites = portion_count(portion->extent), run = portion_run(portion);
-    uint64_t first = layer * portion_count(portion->dims), site_bytes = writer->site_bytes;
+    const struct sublattice *sublattice = writer->sublattice;
+    uint64_t sites = sublattice_count(sublattice->extent), run = sublattice_run(sublattice);
+    uint64_t first = layer * sublattice_count(sublattice->dims), site_bytes = writer->site_bytes;
     for (uint64_t local = 0; local < sites; local += run) {
-        uint64_t position = first + portion_position(portion, local);
+        uint64_t position = first + sublattice_position(sublattice, local);
         if (!write_bytes(writer, writer->header_bytes + position * site_bytes,
                          data + local * site_bytes, run * site_bytes))
             return false;
@@ -210,7 +211,7 @@ static bool write_layer(struct writer *writer, uint64_t layer, const char *data)
 
 static bool write_layers(struct writer *writer, size_t layers, const char *data)
 {
-    size_t bytes = portion_count(writer->portion->extent) * writer->site_bytes;
+    size_t bytes = sublattice_count(writer->sublattice->extent) * writer->site_bytes;
     size_t element_bytes = 2 * writer->real_bytes;
     if (layers == 1 || bytes == 0)
         return write_layer(writer, 0, data);
@@ -228,16 +229,16 @@ static bool write_layers(struct writer *writer, size_t layers, const char *data)
     return written;
 }
 
-bool npy_write(const char *path, const struct npy_shape *shape, const struct portion *portion,
+bool npy_write(const char *path, const struct npy_shape *shape, const struct sublattice *sublattice,
                size_t real_bytes, const void *data, uint32_t *crc_terms, struct error *error)
 {
     size_t layers = npy_layers(shape), site_reals = 2 * npy_site_elements(shape);
-    struct writer writer = {.portion = portion,
+    struct writer writer = {.sublattice = sublattice,
                             .real_bytes = real_bytes,
                             .site_bytes = site_reals * real_bytes,
                             .file_bytes = npy_file_bytes(shape, real_bytes),
                             .error = error};
-    bool written = check_finite(portion, layers * site_reals, real_bytes, data, error) &&
+    bool written = check_finite(sublattice, layers * site_reals, real_bytes, data, error) &&
                    handle_open(&writer.handle, path, HANDLE_WRITE, error) &&
                    write_header(&writer, shape) && write_layers(&writer, layers, data) &&
                    handle_flush(&writer.handle, error);

@@ -2,7 +2,7 @@
 #include "src/io/npy_field.h"
 
 #include "src/io/message.h"
-#include "src/io/portion.h"
+#include "src/io/sublattice.h"
 
 #define SPINS_AND_COLOURS "with spins, colours = 4, 3 or 1, 3 or 2, N"
 #define WANTED_SPINOR "a spinor needs (T, Z, Y, X, spins, colours) " SPINS_AND_COLOURS
@@ -125,7 +125,7 @@ static bool describe_field(const struct npy_shape *shape, const char *wanted,
     spec->vectors = (int)counts.vectors;
     const int64_t *extent = plain.extent;
     const int64_t stated[4] = {extent[3], extent[2], extent[1], extent[0]};
-    return portion_accept_dims(stated, spec->dims, error);
+    return sublattice_accept_dims(stated, spec->dims, error);
 }
 
 static bool accept_field(const struct source *source, const struct npy_header *header,
@@ -134,7 +134,7 @@ static bool accept_field(const struct source *source, const struct npy_header *h
     const struct npy_shape *shape = &header->shape;
     return describe_field(shape, wanted, spec, error) &&
            source_check_payload(source, header->offset,
-                                npy_layers(shape) * portion_count(spec->dims),
+                                npy_layers(shape) * sublattice_count(spec->dims),
                                 npy_element_bytes(header) * npy_site_elements(shape), error);
 }
 

@@ -1,4 +1,4 @@
-/* Bounds-checked access to the bytes of an input, through a window that moves on demand. A parser
+/* Bounds-checked access to the bytes of an input, through a buffer that moves on demand. A parser
  * sees only this, so it runs on a file and on a buffer in memory alike. Nothing is collective. */
 #ifndef IO_SOURCE_H
 #define IO_SOURCE_H

@@ -78,7 +78,7 @@ struct field pass_correction(struct passes *passes, struct field *r, struct goal
     const unsigned form = passes->form;
     if (!(form & STARMG_FORM_NORMAL))
         return through_factor(passes, form, r, goal);
-    /* The first factor leaves half of the iterations to the second. */
+    /* F^+ F takes two solves, and the first gets at most half of the iterations. */
     const int limit = passes->progress.limit;
     passes->progress.limit -= (limit - passes->progress.iterations) / 2;
     struct field y = through_factor(passes, form ^ STARMG_FORM_DAGGER, r, goal);

@@ -10,9 +10,9 @@
 /* The least that a pass is asked to reduce the residual by, and what counts as progress. */
 static const double shallowest = 0.3, useful = 0.9;
 
-/* A pass aims below the tolerance by a margin. Each lowers that by its own miss and by `caution`,
- * but by no more than `least_learning`: a larger miss has met rounding. */
-static const double first_margin = 0.8, caution = 0.5, least_learning = 1e-2;
+/* A pass aims below the tolerance by a margin. If it misses, the margin is tightened by the factor
+ * of the miss and by `caution`. That step is limited, since a larger miss comes from rounding. */
+static const double first_margin = 0.8, caution = 0.5, most_tightening = 1e-2;
 
 /* Below this, the squares that make up a source's residual would underflow. */
 static const double smallest_source = 1e-130;
@@ -159,7 +159,7 @@ static bool converge(struct run *run, struct estimate *e)
         const double achieved = open_residual(run, e, &next) / before;
         idle = achieved < useful ? 0 : idle + 1;
         if (!run->passes.fell_short && open_residual(run, &next, &next) != 0)
-            run->margin *= fmax(least_learning, fmin(1, caution * reduction / achieved));
+            run->margin *= fmax(most_tightening, fmin(1, caution * reduction / achieved));
         adopt_if(achieved < 1, run, e, &next);
         before = open_residual(run, e, e);
     }
@@ -190,7 +190,7 @@ static double refine_tails(struct run *run, struct estimate *e, const double *ta
     double weights[STARMG_MAX_SOURCES], units[STARMG_MAX_SOURCES], miss = 0, residual = 0;
     struct field r = tail_unconverged(run->options, fields_of(run, e), units);
     for (int j = 0; j < run->sources; j++) {
-        /* Where the residual is as large as x, that is noise, and the true x is smaller still. */
+        /* Where r is as large as x, the computed x is noise, and overstates the true one. */
         weights[j] = tails[j] > tolerance ? fmin(tails[j], 1) / tolerance : 0;
         miss = hypot(miss, weights[j]);
         residual = hypot(residual, weights[j] > 0 ? units[j] / run->size[j] : 0);

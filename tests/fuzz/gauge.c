@@ -13,14 +13,14 @@ static void read_as(const struct gauge_format *format, struct source *source, co
     struct gauge_header header = {0};
     if (!verdict(format->parse(source, dims, &header, &error), &error))
         return;
-    assert(portion_count(header.dims) <= source->size / LEAST_SITE_BYTES);
+    assert(sublattice_count(header.dims) <= source->size / LEAST_SITE_BYTES);
     for (int half = 0; half < 2 && error.status == STARMG_SUCCESS; half++) {
         struct gauge_reader reader = {.source = source,
                                       .header = &header,
-                                      .portion = half_of(header.dims, dims ? 0 : 3, half),
+                                      .sublattice = half_of(header.dims, dims ? 0 : 3, half),
                                       .error = &error};
         reader.links =
-            calloc(portion_count(reader.portion.extent), GAUGE_SITE_REALS * sizeof(double));
+            calloc(sublattice_count(reader.sublattice.extent), GAUGE_SITE_REALS * sizeof(double));
         verdict(format->read(&reader), &error);
         free(reader.links);
     }

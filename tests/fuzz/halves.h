@@ -2,18 +2,18 @@
 #ifndef TESTS_FUZZ_HALVES_H
 #define TESTS_FUZZ_HALVES_H
 
-#include "src/io/portion.h"
+#include "src/io/sublattice.h"
 
 #include <string.h>
 
-static inline struct portion half_of(const int dims[4], int axis, int half)
+static inline struct sublattice half_of(const int dims[4], int axis, int half)
 {
-    struct portion portion = {0};
-    memcpy(portion.dims, dims, sizeof portion.dims);
-    memcpy(portion.extent, dims, sizeof portion.extent);
-    portion.origin[axis] = half ? dims[axis] / 2 : 0;
-    portion.extent[axis] = (dims[axis] + half) / 2;
-    return portion;
+    struct sublattice sublattice = {0};
+    memcpy(sublattice.dims, dims, sizeof sublattice.dims);
+    memcpy(sublattice.extent, dims, sizeof sublattice.extent);
+    sublattice.origin[axis] = half ? dims[axis] / 2 : 0;
+    sublattice.extent[axis] = (dims[axis] + half) / 2;
+    return sublattice;
 }
 
 #endif

@@ -8,12 +8,12 @@
 static void read_halves(struct source *source, const struct npy_header *header, const int dims[4])
 {
     const size_t site_reals = 2 * npy_layers(&header->shape) * npy_site_elements(&header->shape);
-    assert(portion_count(dims) <= source->size / site_reals / header->encoding.width);
+    assert(sublattice_count(dims) <= source->size / site_reals / header->encoding.width);
     for (int half = 0; half < 2; half++) {
         struct error error = {0};
-        const struct portion portion = half_of(dims, (int)(site_reals / 2 % 4), half);
-        double *values = calloc(portion_count(portion.extent), site_reals * sizeof *values);
-        verdict(npy_read(source, header, &portion, sizeof *values, values, &error), &error);
+        const struct sublattice sublattice = half_of(dims, (int)(site_reals / 2 % 4), half);
+        double *values = calloc(sublattice_count(sublattice.extent), site_reals * sizeof *values);
+        verdict(npy_read(source, header, &sublattice, sizeof *values, values, &error), &error);
         free(values);
     }
 }

@@ -16,7 +16,7 @@
 static const double least_novelty = 1e-12, stagnation = 0.999;
 
 /* GCR is slow if so many iterations leave more than this share of the residual. */
-enum { WINDOW = 16 };
+enum { RATE_INTERVAL = 16 };
 static const double slow = 0.5;
 
 struct basis {
@@ -32,16 +32,16 @@ struct run {
     struct basis *basis;
     struct iterate now;
     int steps;
-    double window_norm; /* of the residual, when the latest window of iterations began */
+    double checked_norm; /* of the residual, when the rate was last checked */
 };
 
 static void watch_rate(struct run *run, struct progress *progress)
 {
-    if (++run->steps % WINDOW != 0 || !progress->patience)
+    if (++run->steps % RATE_INTERVAL != 0 || !progress->patience)
         return;
-    const double fall = run->now.norm / run->window_norm;
-    run->window_norm = run->now.norm;
-    progress->rate = pow(fall, 1.0 / WINDOW);
+    const double fall = run->now.norm / run->checked_norm;
+    run->checked_norm = run->now.norm;
+    progress->rate = pow(fall, 1.0 / RATE_INTERVAL);
     progress->stalled =
         fall > slow && run->now.norm > progress->target && run->steps >= progress->patience;
 }
@@ -148,7 +148,7 @@ struct field gcr(const struct krylov_problem *problem, const struct field *sourc
                  struct progress *progress)
 {
     struct basis *basis = runtime_allocate(source->rt, 1, sizeof *basis);
-    struct run run = {problem, first_images(problem), basis, .window_norm = norm};
+    struct run run = {problem, first_images(problem), basis, .checked_norm = norm};
     run.now =
         iterate_from_zero(problem->exact, source, norm, arithmetic_of(run.images->space.precision));
     int restart = problem->restart;

@@ -1,5 +1,5 @@
 #define _GNU_SOURCE // NOLINT: for sets of cores
-#include "runtime/bounce.h"
+#include "runtime/pinned_copy.h"
 
 #include "config.h"
 #include "starmg.h"
@@ -27,14 +27,14 @@ struct copy {
     atomic_size_t threads, bytes_taken, bytes_done;
 };
 
-void bounce_use_cores(hwloc_topology_t topology, hwloc_const_cpuset_t cores)
+void pinned_copy_use_cores(hwloc_topology_t topology, hwloc_const_cpuset_t cores)
 {
     pthread_mutex_lock(&lock);
     hwloc_cpuset_to_glibc_sched_affinity(topology, cores, &allowed, sizeof allowed);
     pthread_mutex_unlock(&lock);
 }
 
-static bool copy_piece(const struct copy *c, size_t thread, size_t first, size_t bytes)
+static bool copy_range(const struct copy *c, size_t thread, size_t first, size_t bytes)
 {
     char *buffer = (char *)buffers + thread * BUFFER_BYTES;
     cudaStream_t stream = streams[c->gpu][thread];
@@ -49,7 +49,7 @@ static bool copy_piece(const struct copy *c, size_t thread, size_t first, size_t
     return true;
 }
 
-static void *copy_pieces(void *copy)
+static void *copy_ranges(void *copy)
 {
     struct copy *c = copy;
     const size_t thread = atomic_fetch_add(&c->threads, 1);
@@ -57,7 +57,7 @@ static void *copy_pieces(void *copy)
     cudaSetDevice(c->gpu);
     for (size_t first; (first = atomic_fetch_add(&c->bytes_taken, BUFFER_BYTES)) < c->bytes;) {
         const size_t bytes = c->bytes - first < BUFFER_BYTES ? c->bytes - first : BUFFER_BYTES;
-        c->bytes_done += copy_piece(c, thread, first, bytes) ? bytes : 0;
+        c->bytes_done += copy_range(c, thread, first, bytes) ? bytes : 0;
     }
     return NULL;
 }
@@ -92,14 +92,14 @@ static void copy_in_threads(struct copy *copy)
         CPU_SET(core, &one);
         if (CPU_ISSET(core, &allowed) &&
             pthread_attr_setaffinity_np(&placed, sizeof one, &one) == 0)
-            started += pthread_create(&threads[started], &placed, copy_pieces, copy) == 0;
+            started += pthread_create(&threads[started], &placed, copy_ranges, copy) == 0;
     }
     while (started > 0)
         pthread_join(threads[--started], NULL);
     pthread_attr_destroy(&placed);
 }
 
-bool bounce_copy(int gpu, void *to, const void *from, size_t bytes, bool to_gpu)
+bool pinned_copy(int gpu, void *to, const void *from, size_t bytes, bool to_gpu)
 {
     if (bytes < LEAST_BYTES || gpu >= STARMG_MAX_GPUS || !is_pageable(to_gpu ? from : to))
         return false;
@@ -111,7 +111,7 @@ bool bounce_copy(int gpu, void *to, const void *from, size_t bytes, bool to_gpu)
     return copy.bytes_done == bytes;
 }
 
-void bounce_release(void)
+void pinned_copy_release(void)
 {
     for (int gpu = 0; gpu < STARMG_MAX_GPUS; gpu++)
         for (int k = 0; k < MOST_THREADS && streams[gpu][k]; k++) {
@@ -124,18 +124,18 @@ void bounce_release(void)
     buffers = NULL;
 }
 #else
-void bounce_use_cores(hwloc_topology_t topology, hwloc_const_cpuset_t cores)
+void pinned_copy_use_cores(hwloc_topology_t topology, hwloc_const_cpuset_t cores)
 {
     (void)topology, (void)cores;
 }
 
-bool bounce_copy(int gpu, void *to, const void *from, size_t bytes, bool to_gpu)
+bool pinned_copy(int gpu, void *to, const void *from, size_t bytes, bool to_gpu)
 {
     (void)gpu, (void)to, (void)from, (void)bytes, (void)to_gpu;
     return false;
 }
 
-void bounce_release(void)
+void pinned_copy_release(void)
 {
 }
 #endif
