@@ -68,8 +68,8 @@ static int64_t positions_before(const struct passage *p, enum parity_set sites)
 }
 
 /* False if there is no such site. */
-static bool move_sites(struct passage *p, struct array_args args, struct array_buffers buffers,
-                       const char *data, int t)
+static bool insert_move(struct passage *p, struct array_args args, struct array_buffers buffers,
+                        const char *data, int t)
 {
     const struct host_array *array = p->array;
     const struct span span = span_of(array, &args);
@@ -118,7 +118,7 @@ static void move_tile(struct passage *p, int64_t sites_before, int t)
         args.first_entry = splits_links ? k * LINK_ENTRIES : k;
         for (int half = 0; half <= splits_parities; half++) {
             args.sites = splits_parities ? (enum parity_set)(EVEN_SITES + half) : array->sites;
-            buffers.updates |= move_sites(p, args, buffers, array->data[k], t);
+            buffers.updates |= insert_move(p, args, buffers, array->data[k], t);
         }
     }
 }

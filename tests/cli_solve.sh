@@ -62,8 +62,8 @@ keeps_its_smoothers() {
     starmg solve "${clover[@]}" --source b.npy --load setup --smoother schwarz,MR \
         --schwarz-block 4x4x2x2 --save smoothed --out first.npy
     starmg solve "${clover[@]}" --source b.npy --load smoothed --out second.npy --json
-    equal '["schwarz","mr"]' "$(result smoother)"
-    equal '[[4,4,2,2],null]' "$(result schwarz_block)"
+    equal '["schwarz","mr","polynomial"]' "$(result smoother)"
+    equal '[[4,4,2,2],null,null]' "$(result schwarz_block)"
     cmp first.npy second.npy
     refuses "--smoother takes polynomial, mr.* for each level" solve "${clover[@]}" --source b.npy --smoother sap
 }

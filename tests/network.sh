@@ -34,6 +34,12 @@ connect() {
     ip link set near up
     ip -n second link set lo up
     ip -n second link set far up
+    # A link takes up to a second to report that it runs, and UCX ignores it until then.
+    for _ in {1..100}; do
+        [[ $(ip link show near) != *"state UP"* || $(ip -n second link show far) != *"state UP"* ]] || return 0
+        sleep 0.1
+    done
+    fail "the cable does not come up"
 }
 
 # Sets the launcher's flags for a rank on each host.

@@ -156,7 +156,7 @@ static void write_value(FILE *stream, const json_t *value, const char *joint)
     else if (json_is_boolean(value))
         fputs(json_is_true(value) ? "yes" : "no", stream);
     else if (json_is_null(value))
-        fputs("default", stream);
+        fputs("none", stream);
     else if (json_is_string(value) && !needs_quotes(json_string_value(value)))
         fputs(json_string_value(value), stream);
     else
