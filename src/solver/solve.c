@@ -118,7 +118,8 @@ static struct estimate improved(struct run *run, struct estimate *e, struct fiel
                                 const double *weights, const double *units, struct goal goal)
 {
     struct axpby down[STARMG_MAX_SOURCES], up[STARMG_MAX_SOURCES];
-    for (int j = 0; j < run->sources; j++) {
+    const int sources = run->sources;
+    for (int j = 0; j < sources; j++) {
         down[j] = (struct axpby){weights[j], 0};
         up[j] = (struct axpby){1, units[j]};
     }
@@ -129,7 +130,7 @@ static struct estimate improved(struct run *run, struct estimate *e, struct fiel
     field_release(&e->r);
     const struct field x = pass_correction(&run->passes, &weighted, goal);
     algebra_column_axpby(up, &e->x, &x);
-    for (int j = 0; j < run->sources; j++)
+    for (int j = 0; j < sources; j++)
         run->iterations[j] += weights[j] != 0 ? run->passes.progress.iterations - done : 0;
     return estimate_of(run, x);
 }
