@@ -26,19 +26,36 @@ static double heap_bytes(void)
 enum { LONG_RUN = 1000 };
 
 /* A short run is allowed what comes and goes in any run: StarPU's records of the tags in use and of
- * the latest readers. Idle buffers would vary by more, so it leaves them out. */
+ * the latest readers. Idle buffers would vary by more, so it leaves them out. A long run counts
+ * everything, and averages out what comes and goes by comparing the means of its two halves. */
 static const double fluctuation = 256e3;
 
-static double heap_in_run_of(int rounds)
+struct heap_record {
+    int rounds;
+    double first, sum_of_half[2];
+};
+
+static double trimmed_heap(void)
 {
-    if (rounds < LONG_RUN)
-        ASSERT_OK(starmg_context_trim(test_context()));
+    ASSERT_OK(starmg_context_trim(test_context()));
     return heap_bytes();
 }
 
-static void assert_flat(double before, int rounds)
+/* Call before each round. Negative rounds warm up. */
+static void record_heap(struct heap_record *record, int round)
 {
-    const double gained = heap_in_run_of(rounds) - before;
+    if (record->rounds < LONG_RUN && round == 0)
+        record->first = trimmed_heap();
+    if (record->rounds >= LONG_RUN && round >= 0 && round < record->rounds / 2 * 2)
+        record->sum_of_half[round >= record->rounds / 2] += heap_bytes();
+}
+
+static void assert_flat(const struct heap_record *record)
+{
+    const int rounds = record->rounds, half = rounds / 2;
+    const double gained = rounds < LONG_RUN
+                              ? trimmed_heap() - record->first
+                              : 2 * (record->sum_of_half[1] - record->sum_of_half[0]) / half;
     test_label("%.1f bytes in each of %d", gained / rounds, rounds);
     ck_assert_double_lt(gained, rounds < LONG_RUN ? fluctuation : 100.0 * rounds);
 }
@@ -71,13 +88,13 @@ START_TEST(solves_keep_the_heap_flat)
     starmg_field *b = random_spinor(1), *x = random_spinor(2);
     const int rounds = rounds_for(test_ranks() == 1 ? 150 : 12);
     starmg_status status = STARMG_SUCCESS;
-    double before = 0;
+    struct heap_record heap = {.rounds = rounds};
     for (int k = -3; k < rounds && !status; k++) {
-        before = k == 0 ? heap_in_run_of(rounds) : before;
+        record_heap(&heap, k);
         status = starmg_solver_solve(solver, NULL, b, x, NULL);
     }
     ASSERT_OK(status);
-    assert_flat(before, rounds);
+    assert_flat(&heap);
 }
 END_TEST
 
@@ -99,14 +116,14 @@ START_TEST(calls_keep_the_heap_flat)
     struct scene scene = scene_create(calls[_i].has_solver);
     scene.target = scratch_path("target");
     starmg_status status = STARMG_SUCCESS;
-    double before = 0;
+    struct heap_record heap = {.rounds = rounds};
     for (int k = -20; k < rounds && !status; k++) {
-        before = k == 0 ? heap_in_run_of(rounds) : before;
+        record_heap(&heap, k);
         status = calls[_i].make(&scene);
         destroy_what_was_made(&scene.made);
     }
     ASSERT_OK(status);
-    assert_flat(before, rounds);
+    assert_flat(&heap);
 }
 END_TEST
 
@@ -116,16 +133,16 @@ START_TEST(contexts_keep_the_heap_flat)
     const starmg_generate_options field = {.size = sizeof field, .dims = {2, 2, 2, 4}, .sweeps = 4};
     const int rounds = rounds_for(30);
     starmg_status status = STARMG_SUCCESS;
-    double before = 0;
+    struct heap_record heap = {.rounds = rounds};
     for (int k = -3; k < rounds && !status; k++) {
-        before = k == 0 ? heap_in_run_of(rounds) : before;
+        record_heap(&heap, k);
         starmg_context *context;
         status = starmg_context_create(MPI_COMM_WORLD, NULL, &context);
         status |= starmg_gauge_generate(context, &field, &(starmg_field *){NULL});
         starmg_context_destroy(context);
     }
     ASSERT_OK(status);
-    assert_flat(before, rounds);
+    assert_flat(&heap);
 }
 END_TEST
 
