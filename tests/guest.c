@@ -164,7 +164,7 @@ static void start_starpu_as_the_host(void)
     conf.ncpus = 1;
     conf.catch_signals = 0;
     ck_assert_int_eq(starpu_init(&conf), 0);
-    if (test_ranks() > 1)
+    if (test_exchanges())
         ck_assert_int_eq(starpu_mpi_init_comm(NULL, NULL, 0, MPI_COMM_WORLD), 0);
 }
 
@@ -199,7 +199,7 @@ START_TEST(the_hosts_starpu)
     starpu_data_release(handle);
     starpu_data_unregister(handle);
     ck_assert_int_eq(count, 1);
-    if (test_ranks() > 1)
+    if (test_exchanges())
         starpu_mpi_shutdown_comm(MPI_COMM_WORLD);
     starpu_idle_hook_deregister(hook);
     starpu_shutdown();

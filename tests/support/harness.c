@@ -45,6 +45,12 @@ int test_ranks(void)
     return ranks;
 }
 
+bool test_exchanges(void)
+{
+    const char *axes = getenv("STARMG_SELF_EXCHANGE");
+    return test_ranks() > 1 || (axes && *axes);
+}
+
 int test_setting(const char *variable, int fallback)
 {
     const char *value = getenv(variable);
@@ -188,13 +194,10 @@ static bool is_sampled(const struct test *test, int index)
  * sample. */
 static bool run_selected(const struct test *tests, int count, int argc, char **argv)
 {
-    const char *axes = getenv("STARMG_SELF_EXCHANGE");
-    const bool exchanges_with_itself = axes && *axes;
     bool passed = true, found = false;
     for (const struct test *test = tests; test < tests + count; test++) {
         const bool whole = argc == 1 || is_named(test->body->name, argc, argv);
-        const bool fits_the_ranks =
-            test->stride > 0 || (test_ranks() == 1 && !exchanges_with_itself);
+        const bool fits_the_ranks = test->stride > 0 || !test_exchanges();
         for (int index = 0; index < test->cases; index++) {
             char name[TEXT_BYTES];
             (void)snprintf(name, sizeof name, "%s[%d]", test->body->name, index);

@@ -14,6 +14,7 @@
 #define TESTS_SUPPORT_HARNESS_H
 
 #include <check.h>
+#include <stdbool.h>
 #include <stdnoreturn.h>
 
 #define COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
@@ -63,5 +64,8 @@ int test_setting(const char *variable, int fallback);
 /* In MPI_COMM_WORLD. */
 int test_rank(void);
 int test_ranks(void);
+
+/* Whether faces are sent: to other ranks, or by self-exchange. */
+bool test_exchanges(void);
 
 #endif
