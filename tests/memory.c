@@ -73,18 +73,24 @@ static uint64_t allowance(struct job job)
     return query(job.problem, &job.options).setup_bytes;
 }
 
+static uint64_t peak_since_last_asked(void)
+{
+    const uint64_t peak = test_statistics().peak_bytes;
+    ASSERT_OK(starmg_context_trim(test_context()));
+    ASSERT_OK(starmg_context_reset_statistics(test_context()));
+    return peak;
+}
+
 /* A bound is for the rank, and the peak is that of its fullest GPU. */
 static void assert_bounds(const char *phase, uint64_t bound, uint64_t spare)
 {
     const uint64_t memories = test_workers().cuda_workers > 1 ? test_workers().cuda_workers : 1;
-    const uint64_t peak = test_statistics().peak_bytes;
+    const uint64_t peak = peak_since_last_asked();
     test_label("%s %.0f of %.0f MiB", phase, (double)peak / (double)mebibyte,
                (double)bound / (double)mebibyte);
     ck_assert_uint_le(peak, bound);
     if (strcmp(test_workers().transport, "none") == 0 && workers_are_alike())
         ck_assert_uint_le(bound, 5 * memories * peak / 4 + spare);
-    ASSERT_OK(starmg_context_trim(test_context()));
-    ASSERT_OK(starmg_context_reset_statistics(test_context()));
 }
 
 #define SHORT_ITERATIONS                                                                           \
@@ -136,6 +142,20 @@ START_TEST(the_query_bounds_each_phase)
                                    job.options.bootstrap_iterations ? STARMG_NEW_VECTORS
                                                                     : STARMG_REFRESH_VECTORS));
     assert_bounds("update", info.update_bytes, spare);
+}
+END_TEST
+
+/* With these small aggregates, the coarse operators are most of what the solver holds. */
+START_TEST(an_update_never_holds_two_hierarchies)
+{
+    const struct job job = sized_for_the_workers(jobs[5]);
+    starmg_solver *solver = create_solver(random_operator(&job.problem, 1), job.options);
+    const uint64_t setup = peak_since_last_asked();
+    ASSERT_OK(starmg_solver_update(solver, NULL, STARMG_KEEP_VECTORS));
+    const uint64_t update = peak_since_last_asked();
+    test_label("%.0f MiB, after a setup of %.0f", (double)update / (double)mebibyte,
+               (double)setup / (double)mebibyte);
+    ck_assert_uint_le(update, setup + setup / 4);
 }
 END_TEST
 
@@ -278,6 +298,7 @@ END_TEST
 int main(int argc, char **argv)
 {
     const struct test tests[] = {TEST_SAMPLED(the_query_bounds_each_phase, COUNT(jobs), 3),
+                                 TEST(an_update_never_holds_two_hierarchies),
                                  TEST(counts_beyond_32_bits),
                                  TEST(planning_for_more_ranks),
                                  TEST(a_cap_without_a_gpu),

@@ -69,15 +69,20 @@ START_TEST(a_singular_operator)
 }
 END_TEST
 
+static starmg_operator *with_a_singular_block(struct model model)
+{
+    supply_clover(&model, ref_clover_term(model.gauge, 0.1, 0.1));
+    size_t site = ref_site(model.gauge.dims, XYZT(1, 1, 0, 3));
+    for (int k = 0; k < 6 * 6; k++)
+        *ref_entry(model.clover, site, k / 6, k % 6) = 0;
+    return create_operator(&model);
+}
+
 START_TEST(a_singular_clover_block)
 {
     struct fixture f = fixture(_i);
     struct solution before = assert_solves(f.solver, &f.level, 0, 1);
-    supply_clover(&f.model, ref_clover_term(f.model.gauge, 0.1, 0.1));
-    size_t site = ref_site(f.model.gauge.dims, XYZT(1, 1, 0, 3));
-    for (int k = 0; k < 6 * 6; k++)
-        *ref_entry(f.model.clover, site, k / 6, k % 6) = 0;
-    starmg_operator *op = create_operator(&f.model);
+    starmg_operator *op = with_a_singular_block(f.model);
     starmg_solver_options options = usual_solver(STARMG_CLOVER, _i);
     starmg_solver *solver = f.solver;
     ASSERT_FAILS(starmg_solver_create(op, &options, &solver), STARMG_ERROR_DATA, "singular",
@@ -87,6 +92,41 @@ START_TEST(a_singular_clover_block)
                  "singular");
     struct solution after = assert_solves(f.solver, &f.level, 0, 1);
     assert_same_solution(&after, &before);
+}
+END_TEST
+
+static void fail_to_update(const struct fixture *f, starmg_update update)
+{
+    ASSERT_FAILS(starmg_solver_update(f->solver, with_a_singular_block(f->model), update),
+                 STARMG_ERROR_DATA, "singular");
+}
+
+/* An update releases the old levels before it fails, and each of these calls must find them. */
+START_TEST(every_call_works_after_a_failed_update)
+{
+    const struct fixture f = fixture(STARMG_MULTIGRID), twin = fixture(STARMG_MULTIGRID);
+    const double setup_seconds = solver_info(f.solver).setup_seconds;
+    fail_to_update(&f, _i);
+    fail_to_update(&f, _i);
+    ck_assert_mem_eq(solver_info(f.solver).dims, solver_info(twin.solver).dims,
+                     sizeof solver_info(f.solver).dims);
+    assert_solver_galerkin(f.solver);
+    ck_assert_double_eq(solver_info(f.solver).setup_seconds, setup_seconds);
+
+    fail_to_update(&f, _i);
+    const starmg_field *y;
+    ASSERT_OK(starmg_solver_field(f.solver, 1, STARMG_LEVEL_Y, &y));
+    const ref_field lent = download(y);
+    fail_to_update(&f, _i);
+    assert_same_bits("the lent Y", download(y), lent);
+    if (workers_are_alike())
+        assert_same_bits("Y", lent, solver_part(twin.solver, 1, STARMG_LEVEL_Y));
+
+    ASSERT_OK(starmg_solver_update(f.solver, NULL, _i));
+    ASSERT_OK(starmg_solver_update(twin.solver, NULL, _i));
+    const struct solution found = assert_solves(f.solver, &f.level, 0, 1),
+                          expected = assert_solves(twin.solver, &twin.level, 0, 1);
+    assert_same_solution(&found, &expected);
 }
 END_TEST
 
@@ -218,6 +258,7 @@ int main(int argc, char **argv)
         TEST_ONE_RANK(a_tolerance_below_rounding, METHODS),
         TEST_ONE_RANK(a_singular_operator, METHODS),
         TEST_SAMPLED(a_singular_clover_block, 2, 2),
+        TEST_SAMPLED(every_call_works_after_a_failed_update, STARMG_NEW_VECTORS + 1, 3),
         TEST(one_rank_with_a_bad_argument),
         TEST_ONE_RANK(bad_options_are_named, 1),
         TEST_ONE_RANK(bad_solves_leave_x_alone, 1),

@@ -25,7 +25,7 @@ typedef struct {
     uint64_t resident_bytes; /* between calls, after starmg_context_trim */
     uint64_t setup_bytes;
     uint64_t solve_bytes;
-    uint64_t update_bytes; /* with a second gauge field and operator */
+    uint64_t update_bytes; /* with a second gauge field and operator, and no X or Y lent */
 
     int levels;
     int dims[STARMG_MAX_LEVELS][4];

@@ -32,13 +32,28 @@ static void log_levels(const starmg_solver *solver)
     log_line(log, STARMG_LOG_INFO, "the setup took %.3g s", solver->setup_seconds);
 }
 
-/* Builds a hierarchy beside the solver's own, which it replaces if all goes well. */
+/* Frees the old hierarchy's memory for the new one, unless there would be no room to mend it. */
+static void make_way(starmg_solver *solver)
+{
+    struct hierarchy *h = &solver->hierarchy;
+    const struct memory *memory = &solver->object.context->runtime.memory;
+    if (!field_exists(&h->exact.links[0]) || solver->is_stripped ||
+        !call_agree(solver->object.context))
+        return;
+    const struct usage mending = hierarchy_usage(h, &h->exact, KEPT_VECTORS);
+    solver->is_stripped = memory->held + mending.peak - mending.held <= memory->capacity;
+    if (solver->is_stripped)
+        hierarchy_strip(h, solver->lends_coarse_operators);
+}
+
+/* Builds a hierarchy, which replaces the solver's own if all goes well. */
 static bool rebuild_with(starmg_solver *solver, const starmg_solver_options *options,
                          const struct dirac *op, double mu, enum origin origin)
 {
     starmg_context *context = solver->object.context;
     const double start = MPI_Wtime();
     struct hierarchy next = {.options = *options, .mu = mu};
+    make_way(solver);
     hierarchy_build(&next, op, origin, &solver->hierarchy);
     if (!call_agree(context)) {
         hierarchy_release(&next);
@@ -46,6 +61,7 @@ static bool rebuild_with(starmg_solver *solver, const starmg_solver_options *opt
     }
     hierarchy_release(&solver->hierarchy);
     solver->hierarchy = next;
+    solver->is_stripped = solver->lends_coarse_operators = false;
     /* Finding vectors takes much memory, in sizes that no solve asks for. */
     if (origin != KEPT_VECTORS)
         spares_free_all(&context->runtime);
@@ -57,6 +73,19 @@ static bool rebuild_with(starmg_solver *solver, const starmg_solver_options *opt
 static bool rebuild(starmg_solver *solver, const struct dirac *op, double mu, enum origin origin)
 {
     return rebuild_with(solver, &solver->hierarchy.options, op, mu, origin);
+}
+
+bool solver_mend(starmg_solver *solver)
+{
+    if (!solver->is_stripped)
+        return true;
+    /* To the program this is no update. */
+    const double setup_seconds = solver->setup_seconds;
+    const bool lends = solver->lends_coarse_operators;
+    rebuild(solver, &solver->hierarchy.exact, solver->hierarchy.mu, KEPT_VECTORS);
+    solver->setup_seconds = setup_seconds;
+    solver->lends_coarse_operators = lends;
+    return !solver->is_stripped;
 }
 
 static void remember_operator(starmg_solver *solver, const starmg_operator *op)
@@ -311,14 +340,17 @@ starmg_status starmg_solver_field(starmg_solver *solver, int level, starmg_level
         return STARMG_ERROR_ARGUMENT;
     starmg_context *context = solver->object.context;
     struct error *error = call_enter(context);
-    const int first = part >= STARMG_LEVEL_X, last = solver->hierarchy.options.levels - 2 + first;
+    const bool is_coarse_operator = part >= STARMG_LEVEL_X;
+    const int first = is_coarse_operator, last = solver->hierarchy.options.levels - 2 + first;
     const bool valid = require(error, field, "field") && require_multigrid(error, solver) &&
                        require_within(error, (int)part, 0, LEVEL_PARTS - 1, "part") &&
                        require_within(error, level, first, last, "the level of this part");
     if (CALL_AGREE_ON(context, "the solver, the level or the part", serial_of(solver), level,
                       part) &&
-        valid && field)
+        valid && field && (!is_coarse_operator || solver_mend(solver))) {
         *field = lend_part(solver, level, part);
+        solver->lends_coarse_operators |= is_coarse_operator;
+    }
     return call_leave(context);
 }
 
@@ -331,7 +363,7 @@ starmg_status starmg_solver_check_galerkin(starmg_solver *solver, uint64_t seed,
     if (require(failure, error, "error"))
         require_multigrid(failure, solver);
     if (CALL_AGREE_ON(context, "the solver or the seed", serial_of(solver), SEED_HALVES(seed)) &&
-        error) {
+        error && solver_mend(solver)) {
         *error = hierarchy_galerkin_error(&solver->hierarchy, seed);
         require_galerkin(failure, *error, dirac_precision(&solver->hierarchy.level[0].op));
     }

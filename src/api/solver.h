@@ -13,6 +13,7 @@ struct starmg_solver {
     starmg_operator_type type;    /* as given; see solver_type */
     struct parameters parameters; /* of its operator */
     struct hierarchy hierarchy;
+    bool is_stripped; /* by an update that then failed; see solver_mend */
     double setup_seconds;
 
     /* The clover term and kappa as they were given. Other masses are derived from these, so that
@@ -21,7 +22,12 @@ struct starmg_solver {
     double clover_kappa;
 
     starmg_field lent[STARMG_MAX_LEVELS][LEVEL_PARTS];
+    bool lends_coarse_operators;
 };
+
+/* Collective, and due before any use of the levels' operators. It gives back what a failed update
+ * had released, and tells whether the hierarchy is whole. */
+bool solver_mend(starmg_solver *solver);
 
 /* A twisted mass that was set later makes the type a twisted one. */
 starmg_operator_type solver_type(const starmg_solver *solver);

@@ -108,7 +108,7 @@ starmg_status starmg_solver_solve(starmg_solver *solver, const starmg_solve_opti
     if (CALL_AGREE_ON(context, "the solver, the options or the fields", serial_of(solver), o.form,
                       o.tolerance, o.tail_tolerance, o.criterion, o.max_iterations,
                       o.use_guess != 0, serial_of(b), serial_of(x)) &&
-        valid) {
+        valid && solver_mend(solver)) {
         run(solver, &o, b, x, &found);
         if (call_agree(context) && result)
             struct_write(error, result, &found, sizeof found);

@@ -114,10 +114,11 @@ starmg_memory_info solver_memory(const struct dirac *op, const starmg_solver_opt
 
     struct usage setup = {.held = spinors};
     usage_add(&setup, dirac_creation_usage(op));
-    usage_add(&setup, hierarchy_usage(&h, op, false));
+    usage_add(&setup, hierarchy_usage(&h, op, RANDOM_VECTORS));
     struct usage update = {.held = setup.held};
     usage_add(&update, dirac_creation_usage(op));
-    usage_add(&update, hierarchy_usage(&h, op, true));
+    update.held -= hierarchy_usage(&h, &h.exact, KEPT_VECTORS).held; /* see hierarchy_strip */
+    usage_add(&update, hierarchy_usage(&h, op, REFRESHED_VECTORS));
     /* The source and the guess are copied if the solver has other tiles than they. */
     const double solve = setup.held + (layout_equal(&given, &own) ? 0 : spinors) +
                          solve_workspace(&h, sources) + solve_faces(&h, sources);

@@ -271,10 +271,11 @@ static struct usage build_usage(const struct hierarchy *h, const struct dirac *o
             return sum;
 
         const struct dirac coarse = planned_coarse(level);
-        if (origin != RANDOM_VECTORS)
+        if (origin == REFRESHED_VECTORS || origin == BOOTSTRAPPED_VECTORS)
             usage_add(&sum, (struct usage){
                                 0, old_vectors_workspace(h, l, origin == BOOTSTRAPPED_VECTORS)});
-        usage_add(&sum, null_vectors_usage(level, &coarse));
+        if (origin != KEPT_VECTORS)
+            usage_add(&sum, null_vectors_usage(level, &coarse));
         usage_add(&sum, coarsening_usage(&level->op, &level->p, &coarse));
         usage_add(&sum, copy_usage(&coarse, &level[1].op));
         if (copy_usage(&coarse, &level[1].op).held > 0)
@@ -283,15 +284,33 @@ static struct usage build_usage(const struct hierarchy *h, const struct dirac *o
 }
 
 /* Each round of bootstrapping builds a hierarchy beside the last, and then releases that. */
-struct usage hierarchy_usage(const struct hierarchy *h, const struct dirac *op, bool beside_old)
+struct usage hierarchy_usage(const struct hierarchy *h, const struct dirac *op, enum origin origin)
 {
-    struct usage sum = build_usage(h, op, beside_old ? REFRESHED_VECTORS : RANDOM_VECTORS);
-    if (h->options.bootstrap_iterations > 0)
+    struct usage sum = build_usage(h, op, origin);
+    if (origin != KEPT_VECTORS && h->options.bootstrap_iterations > 0)
         usage_add(&sum, (struct usage){0, build_usage(h, &h->exact, BOOTSTRAPPED_VECTORS).peak});
     return sum;
 }
 
 /* ---- A finished hierarchy ---- */
+
+/* Leaves an operator its layout, and its links and site term if asked. */
+static void strip_operator(struct dirac *op, bool keeps_fields)
+{
+    const struct dirac bare = (keeps_fields ? dirac_copy : dirac_without_fields)(
+        op, dirac_layout(op), dirac_precision(op));
+    dirac_release(op);
+    *op = bare;
+}
+
+void hierarchy_strip(struct hierarchy *h, bool keeps_coarse_operators)
+{
+    strip_operator(&h->exact, true);
+    for (int l = 0; l < h->options.levels; l++) {
+        smoother_release(&h->level[l].smoother);
+        strip_operator(&h->level[l].op, l > 0 && keeps_coarse_operators);
+    }
+}
 
 void hierarchy_release(struct hierarchy *h)
 {

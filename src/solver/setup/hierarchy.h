@@ -1,4 +1,4 @@
-/* Building a hierarchy, from nothing or beside an earlier one. */
+/* Building a hierarchy, from nothing or from an earlier one. */
 #ifndef SOLVER_SETUP_HIERARCHY_H
 #define SOLVER_SETUP_HIERARCHY_H
 
@@ -33,8 +33,13 @@ void hierarchy_build(struct hierarchy *h, const struct dirac *op, enum origin or
 /* Gives `h`, which has only its options, the levels that a build would, but without fields. */
 void hierarchy_plan(struct hierarchy *h, const struct dirac *op);
 
-/* Of building a planned hierarchy: from nothing, or else in any way beside an old one. */
-struct usage hierarchy_usage(const struct hierarchy *h, const struct dirac *op, bool beside_old);
+/* Of building a hierarchy that is planned or finished. Kept vectors count as shared. Refreshed ones
+ * stand for any update, so their figure covers new vectors too. */
+struct usage hierarchy_usage(const struct hierarchy *h, const struct dirac *op, enum origin origin);
+
+/* Releases all that a build with kept vectors gives back, bit for bit. The exact operator and the
+ * vectors stay, and X and Y if asked. What is left serves as the `old` of any build. */
+void hierarchy_strip(struct hierarchy *h, bool keeps_coarse_operators);
 
 void hierarchy_release(struct hierarchy *h);
 
