@@ -11,6 +11,9 @@
 #elif defined(__AVX2__)
 #include <immintrin.h>
 #define STRIP_BYTES 32
+#elif defined(__aarch64__)
+#include <arm_neon.h>
+#define STRIP_BYTES 16
 #else
 #define STRIP_BYTES 16
 #endif
@@ -53,6 +56,10 @@ SITE_FN strip strip_fma_each(strip sum, strip w, strip v)
     return INTRINSIC(_mm512_fmadd)(w, v, sum);
 #elif STRIP_BYTES == 32
     return INTRINSIC(_mm256_fmadd)(w, v, sum);
+#elif defined(__aarch64__) && REAL_BYTES == 8
+    return vfmaq_f64(sum, w, v);
+#elif defined(__aarch64__)
+    return vfmaq_f32(sum, w, v);
 #else
     for (int k = 0; k < STRIP_REALS; k++)
         sum[k] = real_fma(w[k], v[k], sum[k]);
@@ -82,8 +89,10 @@ SITE_FN void copy_strip(void *to, const void *from, int remaining, size_t bytes)
 {
     if (remaining >= STRIP_ENTRIES)
         memcpy(to, from, STRIP_ENTRIES * bytes);
-    else
+    else if (STRIP_ENTRIES > 2)
         copy_entries(to, from, remaining, bytes);
+    else if (remaining == 1)
+        memcpy(to, from, bytes);
 }
 
 SITE_FN strip strip_load(const cplx *from, int remaining)

@@ -6,7 +6,6 @@
 #define CPU_WILSON_HOP_H
 
 #include "core/kernels/hop.h"
-#include "core/shuffle.h"
 #include "cpu/complex_pair.h"
 
 /* ---- One site of one spinor ---- */
@@ -51,7 +50,7 @@ SITE_FN void add_blocks_times(complex_pair *sum, const cplx *blocks, int apart,
     for (int r = 0; r < WILSON_HALF; r++) {
         const real upper = clover_entry(blocks, r, r).re,
                    lower = clover_entry(blocks + apart, r, r).re;
-        sum[r] = pair_fma_each(sum[r], (complex_pair){upper, upper, lower, lower}, v[r]);
+        sum[r] = pair_fma_each(sum[r], pair_of(upper, upper, lower, lower), v[r]);
         UNROLL
         for (int c = 0; c < r; c++) {
             const complex_pair z = pair_load(blocks + packed_lower_index(r, c), apart);
@@ -66,8 +65,8 @@ SITE_FN void scale_chiralities(complex_pair *out, cplx upper, const complex_pair
 {
     UNROLL
     for (int r = 0; r < WILSON_HALF; r++)
-        out[r] = pair_madd_each(
-            pair_zero(), (complex_pair){upper.re, upper.im, upper.re, -upper.im}, false, v[r]);
+        out[r] = pair_madd_each(pair_zero(), pair_of(upper.re, upper.im, upper.re, -upper.im),
+                                false, v[r]);
 }
 
 SITE_FN void invert_pairs(const struct hop_args *a, int64_t site, complex_pair *v)
@@ -128,8 +127,8 @@ SITE_FN void apply_to_pairs(const struct hop_args *a, const struct site_cursor *
     }
     UNROLL
     for (int c = 0; c < 3; c++) {
-        sum[c] = SHUFFLE(spins[0][c], spins[1][c], 0, 1, 4, 5);
-        sum[3 + c] = SHUFFLE(spins[0][c], spins[1][c], 2, 3, 6, 7);
+        sum[c] = PAIR_SHUFFLE(spins[0][c], spins[1][c], 0, 1, 4, 5);
+        sum[3 + c] = PAIR_SHUFFLE(spins[0][c], spins[1][c], 2, 3, 6, 7);
     }
     if (a->terms.inverts)
         invert_pairs(a, s->site, sum);
