@@ -62,37 +62,40 @@ SITE_FN bool group_is_whole(struct entry_cursor at)
     return at.entry + GROUP_ENTRIES <= at.entries;
 }
 
-SITE_FN void entries_read(struct record r, struct entry_cursor at, void *values, size_t bytes)
-{
-    const char *from = r.bytes + (size_t)at.entry * bytes / GROUP_ENTRIES;
-    if (__builtin_expect(group_is_whole(at), 1))
-        memcpy(values, from, bytes);
-    else
-        memcpy(values, from, bytes / GROUP_ENTRIES);
-}
+/* Defines a function that reads a group of such reals. A lone entry is not copied over zeros, since
+ * the processor would then stall on reading them back together. */
+// NOLINTBEGIN(bugprone-macro-parentheses): it declares a name
+#define DEFINE_READ(name, type)                                                                    \
+    SITE_FN FOUR(type) name(struct record r, struct entry_cursor at)                               \
+    {                                                                                              \
+        const type *from = (const type *)r.bytes + (ptrdiff_t)2 * at.entry;                        \
+        FOUR(type) values;                                                                         \
+        if (__builtin_expect(group_is_whole(at), 1))                                               \
+            memcpy(&values, from, sizeof values);                                                  \
+        else                                                                                       \
+            values = (FOUR(type)){from[0], from[1], 0, 0};                                         \
+        return values;                                                                             \
+    }
+// NOLINTEND(bugprone-macro-parentheses)
+DEFINE_READ(read_doubles, double)
+DEFINE_READ(read_floats, float)
+DEFINE_READ(read_halves, int16_t)
+DEFINE_READ(read_quarters, int8_t)
 
 SITE_FN entry_group entries_load(struct record r, struct entry_cursor at)
 {
-    entry_group doubles = {0};
-    four_floats floats = {0};
-    four_int16 halves = {0};
-    four_int8 quarters = {0};
-    switch (r.precision) {
-    case SINGLE:
-        entries_read(r, at, &floats, sizeof floats);
-        return entries_of_floats(floats);
-    case DOUBLE:
-        entries_read(r, at, &doubles, sizeof doubles);
-        return doubles;
-    case HALF:
-        entries_read(r, at, &halves, sizeof halves);
+    if (r.precision == SINGLE)
+        return entries_of_floats(read_floats(r, at));
+    if (r.precision == DOUBLE)
+        return read_doubles(r, at);
+    if (r.precision == HALF) {
+        const four_int16 halves = read_halves(r, at);
         return entries_of_integers((four_int32){halves[0], halves[1], halves[2], halves[3]},
                                    r.scale);
-    default:
-        entries_read(r, at, &quarters, sizeof quarters);
-        return entries_of_integers((four_int32){quarters[0], quarters[1], quarters[2], quarters[3]},
-                                   r.scale);
     }
+    const four_int8 quarters = read_quarters(r, at);
+    return entries_of_integers((four_int32){quarters[0], quarters[1], quarters[2], quarters[3]},
+                               r.scale);
 }
 
 SITE_FN void entries_write(struct record r, struct entry_cursor at, const void *values,

@@ -205,12 +205,17 @@ SITE_FN void choose_scales(struct op_traits r, struct weights w, const struct re
     }
 }
 
-SHARED_FN bool is_single_wilson(struct op_traits r, const struct vector_args *args)
+SHARED_FN bool is_all_single(struct op_traits r, const struct vector_args *args)
 {
     for (int k = 0; k < OPERANDS; k++)
         if ((r.reads | r.writes) >> k & 1 && args->precision[k] != SINGLE)
             return false;
-    return args->entries == WILSON_ENTRIES;
+    return true;
+}
+
+SHARED_FN bool is_single_wilson(struct op_traits r, const struct vector_args *args)
+{
+    return is_all_single(r, args) && args->entries == WILSON_ENTRIES;
 }
 
 /* Writes out the finished sum s of a whole tile, either exactly or rounded. */

@@ -2,6 +2,7 @@
 #include "cpu/hop.h"
 
 #include "cpu/coarse_hop.h"
+#include "cpu/staggered_hop.h"
 #include "cpu/wilson_hop.h"
 
 SITE_FN void hop_all(enum family family, const struct hop_args *a)
@@ -16,6 +17,9 @@ void VARIANT(hop)(const void *shared, void *stream)
     const struct hop_args args = *(const struct hop_args *)shared;
     if (args.columns == 1 && args.op.family == WILSON_FAMILY)
         wilson_hop_one(&args);
+    else if (args.columns == 1 && args.op.family == STAGGERED_FAMILY &&
+             !is_fixed_point(STORED_PRECISION))
+        staggered_hop_one(&args);
     else if (args.columns == 1 && args.op.family == COARSE_FAMILY)
         coarse_hop_one(&args);
     else

@@ -5,7 +5,7 @@
 #include "core/vector_site.h"
 #include "cpu/windows.h"
 
-enum { PREFETCH_BYTES = 2048, BATCH = 32 };
+enum { PREFETCH_BYTES = 2048, BATCH = 32, STAGGERED_ENTRIES = 3 };
 
 SITE_FN void prefetch_site(struct op_traits r, bool wilson, const struct vector_args *a,
                            int64_t site)
@@ -64,12 +64,24 @@ SITE_FN void run_sites(struct op_traits r, bool wilson, struct vector_args a)
         finish_sum(&a, s, words[s]);
 }
 
+/* One staggered spinor has so few entries that looking up its format would take most of the time.
+ * Stating it again makes it a constant. */
+SITE_FN struct vector_args as_single_staggered(struct vector_args a)
+{
+    a.entries = STAGGERED_ENTRIES;
+    FOR_OPERANDS(k, ~0U)
+        a.precision[k] = SINGLE;
+    return a;
+}
+
 #define DEFINE_LOOP(name, ...)                                                                     \
     static void run_##name(const struct vector_args *a)                                            \
     {                                                                                              \
         const struct op_traits r = OP_TRAITS(name, __VA_ARGS__);                                   \
         if (is_single_wilson(r, a))                                                                \
             run_sites(r, true, *a);                                                                \
+        else if (is_all_single(r, a) && a->entries == STAGGERED_ENTRIES)                           \
+            run_sites(r, false, as_single_staggered(*a));                                          \
         else                                                                                       \
             run_sites(r, false, *a);                                                               \
     }

@@ -19,10 +19,16 @@ SITE_FN void staggered_add_hop(strip *sum, real weight, struct matrix u, struct 
     strips_add(sum, STAGGERED_ROWS, weight, product);
 }
 
-SITE_FN void staggered_apply(const struct hop_args *a, const struct site_cursor *s, strip *sum)
+/* The factor of a forward hop. A backward one has its negative. */
+SITE_FN real staggered_hop_weight(const struct hop_args *a)
 {
     const double size = a->terms.inverts ? a->terms.hop_weight / a->op.scalar : a->terms.hop_weight;
-    const real weight = (real)(a->terms.dagger ? -size : size);
+    return (real)(a->terms.dagger ? -size : size);
+}
+
+SITE_FN void staggered_apply(const struct hop_args *a, const struct site_cursor *s, strip *sum)
+{
+    const real weight = staggered_hop_weight(a);
     for (int hop = 0; hop < HOPS; hop++) {
         if (!(a->op.hops >> hop & 1))
             continue;
