@@ -64,11 +64,6 @@ typedef struct {
     strip first, second;
 } complex_pair;
 
-#define PART_OF_BOTH(a, b, k) pair_part((k) < 4 ? (a) : (b), (k) % 4)
-#define PAIR_SHUFFLE(a, b, i, j, k, l)                                                             \
-    pair_of(PART_OF_BOTH(a, b, i), PART_OF_BOTH(a, b, j), PART_OF_BOTH(a, b, k),                   \
-            PART_OF_BOTH(a, b, l))
-
 SITE_FN complex_pair pair_of(real a, real b, real c, real d)
 {
     return (complex_pair){{a, b}, {c, d}};
@@ -78,6 +73,15 @@ SITE_FN real pair_part(complex_pair v, int k)
 {
     return k < 2 ? v.first[k % 2] : v.second[k % 2];
 }
+
+SITE_FN real part_of_both(complex_pair a, complex_pair b, int k)
+{
+    return k < 4 ? pair_part(a, k) : pair_part(b, k - 4);
+}
+
+#define PAIR_SHUFFLE(a, b, i, j, k, l)                                                             \
+    pair_of(part_of_both(a, b, i), part_of_both(a, b, j), part_of_both(a, b, k),                   \
+            part_of_both(a, b, l))
 
 SITE_FN complex_pair pair_gather(const cplx *first, const cplx *second)
 {
