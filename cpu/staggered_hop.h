@@ -7,8 +7,8 @@
 #ifndef CPU_STAGGERED_HOP_H
 #define CPU_STAGGERED_HOP_H
 
-#include "core/kernels/hop.h"
 #include "core/row_products.h"
+#include "cpu/hop_row.h"
 
 /* ---- The hops to one side of a site ---- */
 
@@ -89,7 +89,7 @@ SITE_FN void add_backward_sums(cplx *sum, real weight, const struct products *su
 
 /* ---- A row of sites along x, on which the other axes' neighbours lie one after another ---- */
 
-/* `row` has the ends of the hops from the row's first slot, and `s` is `slots` further on. Along x
+/* `row` has the ends of the hops from the row's first site, and `s` is `slots` further on. Along x
  * a hop may leave the tile, so its end is found anew. */
 SITE_FN void add_side(const struct hop_args *a, const struct site_cursor *s, enum side side,
                       const struct hop_end *row, int slots, cplx *sum)
@@ -120,15 +120,15 @@ SITE_FN void add_colours(cplx *sum, double weight, const void *tile, const struc
 
 SITE_FN void staggered_hop_row(const struct hop_args *a, struct site_cursor s)
 {
-    const int step = 1 + a->terms.halved;
+    if (!move_to_first_site(a, &s))
+        return;
     struct hop_end row[2][HOPS];
     UNROLL
     for (int k = 0; k < 2 * HOPS; k++)
         row[k / HOPS][k % HOPS] = a->op.hops >> k % HOPS & 1
                                       ? end_of_hop(a, &s, (enum side)(k / HOPS), k % HOPS)
                                       : (struct hop_end){0};
-    for (int slots = 0; s.p.x[0] < a->op.box.extent.x[0];
-         slots++, s.p.x[0] += step, s.site += step, s.slot++) {
+    for (int slots = 0; is_in_row(a, &s); slots++, move_along_row(a, &s)) {
         if (!hop_does_site(a, s.p))
             continue;
         cplx sum[STAGGERED_ROWS] = {0};

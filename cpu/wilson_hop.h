@@ -5,8 +5,8 @@
 #ifndef CPU_WILSON_HOP_H
 #define CPU_WILSON_HOP_H
 
-#include "core/kernels/hop.h"
 #include "cpu/complex_pair.h"
+#include "cpu/hop_row.h"
 
 /* ---- One site of one spinor ---- */
 
@@ -162,11 +162,13 @@ SITE_FN void prefetch_gauge(const struct hop_args *a, const struct site_cursor *
 
 SITE_FN void wilson_hop_row(const struct hop_args *a, struct site_cursor s)
 {
+    if (!move_to_first_site(a, &s))
+        return;
     const int step = 1 + a->terms.halved;
     struct neighbour around[2][AXES];
     for (int mu = 0; mu < AXES; mu++)
         find_neighbours(a, &s, mu, around);
-    for (; s.p.x[0] < a->op.box.extent.x[0]; s.p.x[0] += step, s.site += step, s.slot++) {
+    for (; is_in_row(a, &s); move_along_row(a, &s)) {
         if (hop_does_site(a, s.p)) {
             complex_pair sum[WILSON_HALF] = {0};
             prefetch_gauge(a, &s, 8, around);
