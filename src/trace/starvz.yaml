@@ -20,6 +20,8 @@ default:
     step: 0.1
   mpistate:
     active: FALSE
+  mpiconcurrent:
+    active: TRUE
   app_tasks:
     av: {color: "#9467bd", use: TRUE}
     pack: {color: "#e15759", use: TRUE}
