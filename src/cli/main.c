@@ -27,7 +27,8 @@ int main(int argc, char **argv)
     struct job job;
     job_start(&job);
     struct request request = {0};
-    if (read_request(&job, argv + 1, &request) && run_request(&job, &request))
+    read_request(&job, argv + 1, &request);
+    if (agree_on_request(&job, &request) && run_request(&job, &request))
         flush_output(&job);
     const int status = job_finish(&job);
     MPI_Finalize();

@@ -69,7 +69,7 @@ static bool read_command(struct job *job, const struct command *command, char **
     return request->action == PRINT_HELP || check_options(job, command, options);
 }
 
-static bool read_words(struct job *job, char **words, struct request *request)
+bool read_request(struct job *job, char **words, struct request *request)
 {
     if (!words[0])
         return job_fail(job, "no command was given; see starmg --help");
@@ -131,8 +131,7 @@ static bool check_ranks_agree(struct job *job, const struct request *request)
     return job_agree(job);
 }
 
-bool read_request(struct job *job, char **words, struct request *request)
+bool agree_on_request(struct job *job, const struct request *request)
 {
-    read_words(job, words, request);
     return job_agree(job) && check_ranks_agree(job, request);
 }

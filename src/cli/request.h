@@ -10,9 +10,12 @@ struct request {
     struct options options;
 };
 
-/* Collective. `words` follow the program's name, and end with NULL. A launcher can give each rank
- * words of its own, so this fails on all ranks unless all make the same valid request. */
+/* `words` follow the program's name, and end with NULL. */
 bool read_request(struct job *job, char **words, struct request *request);
+
+/* Collective. A launcher can give each rank words of its own, so this fails on all ranks unless all
+ * have read the same valid request. */
+bool agree_on_request(struct job *job, const struct request *request);
 
 /* Answers a request that runs no command. */
 bool print_reply(struct job *job, const struct request *request);

@@ -7,7 +7,7 @@ FUZZ_FLAGS = -seed=1 -runs=100000
 fuzz_targets = gauge npy manifest command_line
 fuzz_programs = $(fuzz_targets:%=tests/fuzz/%.fuzzer)
 fuzz_parsers = $(filter src/io/%.c,$(libstarmg_la_SOURCES)) src/api/solver_manifest.c \
-	src/api/solver_option_table.c runtime/error.c runtime/log.c
+	src/api/solver_option_table.c runtime/caller.c runtime/error.c runtime/gpu.c runtime/log.c
 fuzz_command = $(filter-out src/cli/main.c,$(filter %.c,$(cli_sources)))
 fuzz_objects = $(patsubst %.c,%.fuzz.o,$(fuzz_parsers) $(fuzz_command) $(fuzz_targets:%=tests/fuzz/%.c))
 fuzz_cc = $(FUZZ_CC) -std=c11 -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
@@ -21,7 +21,7 @@ CLEANFILES += $(fuzz_programs) $(fuzz_programs:=.log) $(fuzz_objects) $(fuzz_obj
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(fuzz_cc) $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) -MMD -MP -c -o $@ $<
 
 fuzz_link = $(fuzz_cc) -o $@ $^ -L.libs -lstarmg -Wl,-rpath,'$(abs_builddir)/.libs' $(MPI_LIBS) \
-	$(ZLIB_LIBS) $(JANSSON_LIBS) -lm
+	$(CUDA_RPATH:-R%=-Wl,-rpath,%) $(CUDA_LIBS) $(HWLOC_LIBS) $(ZLIB_LIBS) $(JANSSON_LIBS) -lm
 
 %.fuzzer: %.fuzz.o $(fuzz_parsers:.c=.fuzz.o) | libstarmg.la
 	$(AM_V_GEN)$(fuzz_link)
