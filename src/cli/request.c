@@ -64,9 +64,11 @@ static bool read_command(struct job *job, const struct command *command, char **
     *options = command->defaults;
     if (!read_options(job, command->name, command->takes | COMMON_OPTIONS, words, options))
         return false;
-    request->command = command;
     request->action = given(options, OPT(HELP)) ? PRINT_HELP : RUN_COMMAND;
-    return request->action == PRINT_HELP || check_options(job, command, options);
+    if (request->action == RUN_COMMAND && !check_options(job, command, options))
+        return false;
+    request->command = command;
+    return true;
 }
 
 bool read_request(struct job *job, char **words, struct request *request)
