@@ -14,9 +14,14 @@ SITE_FN complex_pair pair_fma(complex_pair sum, real w, complex_pair v)
     return pair_fma_each(sum, pair_of(w, w, w, w), v);
 }
 
+SITE_FN complex_pair pair_times_imaginary(real im, complex_pair v)
+{
+    return pair_mul_each(PAIR_SHUFFLE(v, v, 1, 0, 3, 2), pair_of(-im, im, -im, im));
+}
+
 SITE_FN complex_pair pair_times_i(complex_pair v)
 {
-    return pair_mul_each(PAIR_SHUFFLE(v, v, 1, 0, 3, 2), pair_of(-1, 1, -1, 1));
+    return pair_times_imaginary(1, v);
 }
 
 #define STARMG_NAME(name) pair_##name
@@ -31,26 +36,19 @@ SITE_FN complex_pair pair_load(const cplx *first, int apart)
     return pair_gather(first, first + apart);
 }
 
-SITE_FN void pair_store_number(cplx *to, complex_pair v, int k)
-{
-    *(half_pair *)to = pair_number(v, k);
-}
-
 SITE_FN void pair_store(cplx *first, int apart, complex_pair v)
 {
-    pair_store_number(first, v, 0);
-    pair_store_number(first + apart, v, 1);
+    *(half_pair *)first = pair_number(v, 0);
+    *(half_pair *)(first + apart) = pair_number(v, 1);
 }
 
 /* sum + z v, or with conj z, number by number. */
 SITE_FN complex_pair pair_madd_each(complex_pair sum, complex_pair z, bool conjugate,
                                     complex_pair v)
 {
-    const real sign = conjugate ? -1 : 1;
-    const complex_pair turned =
-        pair_mul_each(PAIR_SHUFFLE(v, v, 1, 0, 3, 2), pair_of(-sign, sign, -sign, sign));
     return pair_fma_each(pair_fma_each(sum, PAIR_SHUFFLE(z, z, 0, 0, 2, 2), v),
-                         PAIR_SHUFFLE(z, z, 1, 1, 3, 3), turned);
+                         PAIR_SHUFFLE(z, z, 1, 1, 3, 3),
+                         pair_times_imaginary(conjugate ? -1 : 1, v));
 }
 
 /* As strip_gamma_block_add, on the two spins of one colour. */
