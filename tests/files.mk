@@ -1,18 +1,22 @@
 # Tests of the file formats, and of failing allocations and writes.
 
 if HAVE_CHECK
-files_tests = tests/files_gauge tests/files_npy tests/files_operator tests/files_solver \
+files_tests = tests/files_gauge tests/files_gauge_formats tests/files_gauge_checks \
+	tests/files_gauge_real tests/files_npy tests/files_operator tests/files_solver \
 	tests/files_sharing tests/faults
 check_PROGRAMS += $(files_tests)
 TESTS += $(files_tests)
 
 check_LTLIBRARIES += tests/libfiles.la
 tests_libfiles_la_SOURCES = \
+	tests/files_reading.c tests/files_reading.h \
 	tests/files_scratch.c tests/files_scratch.h \
 	tests/files_writers.c tests/files_writers.h
 files_ldadd = tests/libfiles.la $(LDADD) $(ZLIB_LIBS)
 
 tests_files_gauge_LDADD = $(files_ldadd)
+tests_files_gauge_checks_LDADD = $(files_ldadd)
+tests_files_gauge_formats_LDADD = $(files_ldadd)
 tests_files_npy_LDADD = $(files_ldadd)
 tests_files_operator_LDADD = $(files_ldadd)
 tests_files_sharing_LDADD = $(files_ldadd)
