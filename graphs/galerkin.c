@@ -19,6 +19,7 @@ static void apply_through_fine_level(const struct dirac *op, const struct transf
 {
     struct dirac truncated = *op;
     truncated.hops = how.hops;
+    truncated.stencil.links = (struct field){0}; /* it has every hop */
     TEMPORARY struct field a = spinor_for(op);
     TEMPORARY struct field b = spinor_for(op);
     transfer_prolong(p, v, &a);

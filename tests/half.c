@@ -53,6 +53,16 @@ START_TEST(an_odd_extent)
 }
 END_TEST
 
+/* Where x is divided, the stencil keeps the sites at its faces apart from those between them. */
+START_TEST(a_lattice_that_is_long_in_x)
+{
+    const struct model model =
+        random_model(_i ? STARMG_HISQ : STARMG_CLOVER, STARMG_HALF, XYZT(10, 4, 4, 4), 1);
+    const struct level level = create_level(&model);
+    assert_some_forms(&level, 1, 0);
+}
+END_TEST
+
 START_TEST(coarse_batches)
 {
     static const int colours[] = {8, 24, 64};
@@ -109,15 +119,29 @@ START_TEST(a_cycle_is_as_good_as_in_single_precision)
 }
 END_TEST
 
+/* The stencil has every hop, so the check must do without it. */
+START_TEST(the_galerkin_check_leaves_out_truncated_hops)
+{
+    const struct model model = random_model(STARMG_HISQ, STARMG_DOUBLE, XYZT(4, 4, 4, 8), 1);
+    const struct level level = create_level(&model);
+    starmg_solver_options options = small_multigrid(XYZT(2, 2, 2, 2 + 2 * _i), XYZT(0, 0, 0, 0), 4);
+    options.inner_precision = STARMG_INNER_HALF;
+    options.allow_truncation = 1;
+    assert_solver_galerkin(create_solver(level.op, options));
+}
+END_TEST
+
 int main(int argc, char **argv)
 {
     const struct test tests[] = {
         TEST_SAMPLED(unitary_links, 3 * FINE_TYPES, 4),
         TEST_ONE_RANK(a_few_other_links_among_unitary_ones, 2),
         TEST_SAMPLED(an_odd_extent, 3, 2),
+        TEST_CASES(a_lattice_that_is_long_in_x, 2),
         TEST_SAMPLED(coarse_batches, 12, 5),
         TEST_SAMPLED(transfers, 24, 11),
         TEST_SAMPLED(a_cycle_is_as_good_as_in_single_precision, 3, 3),
+        TEST_ONE_RANK(the_galerkin_check_leaves_out_truncated_hops, 2),
     };
     return test_main(argc, argv, tests, COUNT(tests));
 }
