@@ -97,14 +97,17 @@ void insert_block_dot(const struct block_call *call, int i, int j, starpu_data_h
     task_submit(&task, block_flops(&args));
 }
 
-void insert_block_axpy(const struct block_call *call, int i, int j, double factor,
-                       starpu_data_handle_t matrix, int t)
+void insert_block_axpy(const struct block_call *call, int i, int j, struct block_matrix matrix,
+                       int t)
 {
     struct block_args args = block_on_tile(call, t);
-    args.factor = factor;
+    args.factor = matrix.factor;
     struct task task = TASK(call->x.fields->rt, STAGE_BLOCK_AXPY, DOUBLE, args);
     bind_side(&task, &args.x, call->x, i, STARPU_R, t);
     bind_side(&task, &args.y, call->y, j, STARPU_RW, t);
-    task_attach(&task, &args.matrix, matrix, STARPU_R);
+    task_attach(&task, &args.matrix, matrix.buffer, STARPU_R);
+    for (ptrdiff_t k = 0; k < args.x.count && matrix.entries; k++)
+        memcpy(args.entries_at_hand[k], &matrix.entries[(i + k) * call->y.count + j],
+               args.y.count * sizeof *matrix.entries);
     task_submit(&task, block_flops(&args));
 }

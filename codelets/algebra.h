@@ -45,10 +45,17 @@ struct block_call {
     bool copies_x;
 };
 
+/* `factor` times a matrix with a row for each x, which is in a buffer or else on the host. */
+struct block_matrix {
+    double factor;
+    starpu_data_handle_t buffer;
+    const dcomplex *entries;
+};
+
 /* The task for i = j = 0 must come first. */
 void insert_block_dot(const struct block_call *call, int i, int j, starpu_data_handle_t words,
                       int t);
-void insert_block_axpy(const struct block_call *call, int i, int j, double factor,
-                       starpu_data_handle_t matrix, int t);
+void insert_block_axpy(const struct block_call *call, int i, int j, struct block_matrix matrix,
+                       int t);
 
 #endif

@@ -5,6 +5,8 @@
 /* Traces and statistics tell a task that communicates by its name. */
 static enum stage stage_of(const struct chain *chain)
 {
+    if (chain->is_mixed)
+        return STAGE_CHAIN;
     if (chain->communication == STAGE_COUNT)
         return chain->work == STAGE_COUNT ? chain->first->stage : chain->work;
     return chain->communication == STAGE_ALL_REDUCE ? STAGE_ALL_REDUCE
@@ -21,6 +23,7 @@ static void submit_chain(struct held_back *held_back)
         codelet_submit(&chain->task, chain->first);
     }
     chain->first = NULL;
+    chain->is_mixed = false;
     chain->work = chain->communication = STAGE_COUNT;
 }
 
@@ -34,6 +37,14 @@ void chain_open(struct chain *chain, const struct field *model)
             {submit_chain}, .task.rt = rt, .work = STAGE_COUNT, .communication = STAGE_COUNT};
         rt->held_back = &chain->held_back;
     }
+}
+
+void chain_open_mixed(struct chain *chain, const struct field *model)
+{
+    chain->task.rt = model->rt;
+    if (!starpu_fxt_is_enabled() && !model->rt->uses_history)
+        chain_open(chain, model);
+    chain->may_mix = true;
 }
 
 void chain_close(struct chain *chain)
@@ -56,16 +67,25 @@ static enum stage *kind_of(struct chain *chain, enum stage stage)
     return is_light ? NULL : &chain->work;
 }
 
+static bool differs(const enum stage *kind, const struct task *task)
+{
+    return kind && *kind != STAGE_COUNT && *kind != task->stage;
+}
+
 static bool has_room(const struct task *joint, const struct task *task)
 {
     int buffers = joint->buffers;
+    double bytes = task_buffer_bytes(joint);
     for (int i = 0; i < task->buffers; i++) {
         int k = 0;
         while (k < joint->buffers && joint->buffer[k].handle != task->buffer[i].handle)
             k++;
-        buffers += k == joint->buffers;
+        if (k == joint->buffers) {
+            buffers++;
+            bytes += (double)starpu_variable_get_elemsize(task->buffer[i].handle);
+        }
     }
-    return buffers <= MAX_BINDINGS;
+    return buffers <= MAX_BINDINGS && 2 * bytes <= task->rt->memory.device_capacity;
 }
 
 /* Adds a buffer to the chain's task, and returns its number there. If the chain's first use of a
@@ -88,9 +108,10 @@ bool chain_take(const struct task *task, struct kernel_call *call)
     if (!chain)
         return false;
     enum stage *kind = kind_of(chain, task->stage);
-    if (chain->first &&
-        ((kind && *kind != STAGE_COUNT && *kind != task->stage) || !has_room(&chain->task, task)))
+    if (chain->first && ((!chain->may_mix && differs(kind, task)) || runtime_may_evict(task->rt) ||
+                         !has_room(&chain->task, task)))
         submit_chain(&chain->held_back);
+    chain->is_mixed |= differs(kind, task);
     if (kind)
         *kind = task->stage;
     if (!chain->first) {

@@ -19,13 +19,18 @@ struct chain {
     struct held_back held_back;
     struct task task; /* with the buffers of all its kernel calls */
     struct kernel_call *first, *last;
-    enum stage work, communication; /* its one stage of each kind, or STAGE_COUNT */
+    enum stage work, communication; /* its stage of each kind, or STAGE_COUNT */
+    bool may_mix, is_mixed;         /* stages of one kind */
 };
 
-/* Between these two, tasks on fields like `model` are chained where that is of use. Nothing there
- * may read a handle from the host. An inner pair has no effect. */
+/* Between these two, tasks on fields like `model` are chained where that is of use. A chain ends
+ * where the host waits for a result, and the next begins. An inner pair has no effect. */
 void chain_open(struct chain *chain, const struct field *model);
 void chain_close(struct chain *chain);
+
+/* Opens a chain that takes all stages, unless a trace or a history-based model is to tell them
+ * apart. */
+void chain_open_mixed(struct chain *chain, const struct field *model);
 
 /* Appends the task's kernel call to the open chain. Returns false if there is none. */
 bool chain_take(const struct task *task, struct kernel_call *call);

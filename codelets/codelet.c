@@ -202,10 +202,7 @@ static void insert_with_labels(struct task *task, struct kernel_call *call)
  * StarPU would wait for ever for that room. */
 static bool is_too_large(const struct task *task)
 {
-    double bytes = 0;
-    for (int i = 0; i < task->buffers; i++)
-        bytes += (double)starpu_variable_get_elemsize(task->buffer[i].handle);
-    return !task->gpu_worker && 2 * bytes > task->rt->memory.device_capacity;
+    return !task->gpu_worker && 2 * task_buffer_bytes(task) > task->rt->memory.device_capacity;
 }
 
 static void run_on_this_thread(const struct task *task, struct kernel_call *call)

@@ -14,7 +14,8 @@ struct dirac_tile dirac_on_tile(const struct dirac *op, int t)
                                .odd_twist = op->odd_twist,
                                .flavours = dirac_traits(op)->flavours,
                                .epsilon = op->epsilon,
-                               .inverse_parts = dirac_inverse_parts(op)};
+                               .inverse_parts = dirac_inverse_parts(op),
+                               .is_divided_in_x = layout_is_divided(&op->links[0].layout, 0)};
 }
 
 double dirac_hop_flops(const struct dirac *op)

@@ -2,8 +2,9 @@
  * CUDA. Those of coarsening come first, and each of them has a file of its name in this folder.
  *
  * A row gives the stage, its name, its kernel in core/kernel_table.h, and the Gflop/s that this
- * reaches on one core and on one GPU, for the default model in models.h. The last four have no
- * kernel: two call a transport that runs in tasks, and two are chains that hold such a call. */
+ * reaches on one core and on one GPU, for the default model in models.h. The last five have no
+ * kernel: two call a transport that runs in tasks, two are chains that hold such a call, and one is
+ * a chain of several stages. */
 #ifndef CODELETS_STAGES_H
 #define CODELETS_STAGES_H
 
@@ -63,7 +64,8 @@
     row(EXCHANGE,       "exchange",       none,           10,  3000)      \
     row(ALL_REDUCE,     "all_reduce",     none,           10, 10000)      \
     row(HOP_EXCHANGE,   "hop_exchange",   none,           15,  5000)      \
-    row(FUSED_EXCHANGE, "fused_exchange", none,           50, 40000)
+    row(FUSED_EXCHANGE, "fused_exchange", none,           50, 40000)      \
+    row(CHAIN,          "chain",          none,           15,  5000)
 // clang-format on
 
 #define STAGE_ENUMERATOR(id, name, kernel, core_gflops, gpu_gflops) STAGE_##id,

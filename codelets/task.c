@@ -118,6 +118,14 @@ void task_read_padded(struct task *task, struct padded_links *around, const stru
     around->padding = links->margin;
 }
 
+double task_buffer_bytes(const struct task *task)
+{
+    double bytes = 0;
+    for (int i = 0; i < task->buffers; i++)
+        bytes += (double)starpu_variable_get_elemsize(task->buffer[i].handle);
+    return bytes;
+}
+
 void task_log_faults(struct task *task, struct fault_log *log, const struct tally *faults, int t)
 {
     task_attach(task, &log->word, tally_tile(faults, t), STARPU_RW);

@@ -99,6 +99,9 @@ static inline unsigned faces_read(struct overlap overlap)
 void task_read_padded(struct task *task, struct padded_links *around, const struct field *links,
                       int t);
 
+/* The size of all its buffers. */
+double task_buffer_bytes(const struct task *task);
+
 /* `faults` may be NULL. */
 void task_log_faults(struct task *task, struct fault_log *log, const struct tally *faults, int t);
 

@@ -89,7 +89,8 @@ SITE_FN void half_spinor_integers(strip *v, const void *record, int columns, int
 
 /* ---- Projecting ---- */
 
-/* a + sign i^power b. A GPU picks out, signs and adds a half of b in one instruction. */
+/* a + sign i^power b, where the sign may be 2. A GPU picks out, signs and adds a half of b in one
+ * instruction. */
 SITE_FN struct integers rotated_sum(struct integers a, int sign, int power, int32_t b)
 {
     sign = power & 2 ? -sign : sign;
@@ -104,12 +105,23 @@ SITE_FN struct integers rotated_sum(struct integers a, int sign, int power, int3
 #endif
 }
 
-/* One of the six upper rows of (1 + sign g_mu) psi, from the pairs of a column. */
-SITE_FN struct integers projected_integers(const int32_t *psi, int mu, int sign, int row)
+/* One of the six upper rows of (1 + sign g_mu) psi, from the pairs of a site's column or a face's.
+ * Either is the sum of two pairs, so a GPU needs no branch. */
+SITE_FN struct integers projected_integers(const int32_t *pairs, bool is_face, int mu, int sign,
+                                           int row)
 {
     const starmg_gamma g = gamma_matrix(mu);
-    return rotated_sum(integers_of(psi[row]), sign, starmg_gamma_power(g, row / 3),
-                       psi[3 * starmg_gamma_column(g, row / 3) + row % 3]);
+    const int32_t second = is_face ? pairs[WILSON_HALF] >> row & 0x10001
+                                   : pairs[3 * starmg_gamma_column(g, row / 3) + row % 3];
+    const struct integers none = {0, 0};
+    return rotated_sum(rotated_sum(none, 1 + is_face, 0, pairs[row]), is_face ? 1 : sign,
+                       is_face ? 0 : starmg_gamma_power(g, row / 3), second);
+}
+
+SITE_FN cplx projected_entry(const int32_t *pairs, bool is_face, int mu, int sign, int row)
+{
+    const struct integers z = projected_integers(pairs, is_face, mu, sign, row);
+    return c_make((real)z.re, (real)z.im);
 }
 
 /* Writes one column of a face from that of a site. */
@@ -122,7 +134,7 @@ SITE_FN void half_face_store(void *face, const void *record, int columns, int co
     struct integers lowest = {0, 0};
     UNROLL
     for (int r = 0; r < WILSON_HALF; r++, out += columns) {
-        const struct integers z = projected_integers(psi, mu, sign, r);
+        const struct integers z = projected_integers(psi, false, mu, sign, r);
         const stored upper = {(stored_real)(z.re >> 1), (stored_real)(z.im >> 1)};
         *out = upper;
         lowest.re |= (z.re & 1) << r;
@@ -130,14 +142,6 @@ SITE_FN void half_face_store(void *face, const void *record, int columns, int co
     }
     const stored bits = {(stored_real)lowest.re, (stored_real)lowest.im};
     *out = bits;
-}
-
-/* One row, from the pairs of a face's column. */
-SITE_FN cplx half_face_entry(const int32_t *face, int row)
-{
-    const struct integers upper = integers_of(face[row]), bits = integers_of(face[WILSON_HALF]);
-    return c_make((real)(2 * upper.re + (bits.re >> row & 1)),
-                  (real)(2 * upper.im + (bits.im >> row & 1)));
 }
 
 /* The projected integers of the strip that starts at `column`, from a site or from a face. */
@@ -148,10 +152,8 @@ SITE_FN void half_spinor_project(strip *half, const void *record, bool is_projec
     int32_t pairs[WILSON_ROWS] = {};
     read_pairs(pairs, record, is_projected, columns, column);
     UNROLL
-    for (int r = 0; r < WILSON_HALF; r++) {
-        const struct integers z = projected_integers(pairs, mu, sign, r);
-        half[r].entry[0] = is_projected ? half_face_entry(pairs, r) : c_make(z.re, z.im);
-    }
+    for (int r = 0; r < WILSON_HALF; r++)
+        half[r].entry[0] = projected_entry(pairs, is_projected, mu, sign, r);
 #else
     if (!is_projected) {
         strip v[WILSON_ROWS];
@@ -164,7 +166,7 @@ SITE_FN void half_spinor_project(strip *half, const void *record, bool is_projec
         int32_t pairs[WILSON_ROWS];
         read_pairs(pairs, record, true, columns, column + k);
         for (int r = 0; r < WILSON_HALF; r++)
-            entries[r][k] = half_face_entry(pairs, r);
+            entries[r][k] = projected_entry(pairs, true, mu, sign, r);
     }
     strips_load(half, WILSON_HALF, plain_matrix(entries[0], STRIP_ENTRIES), STRIP_ENTRIES);
 #endif

@@ -15,7 +15,9 @@
  * and fat links need no case of their own.
  *
  * The even sites of a tile come before the odd ones, and groups of up to 32 sites are interleaved
- * word by word. So a warp reads whole cache lines, and a hop to one parity nothing of the other. */
+ * word by word. So a warp reads whole cache lines, and a hop to one parity nothing of the other.
+ * Where ranks divide x, the sites next to the faces in x come first in each parity. The exterior
+ * would otherwise read one word from each line. */
 #ifndef CORE_STENCIL_H
 #define CORE_STENCIL_H
 
@@ -34,13 +36,27 @@ struct stencil_site {
     int stride;
 };
 
-SITE_FN struct stencil_site stencil_site_of(const void *tile, int words, const struct box *box,
+/* For a tile that is even in x. Each line along x has `reach` sites of a parity next to a face. */
+SITE_FN int place_in_parity(const struct dirac_tile *op, const struct site_cursor *s)
+{
+    const struct point extent = op->box.extent;
+    const int reach = hops_reach(op->hops), inner = extent.x[0] / 2 - reach;
+    if (!op->is_divided_in_x || inner <= 0)
+        return (int)(s->site >> 1);
+    const int lines = extent.x[1] * extent.x[2] * extent.x[3];
+    const int line = s->p.x[1] + extent.x[1] * (s->p.x[2] + extent.x[2] * s->p.x[3]);
+    const int x = s->p.x[0] + reach, k = (x < extent.x[0] ? x : x - extent.x[0]) >> 1;
+    return k < reach ? line * reach + k : lines * reach + line * inner + k - reach;
+}
+
+SITE_FN struct stencil_site stencil_site_of(const void *tile, int words,
+                                            const struct dirac_tile *op,
                                             const struct site_cursor *s)
 {
-    const int sites = (int)volume(box->extent), group = min_int(32, sites & -sites);
-    const int place = box->extent.x[0] % 2
+    const int sites = (int)volume(op->box.extent), group = min_int(32, sites & -sites);
+    const int place = op->box.extent.x[0] % 2
                           ? (int)s->site
-                          : parity_of(box, s->p) * (sites >> 1) + (int)(s->site >> 1);
+                          : parity_of(&op->box, s->p) * (sites >> 1) + place_in_parity(op, s);
     const struct stencil_site site = {
         (stencil_word *)tile + (ptrdiff_t)(place & -group) * words + (place & (group - 1)), group};
     return site;

@@ -139,8 +139,10 @@ struct block_args {
     void *copy[BLOCK_SIDE]; /* optional */
     bool copies_x;          /* rather than y */
 
-    /* Updates. */
+    /* For updates: the whole matrix, or NULL and the task's part of it, which needs no copy to a
+     * GPU. */
     const dcomplex *matrix;
+    dcomplex entries_at_hand[BLOCK_SIDE][BLOCK_SIDE];
     double factor;
 };
 

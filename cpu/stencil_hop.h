@@ -39,7 +39,7 @@ SITE_FN void add_decoded_pair_hop(complex_pair sum[2][3], const struct hop_args 
         int32_t pairs[WILSON_ROWS];
         read_pairs(pairs, hop->psi - 1, true, 1, 0);
         for (int r = 0; r < WILSON_HALF; r++)
-            psi[r] = half_face_entry(pairs, r);
+            psi[r] = projected_entry(pairs, true, 0, 1, r);
     } else {
         for (int r = 0; r < 2 * WILSON_ROWS; r++)
             ((real *)psi)[r] = ((const stored_real *)hop->psi)[r];

@@ -10,17 +10,10 @@
 
 #include "core/block_site.h"
 #include "core/matrix8x8.h"
-#include "cuda/half_words.cuh"
+#include "cuda/half_dot.cuh"
 
-enum { THREADS = 256, SITE_LANES = 4, WANTED_BLOCKS = 2 * 132 };
-
-enum reading { ANY_FIELDS, SINGLE_WILSON, HALF_WORDS };
-
-/* The sites that a warp has in flight. */
-SHARED_FN constexpr int together(enum reading reading)
-{
-    return reading == HALF_WORDS ? 4 : 2;
-}
+/* A warp has TOGETHER sites in flight. */
+enum { THREADS = 256, SITE_LANES = 4, TOGETHER = 2, WANTED_BLOCKS = 2 * 132 };
 
 SITE_FN entry_group load_side(const struct block_side *side, bool wilson, int k, int site,
                               struct entry_cursor at)
@@ -51,42 +44,11 @@ SITE_FN void find_shares(double (*shares)[4], bool wilson, const struct block_ar
     }
 }
 
-template <int sites>
-SITE_FN void find_half_shares(double (*shares)[4], const struct block_args *a, int first, int last)
-{
-    const int g = threadIdx.x % WARP / SITE_LANES, q = threadIdx.x % SITE_LANES;
-    const int words = a->entries / WORD_ENTRIES;
-    const uint4 *x[sites], *y[sites];
-    float x_scales[sites], y_scales[sites];
-    UNROLL
-    for (int s = 0; s < sites; s++) {
-        x[s] =
-            half_words_of(a->x.field[min_int(g, a->x.count - 1)], min_int(first + s, last), words);
-        y[s] =
-            half_words_of(a->y.field[min_int(g, a->y.count - 1)], min_int(first + s, last), words);
-        x_scales[s] = scale_after(x[s], words);
-        y_scales[s] = scale_after(y[s], words);
-    }
-    for (int word = q; word - q < words; word += SITE_LANES) {
-        uint4 left[sites] = {}, right[sites] = {};
-        UNROLL
-        for (int s = 0; s < sites && word < words; s++) {
-            left[s] = x[s][word];
-            right[s] = y[s][word];
-        }
-        UNROLL
-        for (int k = 0; k < WORD_ENTRIES * sites; k++)
-            complex_mma(shares[k % sites], shares[k % sites] + 2,
-                        d_conj(word_entry(left[k % sites], k / sites, x_scales[k % sites])),
-                        word_entry(right[k % sites], k / sites, y_scales[k % sites]));
-    }
-}
-
-template <enum reading reading>
+template <bool wilson>
 static __global__ void __launch_bounds__(THREADS, 2)
     block_dot_kernel(const __grid_constant__ struct block_args args, int run)
 {
-    constexpr int sites = together(reading);
+    constexpr int sites = TOGETHER;
     const struct block_args *a = &args;
     const int g = threadIdx.x % WARP / SITE_LANES, q = threadIdx.x % SITE_LANES;
     const int end = min_int((blockIdx.x + 1) * run, (int)a->sites);
@@ -94,10 +56,7 @@ static __global__ void __launch_bounds__(THREADS, 2)
     for (int first = blockIdx.x * run + threadIdx.x / WARP * sites; first < end;
          first += THREADS / WARP * sites) {
         double shares[sites][4] = {};
-        if (reading == HALF_WORDS)
-            find_half_shares<sites>(shares, a, first, end - 1);
-        else
-            find_shares<sites>(shares, reading == SINGLE_WILSON, a, first, end - 1);
+        find_shares<sites>(shares, wilson, a, first, end - 1);
         UNROLL
         for (int k = 0; k < 4 * sites; k++) {
             const int j = 2 * q + k % 2, imaginary = k / 2 % 2;
@@ -118,17 +77,14 @@ void VARIANT(block_dot)(const void *args, void *stream_pointer)
 {
     const struct block_args *a = (const struct block_args *)args;
     const cudaStream_t stream = (cudaStream_t)stream_pointer;
-    const enum reading reading =
-        has_half_words(&a->x, a->entries) && has_half_words(&a->y, a->entries) ? HALF_WORDS
-        : block_is_single_wilson(a)                                            ? SINGLE_WILSON
-                                                                               : ANY_FIELDS;
-    const int step = THREADS / WARP * together(reading);
-    const int run = step * min_int(ceil_div((int)a->sites, WANTED_BLOCKS * step),
-                                   WINDOW_TERMS / together(reading));
     if (block_sums_to_clear(a))
         cudaMemsetAsync(a->words, 0, block_sums_to_clear(a), stream);
-    static void (*const kernels[])(struct block_args, int) = {block_dot_kernel<ANY_FIELDS>,
-                                                              block_dot_kernel<SINGLE_WILSON>,
-                                                              block_dot_kernel<HALF_WORDS>};
-    kernels[reading]<<<ceil_div((int)a->sites, run), THREADS, 0, stream>>>(*a, run);
+    if (suits_half_dot(a))
+        return launch_half_dot(a, stream);
+    const int step = THREADS / WARP * TOGETHER;
+    const int run =
+        step * min_int(ceil_div((int)a->sites, WANTED_BLOCKS * step), WINDOW_TERMS / TOGETHER);
+    const auto kernel =
+        block_is_single_wilson(a) ? block_dot_kernel<true> : block_dot_kernel<false>;
+    kernel<<<ceil_div((int)a->sites, run), THREADS, 0, stream>>>(*a, run);
 }

@@ -8,6 +8,7 @@
 #define CUDA_COARSE_HOP_CUH
 
 #include "cuda/coarse_terms.cuh"
+#include "cuda/unscaled_entry.cuh"
 
 enum { QUAD = 4, ROW_LANES = 16, COARSE_THREADS = 256, COARSE_WARPS = COARSE_THREADS / WARP };
 enum { SWEEP_COLUMNS = QUAD * ROW_LANES, LEAST_COARSE_ROWS = 16, MOST_COARSE_ROWS = 224 };
@@ -35,6 +36,9 @@ SITE_FN void load_term(const struct hop_args *a, const struct site_cursor *s, in
     const int rows = 2 * a->op.half_rows;
     const struct coarse_term t = coarse_term_of(a, s, term);
     shared->matrix[term] = t.matrix;
+    /* The block reads a matrix in several rounds, and only the first is to wait for memory. */
+    for (size_t k = threadIdx.x % WARP * 128; k < rows * rows * sizeof(stored); k += WARP * 128)
+        asm volatile("prefetch.global.L2 [%0];" ::"l"((const char *)t.matrix + k));
     for (int r = threadIdx.x % WARP; r < rows; r += WARP)
         weighted_spinor(shared, term, rows)[r] =
             c_make(t.weight * t.psi[r].re, t.weight * t.psi[r].im);
@@ -46,7 +50,7 @@ SITE_FN void add_quad(quad<stored> entries, bool adjoint, const cplx *v, int row
     const quad<cplx> along = *(const quad<cplx> *)(v + column);
     UNROLL
     for (int k = 0; k < QUAD; k++) {
-        const cplx z = c_make(entries.entry[k].re, entries.entry[k].im);
+        const cplx z = unscaled_entry(entries.entry[k]);
         if (adjoint)
             column_sums->entry[k] = SPINOR(madd)(column_sums->entry[k], c_conj(z), v[row]);
         else

@@ -1,8 +1,9 @@
 /* The hop kernel on a GPU. Each family is a kernel of its own, so that none pays for another's
- * registers, and so is a single spinor, whose loads are then known to be contiguous. */
+ * registers, and a single spinor has others, in which a warp shares its loads. */
 #include "cuda/hop.h"
 
 #include "cuda/coarse_hop.cuh"
+#include "cuda/staggered_hop.cuh"
 #include "cuda/wilson_hop.cuh"
 
 #if STORAGE == 2
@@ -11,17 +12,18 @@
 #endif
 
 enum { HOP_THREADS = WILSON_THREADS };
+static_assert((int)HOP_THREADS == STAGGERED_THREADS);
 
 /* A Wilson batch is bound by the latency of its loads, so it trades registers for a fourth block.
  */
-template <enum family family, bool single, bool plain>
+template <enum family family, bool plain>
 static __global__ void __launch_bounds__(HOP_THREADS, family == WILSON_FAMILY ? 4 : 0)
     hop_kernel(const __grid_constant__ struct hop_args args, int64_t items,
                struct block_order order)
 {
     const int64_t item = item_in_order(order);
     if (item < items)
-        hop_item(family, single ? 1 : args.columns, plain, &args, item);
+        hop_item(family, args.columns, plain, &args, item);
 }
 
 static void launch_items(void (*kernel)(struct hop_args, int64_t, struct block_order),
@@ -34,7 +36,7 @@ static void launch_items(void (*kernel)(struct hop_args, int64_t, struct block_o
 template <bool plain> static void launch_wilson(const struct hop_args *a, cudaStream_t stream)
 {
     if (a->columns > 1)
-        return launch_items(hop_kernel<WILSON_FAMILY, false, plain>, a, stream);
+        return launch_items(hop_kernel<WILSON_FAMILY, plain>, a, stream);
     /* The rest of the on-chip memory is L1 cache, which helps more than another block would. */
     cudaFuncSetAttribute(wilson_kernel<plain>, cudaFuncAttributePreferredSharedMemoryCarveout, 58);
     launch_items(wilson_kernel<plain>, a, stream);
@@ -50,8 +52,8 @@ template <bool plain> static void launch(const struct hop_args *a, cudaStream_t 
     case WILSON_FAMILY:
         return launch_wilson<plain>(a, stream);
     case STAGGERED_FAMILY:
-        return launch_items(a->columns == 1 ? hop_kernel<STAGGERED_FAMILY, true, plain>
-                                            : hop_kernel<STAGGERED_FAMILY, false, plain>,
+        return launch_items(a->columns == 1 ? staggered_kernel<plain>
+                                            : hop_kernel<STAGGERED_FAMILY, plain>,
                             a, stream);
     case COARSE_FAMILY:
 #if STORAGE == 2
@@ -60,9 +62,8 @@ template <bool plain> static void launch(const struct hop_args *a, cudaStream_t 
                         ? launch_coarse_batch<plain, 1>
                         : launch_coarse_batch<plain, MOST_PRODUCTS>)(a, stream);
 #endif
-        return suits_coarse_kernel(a)
-                   ? launch_coarse<plain>(a, stream)
-                   : launch_items(hop_kernel<COARSE_FAMILY, false, plain>, a, stream);
+        return suits_coarse_kernel(a) ? launch_coarse<plain>(a, stream)
+                                      : launch_items(hop_kernel<COARSE_FAMILY, plain>, a, stream);
     }
 }
 

@@ -183,13 +183,11 @@ static void launch_on_stencil(const struct hop_args *a, cudaStream_t stream)
         return;
     }
     auto kernel = stencil_batch_kernel<family, links, plain, 0>;
-    if constexpr (plain) {
-        if (a->columns == 12)
-            kernel = stencil_batch_kernel<family, links, plain, 12>;
-        if constexpr (family == WILSON_FAMILY)
-            if (a->columns == 24)
-                kernel = stencil_batch_kernel<family, links, plain, 24>;
-    }
+    if (a->columns == 12)
+        kernel = stencil_batch_kernel<family, links, plain, 12>;
+    if constexpr (family == WILSON_FAMILY)
+        if (a->columns == 24)
+            kernel = stencil_batch_kernel<family, links, plain, 24>;
     const int sites = batch_sites(a->columns);
     const struct bricks bricks = bricks_for(a, sites, BATCH_RUN, slot_bytes);
     kernel<<<bricks.grid, sites * a->columns, sites * sizeof(decoded_site<family, links>),

@@ -10,7 +10,7 @@
 #ifndef CUDA_WILSON_FUSED_CUH
 #define CUDA_WILSON_FUSED_CUH
 
-#include "core/half_spinors.h"
+#include "cuda/unscaled_entry.cuh"
 #include "cuda/vuv_product.cuh"
 
 #include <cuda_pipeline_primitives.h>
@@ -53,14 +53,6 @@ SITE_FN void fetch_half(const struct contract_args *a, const void *record, int c
             FOR_ENTRIES(k)
                 half->rows[r].entry[k] = k < remaining ? row[k] : stored{};
     }
-}
-
-/* Converting a 16-bit integer takes a slow unit, and widening it first an instruction more. Half of
- * them go each way. */
-SITE_FN cplx unscaled_entry(stored z)
-{
-    return STORED_PRECISION == HALF ? unscaled(reinterpret_cast<const int32_t &>(z))
-                                    : c_make(z.re, z.im);
 }
 
 /* These two leave the fixed-point scale out of their strips and return it, since it is cheaper to

@@ -4,14 +4,14 @@
 #define CUDA_WILSON_HOP_CUH
 
 #include "cuda/cache_blocking.cuh"
-#include "cuda/coalesced_copy.cuh"
+#include "cuda/fetched_links.cuh"
 
 enum {
     WILSON_THREADS = 512 / REAL_BYTES,
     SPINOR_BYTES = WILSON_ROWS * sizeof(cplx),
     CLOVER_BYTES = PACKED_SITE_ENTRIES * sizeof(cplx),
     SPINOR_WORDS = WARP * padded_words(SPINOR_BYTES),
-    HOP_WORDS = SPINOR_WORDS + WARP * padded_words(LINK_ENTRIES * sizeof(cplx)),
+    HOP_WORDS = SPINOR_WORDS + LINK_WORDS,
     AREA_WORDS = 2 * HOP_WORDS
 };
 
@@ -24,15 +24,9 @@ struct lane_site {
     bool may_meet_projected; /* a constant */
 };
 
-SITE_FN const void *fetch(const struct lane_site *t, int first_word, const void *record,
-                          size_t bytes)
-{
-    return copy_to_shared(t->area + first_word, t->wanted ? record : NULL, bytes);
-}
-
 SITE_FN const cplx *fetched(const struct lane_site *t, const void *record, size_t bytes)
 {
-    const void *copy = fetch(t, 0, record, bytes);
+    const void *copy = copy_to_shared(t->area, t->wanted ? record : NULL, bytes);
     await_copies();
     return (const cplx *)WIDE(copy);
 }
@@ -42,19 +36,13 @@ struct fetched_hop {
     const void *u;
 };
 
-/* A link is fetched as the aligned words that hold it. */
 SITE_FN struct fetched_hop fetch_hop(const struct lane_site *t, int first_word, int mu, int steps)
 {
-    const size_t link_bytes = stored_bytes(LINK_ENTRIES), skipped = mu * link_bytes % 16;
-    const char *link =
-        (const char *)link_record(&t->a->op, &t->s, mu, min_int(steps, 0), AXES * link_bytes) +
-        mu * link_bytes;
     struct spinor psi = hop_input(t->a, WILSON_ROWS, &t->s, mu, steps);
     psi.record = copy_to_shared(t->area + first_word, t->wanted ? psi.record : NULL, SPINOR_BYTES,
                                 t->may_meet_projected, psi.format.is_projected);
-    return {psi, (const char *)WIDE(
-                     fetch(t, first_word + SPINOR_WORDS, link - skipped, skipped + link_bytes)) +
-                     skipped};
+    return {psi, fetch_link(t->area + first_word + SPINOR_WORDS, t->wanted, &t->a->op, &t->s, mu,
+                            steps)};
 }
 
 SITE_FN void add_fetched_hop(const struct hop_args *a, struct fetched_hop hop, int mu, int steps,

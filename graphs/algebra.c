@@ -65,14 +65,13 @@ starpu_data_handle_t algebra_submit_dots(starmg_block_op op, struct field_list x
     return values;
 }
 
-void algebra_block_axpy(struct field_list x, struct field_list y, double factor,
-                        starpu_data_handle_t matrix)
+void algebra_block_axpy(struct field_list x, struct field_list y, struct block_matrix matrix)
 {
     const struct block_call call = {.x = x, .y = y};
     FOR_TILES(t, x.fields)
         for (int j = 0; j < y.count; j += BLOCK_SIDE)
             for (int i = 0; i < x.count; i += BLOCK_SIDE)
-                insert_block_axpy(&call, i, j, factor, matrix, t);
+                insert_block_axpy(&call, i, j, matrix, t);
 }
 
 void algebra_zero(const struct field *field)
@@ -94,6 +93,7 @@ struct outcome algebra(starmg_vector_op op, struct operands o)
 void algebra_read(struct runtime *rt, const starpu_data_handle_t *values, int count,
                   struct outcome *outcomes)
 {
+    runtime_submit_held_back(rt);
     if (runtime_ok(rt))
         workers_acquire_all(values, count, STARPU_R);
     for (int k = 0; k < count; k++) {
@@ -129,12 +129,8 @@ void algebra_dots(starmg_block_op op, struct field_list x, struct field_list y, 
 void algebra_add_products(struct field_list x, double factor, const dcomplex *matrix,
                           struct field_list y)
 {
-    if (x.count == 0 || y.count == 0)
-        return;
-    starpu_data_handle_t buffer =
-        constants_create(y.fields->rt, matrix, (size_t)x.count * y.count * sizeof *matrix);
-    algebra_block_axpy(x, y, factor, buffer);
-    constants_release(buffer);
+    if (x.count > 0)
+        algebra_block_axpy(x, y, (struct block_matrix){factor, .entries = matrix});
 }
 
 void algebra_add_all(struct field_list x, double factor, const dcomplex *c, const struct field *y)
@@ -177,7 +173,7 @@ void algebra_column_axpby(const struct axpby *coefficients, const struct field *
         constants_create(y->rt, coefficients, y->shape.columns * sizeof *coefficients);
     FOR_TILES(t, y)
         insert_axpby(buffer, x, y, t);
-    constants_release(buffer);
+    constants_release(y->rt, buffer);
 }
 
 void algebra_gram(const struct field *field, dcomplex *gram)
@@ -220,6 +216,6 @@ struct field algebra_mixed(const struct field *in, const dcomplex *matrix, int c
         matrix_buffer(in->rt, matrix, in->shape.columns * columns, in->precision);
     FOR_TILES(t, &out)
         insert_mix(in, buffer, &out, t);
-    constants_release(buffer);
+    constants_release(in->rt, buffer);
     return out;
 }

@@ -44,8 +44,7 @@ void algebra_dots(starmg_block_op op, struct field_list x, struct field_list y, 
 
 /* y_j += factor sum_i x_i matrix[i][j]; and the same with coefficients from the host, for several y
  * or one. */
-void algebra_block_axpy(struct field_list x, struct field_list y, double factor,
-                        starpu_data_handle_t matrix);
+void algebra_block_axpy(struct field_list x, struct field_list y, struct block_matrix matrix);
 void algebra_add_products(struct field_list x, double factor, const dcomplex *matrix,
                           struct field_list y);
 void algebra_add_all(struct field_list x, double factor, const dcomplex *c, const struct field *y);

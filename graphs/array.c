@@ -139,7 +139,7 @@ static void move_sites(const struct host_array *array, const struct field *field
         }
         unwrap_down_to(&p, 0);
         if (p.blends)
-            constants_release(p.blends);
+            constants_release(field->rt, p.blends);
     }
     free(p.wrapped);
 }

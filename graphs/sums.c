@@ -76,6 +76,7 @@ static void read_reals(struct runtime *rt, starpu_data_handle_t values, int coun
         for (int k = 0; k < count; k++)
             reals[k] = NAN;
     } else if (count > 0) {
+        runtime_submit_held_back(rt);
         memcpy(reals, workers_acquire(values, STARPU_R), count * sizeof *reals);
         starpu_data_release(values);
     }

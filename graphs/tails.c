@@ -35,6 +35,6 @@ struct field masked_residual(const struct field *r, const double *weights, const
         constants_create(r->rt, weights, slices_times_columns(r) * sizeof *weights);
     FOR_TILES(t, &out)
         insert_mask(r, buffer, x, ratio, &out, t);
-    constants_release(buffer);
+    constants_release(r->rt, buffer);
     return out;
 }

@@ -145,6 +145,7 @@ void field_release(struct field *field)
         field->rt->memory.held -= field_bytes_held(field);
     }
     if (field->tile && field->ownership == WRAPPED) {
+        runtime_submit_held_back(field->rt);
         FOR_TILES(t, field)
             starpu_data_unregister(field->tile[t]);
         free(field->tile);

@@ -125,7 +125,8 @@ starpu_data_handle_t constants_create(struct runtime *rt, const void *contents, 
     return constants;
 }
 
-void constants_release(starpu_data_handle_t constants)
+void constants_release(struct runtime *rt, starpu_data_handle_t constants)
 {
+    runtime_submit_held_back(rt);
     starpu_data_unregister_submit(constants);
 }

@@ -30,6 +30,6 @@ starpu_data_handle_t handle_wrap(struct runtime *rt, unsigned node, const void *
 /* A copy of a few bytes of the caller's, for tasks to read. It is freed after the last of those.
  * Without `contents`, the caller acquires it and fills it in. */
 starpu_data_handle_t constants_create(struct runtime *rt, const void *contents, size_t bytes);
-void constants_release(starpu_data_handle_t constants);
+void constants_release(struct runtime *rt, starpu_data_handle_t constants);
 
 #endif

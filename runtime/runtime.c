@@ -99,6 +99,7 @@ static void leave_gpu_transport(struct runtime *rt)
 
 bool runtime_any(const struct runtime *rt, bool condition)
 {
+    runtime_submit_held_back(rt);
     int any = condition;
     MPI_Allreduce(MPI_IN_PLACE, &any, 1, MPI_INT, MPI_LOR, rt->comm);
     return any;

@@ -25,6 +25,7 @@ struct tally tally_create(const struct field *field, int words)
 static bool combine(struct tally *tally)
 {
     tally_word *total = tally->values;
+    runtime_submit_held_back(tally->rt);
     FOR_TILES(t, tally) {
         starpu_data_unregister(tally->tile[t]);
         const tally_word *row = &tally->values[(size_t)(t + 1) * tally->words];

@@ -28,6 +28,7 @@ struct dirac_tile {
     /* The inverse of a clover term is packed like the term. Where it is not Hermitian it has two
      * parts, Hermitian blocks B and C that stand for B + i C. */
     int inverse_parts;
+    bool is_divided_in_x; /* among ranks: see core/stencil.h */
 };
 
 /* out = hop_weight H in + site_weight A base + base_weight base + extra_weight extra, or the same

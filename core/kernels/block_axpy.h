@@ -8,7 +8,8 @@
 
 SITE_FN dcomplex block_weight(const struct block_args *a, int i, int j)
 {
-    return d_scale(a->factor, a->matrix[(a->x.first + i) * a->y.all + a->y.first + j]);
+    return d_scale(a->factor, a->matrix ? a->matrix[(a->x.first + i) * a->y.all + a->y.first + j]
+                                        : a->entries_at_hand[i][j]);
 }
 
 SHARED_FN int64_t block_axpy_items(const struct block_args *a)

@@ -85,7 +85,7 @@ SHARED_FN int64_t stencil_items(const struct stencil_args *a)
 SITE_FN void stencil_item(const struct stencil_args *a, int64_t item)
 {
     const struct site_cursor s = cursor_of_item(&a->op, ALL_SITES, item, 1, 1);
-    const struct stencil_site to = stencil_site_of(a->out, a->words, &a->op.box, &s);
+    const struct stencil_site to = stencil_site_of(a->out, a->words, &a->op, &s);
     if (!a->blocks) {
         for (int k = 0; k < a->words / STENCIL_LINK_WORDS; k++) {
             const int hop = k / 2, steps = k % 2 == FORWARD ? 0 : -hop_reach(hop);

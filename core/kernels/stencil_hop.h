@@ -30,7 +30,7 @@ SITE_FN void decode_hop(struct decoded_hop *hop, enum family family, int links,
     const enum side side = (enum side)(k % 2);
     const int mu = k / 2 % AXES, steps = side == FORWARD ? hop_reach(k / 2) : -hop_reach(k / 2);
     const struct stencil_site site =
-        stencil_site_of(a->op.links[0].tile, links * STENCIL_LINK_WORDS, &a->op.box, s);
+        stencil_site_of(a->op.links[0].tile, links * STENCIL_LINK_WORDS, &a->op, s);
     if (family == WILSON_FAMILY) {
         const struct location at = location_beside(&a->in, a->op.box.extent, s->p, mu, steps);
         const bool is_projected = at.is_in_face && s->projected_faces >> face_number(side, mu) & 1;
@@ -84,7 +84,7 @@ SITE_FN void decode_blocks(cplx *block, const struct hop_args *a, const struct s
 {
     const int parts = applied_block_parts(a);
     const struct stencil_site site = stencil_site_of(a->inverse ? a->inverse : a->op.site,
-                                                     parts * STENCIL_BLOCKS_WORDS, &a->op.box, s);
+                                                     parts * STENCIL_BLOCKS_WORDS, &a->op, s);
     stencil_read_block(block, site, 0, chirality);
     if (a->inverse && a->op.inverse_parts == 2)
         stencil_read_block(block + PACKED_BLOCK_ENTRIES, site, 1, chirality);

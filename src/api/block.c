@@ -137,13 +137,13 @@ starmg_status starmg_block_submit(starmg_context *context, starmg_block_op op,
     return dot(context, op, operands, (struct destination){.scalars = results});
 }
 
-static void submit_axpy(const struct block *block, double factor, starpu_data_handle_t matrix)
+static void submit_axpy(const struct block *block, struct block_matrix matrix)
 {
     const int n = block->operands.n;
     struct field *views = views_of(block);
     if (views)
         algebra_block_axpy((struct field_list){views, n},
-                           (struct field_list){views + n, block->operands.m}, factor, matrix);
+                           (struct field_list){views + n, block->operands.m}, matrix);
     release_views(block, views);
 }
 
@@ -160,11 +160,8 @@ starmg_status starmg_block_axpy(starmg_context *context, const starmg_block_oper
     for (size_t k = 0; k < entries; k++)
         require_finite(error, fabs(a[k].re) + fabs(a[k].im), "every entry of a");
     if (agree_on_block(&block, factor, NULL) &&
-        call_agree_on(context, a, entries * sizeof *a, "a") && valid) {
-        starpu_data_handle_t matrix = constants_create(&context->runtime, a, entries * sizeof *a);
-        submit_axpy(&block, factor, matrix);
-        constants_release(matrix);
-    }
+        call_agree_on(context, a, entries * sizeof *a, "a") && valid)
+        submit_axpy(&block, (struct block_matrix){factor, .entries = a});
     return call_leave_agreed(context);
 }
 
@@ -180,6 +177,6 @@ starmg_status starmg_block_axpy_submit(starmg_context *context,
                        require_finite(error, factor, "factor") &&
                        require_results(context, a, 0, block.operands.n * block.operands.m);
     if (agree_on_block(&block, factor, a) && valid)
-        submit_axpy(&block, factor, a->values);
+        submit_axpy(&block, (struct block_matrix){factor, .buffer = a->values});
     return call_leave_agreed(context);
 }

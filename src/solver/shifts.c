@@ -1,5 +1,6 @@
 #include "src/solver/shifts.h"
 
+#include "codelets/chain.h"
 #include "graphs/algebra.h"
 #include "src/solver/batch.h"
 #include "src/solver/krylov/krylov.h"
@@ -57,11 +58,14 @@ static int iterate_together(const struct hierarchy *h, const starmg_solve_option
     struct progress progress = progress_of(b->rt, first);
     progress.target = margin * first->tolerance;
     progress.scale = 1;
+    struct chain chain;
+    chain_open_mixed(&chain, b);
     followers_start(&followers, wanted, count - 1, &source, sloppy.linop.space.vectors);
     const struct field leader =
         cg(&(struct krylov_problem){&exact.linop, &sloppy.linop, .followers = &followers}, &source,
            &progress);
     followers_stop(&followers);
+    chain_close(&chain);
     for (int k = 0; k < count; k++) {
         TEMPORARY struct field y = k == 0 ? leader : followers.y[k - 1];
         algebra_column_axpby(back, &y, &y);

@@ -1,5 +1,6 @@
 #include "src/solver/solve.h"
 
+#include "codelets/chain.h"
 #include "graphs/algebra.h"
 #include "graphs/copy.h"
 #include "src/solver/pass.h"
@@ -331,7 +332,10 @@ struct field solve_by_one_cycle(const struct hierarchy *h, unsigned form, const 
     struct field scaled = algebra_zeros(b, DOUBLE);
     algebra_column_axpby(down, &run.b, &scaled);
     field_release(&run.b);
+    struct chain chain;
+    chain_open_mixed(&chain, b);
     const struct field x = pass_correction(&run.passes, &scaled, (struct goal){1, 1});
+    chain_close(&chain);
     algebra_column_axpby(up, &x, &x);
     return x;
 }
@@ -348,11 +352,14 @@ struct field solve(const struct hierarchy *h, const starmg_solve_options *option
         .sources = b->shape.columns,
         .margin = first_margin,
         .iterations = result->iterations};
+    struct chain chain;
+    chain_open_mixed(&chain, b);
     run.b = pass_on_solved_sites(&run.passes, b);
     norms_of(&run.b, run.size);
     struct estimate e = first_estimate(&run, guess);
     check_sizes(&run, &e, first);
     converge_with_tails(&run, &e, result->tail_residual);
+    chain_close(&chain);
     run.passes.effort.seconds[0] = MPI_Wtime() - start;
     report(&run, &e, result);
     field_release(&e.r);

@@ -102,11 +102,18 @@ void solve_in_batches(struct request request, starmg_sites sites, starmg_solve_o
 /* Below this mass, the rounding of links to half precision would swamp the lowest eigenvalues. */
 static const double least_mass_in_half = 1e-4;
 
-/* A CPU gains nothing from half precision. */
+/* Half precision costs iterations, and makes them faster only where GPUs have many sites to read.
+ */
+static bool gains_from_half(void)
+{
+    const double least_sites = 16 * 16 * 16 * 16;
+    return host.has_gpus &&
+           (double)host.dims[0] * host.dims[1] * host.dims[2] * host.dims[3] >= least_sites;
+}
 static starmg_inner_precision inner_precision(int mixed_precision, double shift)
 {
     return mixed_precision == 0 ? STARMG_INNER_DOUBLE
-           : mixed_precision > 1 && host.has_gpus && sqrt(shift) >= 2 * least_mass_in_half
+           : mixed_precision > 1 && gains_from_half() && sqrt(shift) >= 2 * least_mass_in_half
                ? STARMG_INNER_HALF
                : STARMG_INNER_SINGLE;
 }

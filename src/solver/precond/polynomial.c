@@ -14,8 +14,11 @@ static void gram_of_powers(const struct linop *s, const struct field *probe, int
                            dcomplex *gram)
 {
     struct field powers[MAX_TERMS] = {field_view(probe)};
+    struct chain chain;
+    chain_open(&chain, probe);
     for (int k = 1; k < terms; k++)
         powers[k] = linop_step(s, 1, &powers[k - 1], NO_TERM, NO_TERM);
+    chain_close(&chain);
     const struct field_list list = {powers, terms};
     algebra_dots(STARMG_BLOCK_HERMITIAN_DOT, list, list, gram);
     for (int k = 1; k < terms; k++)
@@ -75,7 +78,11 @@ static struct field evaluate(const struct polynomial *p, const struct linop *s,
 struct field polynomial_apply(const struct polynomial *p, const struct linop *s,
                               const struct field *in)
 {
-    return evaluate(p, s, in, NULL);
+    struct chain chain;
+    chain_open(&chain, in);
+    const struct field y = evaluate(p, s, in, NULL);
+    chain_close(&chain);
+    return y;
 }
 
 double polynomial_workspace(const struct linop *s, int columns)
