@@ -27,6 +27,7 @@ void insert_vector(const struct vector_call *call, struct results results,
     struct vector_args args = {.op = call->op,
                                .sites = field_sites(x, t),
                                .entries = shape_entries(x->shape),
+                               .b_times_a = call->b_times_a,
                                .results = results};
     struct task task = TASK(x->rt, r.results ? STAGE_REDUCTION : STAGE_UPDATE, DOUBLE, args);
     for (int k = 0; k < OPERANDS; k++) {
@@ -54,6 +55,19 @@ void insert_total(struct runtime *rt, const starpu_data_handle_t *parts, int cou
     for (int k = 0; k < count; k++)
         task_bind(&task, &args.part[k], parts[k], STARPU_R);
     task_bind(&task, rounded ? (const void *)&args.values : &args.words, out, STARPU_W);
+    task_submit(&task, 0);
+}
+
+void insert_collect(struct runtime *rt, const starpu_data_handle_t *values, int count,
+                    starpu_data_handle_t out)
+{
+    struct collect_args args = {.count = count};
+    struct task task = TASK(rt, STAGE_COLLECT, DOUBLE, args);
+    for (int k = 0; k < count; k++) {
+        args.results[k] = (int)(starpu_variable_get_elemsize(values[k]) / sizeof(dcomplex));
+        task_bind(&task, &args.values[k], values[k], STARPU_R);
+    }
+    task_bind(&task, &args.out, out, STARPU_W);
     task_submit(&task, 0);
 }
 

@@ -22,6 +22,7 @@ struct vector_call {
     starmg_vector_op op;
     const struct field *field[OPERANDS];
     struct factor a, b;
+    bool b_times_a; /* as in struct vector_args */
 };
 
 /* An operation with results writes the tile's sums to `words`, or else rounded to `values`. */
@@ -31,6 +32,10 @@ void insert_vector(const struct vector_call *call, struct results results,
 /* Adds up to TOTAL_PARTS buffers of sums into `out`: rounded results, or else more sums. */
 void insert_total(struct runtime *rt, const starpu_data_handle_t *parts, int count,
                   struct results results, starpu_data_handle_t out, bool rounded);
+
+/* Copies the results of up to TOTAL_PARTS operations into `out`, MAX_RESULTS apart. */
+void insert_collect(struct runtime *rt, const starpu_data_handle_t *values, int count,
+                    starpu_data_handle_t out);
 
 struct field_list {
     const struct field *fields;

@@ -15,16 +15,26 @@ static enum stage stage_of(const struct chain *chain)
                                                     : STAGE_EXCHANGE;
 }
 
-static void submit_chain(struct held_back *held_back)
+/* After a wait, a chain is submitted as soon as it moves this many bytes. A GPU is then busy while
+ * the next is put together. */
+static const double head_start_bytes = 2e8;
+
+static void submit_chain(struct chain *chain)
 {
-    struct chain *chain = (struct chain *)held_back;
     if (chain->first) {
         chain->task.stage = stage_of(chain);
         codelet_submit(&chain->task, chain->first);
     }
     chain->first = NULL;
-    chain->is_mixed = false;
+    chain->is_mixed = chain->is_awaited = false;
     chain->work = chain->communication = STAGE_COUNT;
+}
+
+static void submit_before_a_wait(struct held_back *held_back)
+{
+    struct chain *chain = (struct chain *)held_back;
+    submit_chain(chain);
+    chain->is_awaited = true;
 }
 
 void chain_open(struct chain *chain, const struct field *model)
@@ -33,8 +43,10 @@ void chain_open(struct chain *chain, const struct field *model)
     const bool is_of_use = model->layout.divided ? transport_runs_in_tasks(rt) : model->tiles == 1;
     chain->task.rt = rt;
     if (is_of_use && !rt->held_back && !runtime_may_evict(rt)) {
-        *chain = (struct chain){
-            {submit_chain}, .task.rt = rt, .work = STAGE_COUNT, .communication = STAGE_COUNT};
+        *chain = (struct chain){{submit_before_a_wait},
+                                .task.rt = rt,
+                                .work = STAGE_COUNT,
+                                .communication = STAGE_COUNT};
         rt->held_back = &chain->held_back;
     }
 }
@@ -52,7 +64,7 @@ void chain_close(struct chain *chain)
     struct runtime *rt = chain->task.rt;
     if (rt->held_back != &chain->held_back)
         return;
-    submit_chain(&chain->held_back);
+    submit_chain(chain);
     rt->held_back = NULL;
 }
 
@@ -63,7 +75,7 @@ static enum stage *kind_of(struct chain *chain, enum stage stage)
         return &chain->communication;
     const bool is_light = stage == STAGE_PACK || stage == STAGE_TOTAL || stage == STAGE_ZERO ||
                           stage == STAGE_UPDATE || stage == STAGE_REDUCTION ||
-                          stage == STAGE_DOUBLET;
+                          stage == STAGE_DOUBLET || stage == STAGE_COLLECT;
     return is_light ? NULL : &chain->work;
 }
 
@@ -102,15 +114,24 @@ static int join_buffer(struct task *joint, struct starpu_data_descr buffer)
     return k;
 }
 
+static bool ends_before(struct chain *chain, const struct task *task)
+{
+    const bool is_within_overlap =
+        chain->last->role == SENDS || (chain->last->role != NO_ROLE && task->role == EXTERIOR);
+    const bool has_head_start =
+        chain->is_awaited && chain->first->bytes > head_start_bytes && !is_within_overlap;
+    return has_head_start || (!chain->may_mix && differs(kind_of(chain, task->stage), task)) ||
+           runtime_may_evict(task->rt) || !has_room(&chain->task, task);
+}
+
 bool chain_take(const struct task *task, struct kernel_call *call)
 {
     struct chain *chain = (struct chain *)task->rt->held_back;
     if (!chain)
         return false;
     enum stage *kind = kind_of(chain, task->stage);
-    if (chain->first && ((!chain->may_mix && differs(kind, task)) || runtime_may_evict(task->rt) ||
-                         !has_room(&chain->task, task)))
-        submit_chain(&chain->held_back);
+    if (chain->first && ends_before(chain, task))
+        submit_chain(chain);
     chain->is_mixed |= differs(kind, task);
     if (kind)
         *kind = task->stage;

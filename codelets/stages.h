@@ -32,6 +32,7 @@
     row(BLOCK_DOT,      "block_dot",      block_dot,      15, 15000)      \
     row(BLOCK_AXPY,     "block_axpy",     block_axpy,      8,  5000)      \
     row(TOTAL,          "total",          total,           1,   500)      \
+    row(COLLECT,        "collect",        collect,         1,   500)      \
     row(RETILE,         "retile",         retile,         10,  3000)      \
     row(UNPACK,         "unpack",         unpack,          1,   500)      \
     row(CHECKERBOARD,   "checkerboard",   checkerboard,    1,   500)      \

@@ -30,7 +30,7 @@
     item(zero) item(retile) item(start) item(heatbath) item(plaquette) item(clover)                \
         item(hermitian) item(smear) item(unitarise) item(phases) item(checkerboard) item(total)    \
             item(reweigh) item(regroup) item(peaks) item(heavy_quark) item(mask) item(survey)      \
-                item(boundary) item(cut)
+                item(boundary) item(cut) item(collect)
 
 /* `stream` is a cudaStream_t, and NULL on a CPU. */
 typedef void kernel_function(const void *args, void *stream);

@@ -94,6 +94,13 @@ struct total_args {
     dcomplex *values;  /* optional: the results */
 };
 
+/* Gathers the results of several operations, each padded to MAX_RESULTS. */
+struct collect_args {
+    const dcomplex *values[TOTAL_PARTS];
+    int results[TOTAL_PARTS], count;
+    dcomplex *out;
+};
+
 struct coefficient {
     dcomplex constant;
     const dcomplex *times, *over; /* optional */
@@ -110,6 +117,7 @@ struct vector_args {
     int64_t sites;
     int entries;
     struct coefficient a, b;
+    bool b_times_a; /* the weight b is that coefficient times a */
     struct results results;
     tally_word *words; /* one of these two, if there are results */
     dcomplex *values;

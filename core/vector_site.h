@@ -31,6 +31,8 @@ SITE_FN struct weights weights_of(struct op_traits r, const struct vector_args *
         w.a = coefficient_value(&args->a);
     if (r.b != ABSENT)
         w.b = coefficient_value(&args->b);
+    if (r.b == COMPLEX && args->b_times_a)
+        w.b = d_mul(w.b, w.a);
     return w;
 }
 

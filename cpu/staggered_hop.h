@@ -89,21 +89,29 @@ SITE_FN void add_backward_sums(cplx *sum, real weight, const struct products *su
 
 /* ---- A row of sites along x, on which the other axes' neighbours lie one after another ---- */
 
-/* `row` has the ends of the hops from the row's first site, and `s` is `slots` further on. Along x
- * a hop may leave the tile, so its end is found anew. */
-SITE_FN void add_side(const struct hop_args *a, const struct site_cursor *s, enum side side,
-                      const struct hop_end *row, int slots, cplx *sum)
+/* The ends of the hops from a row's first site, and how far beyond those the present site's lie.
+ * Along x a hop may leave the tile, so its end is found anew. */
+struct row_ends {
+    struct hop_end first[2][HOPS];
+    size_t psi_offset, links_offset;
+};
+
+SITE_FN void add_side(const struct hop_args *a, unsigned hops, const struct site_cursor *s,
+                      enum side side, const struct row_ends *row, cplx *sum)
 {
-    const size_t link_step = (size_t)(1 + a->terms.halved) * AXES * stored_bytes(LINK_ENTRIES);
     struct products sums = {0};
     UNROLL
     for (int hop = 0; hop < HOPS; hop++) {
-        if (!(a->op.hops >> hop & 1))
+        if (!(hops >> hop & 1))
             continue;
+        const struct hop_end *first = &row->first[side][hop];
         const struct hop_end end =
-            hop % AXES == 0 ? end_of_hop(a, s, side, hop)
-                            : (struct hop_end){row[hop].psi + (ptrdiff_t)slots * STAGGERED_ROWS,
-                                               row[hop].links + slots * link_step};
+            hop % AXES == 0
+                ? end_of_hop(a, s, side, hop)
+                : (struct hop_end){first->psi + row->psi_offset, first->links + row->links_offset};
+        /* The hops read so many runs of links that the processor does not foresee them all. */
+        prefetch(end.links + (4 * AXES + hop % AXES) * stored_bytes(LINK_ENTRIES),
+                 stored_bytes(LINK_ENTRIES));
         add_products(&sums, side, hop % AXES, end);
     }
     if (side == FORWARD)
@@ -120,24 +128,28 @@ SITE_FN void add_colours(cplx *sum, double weight, const void *tile, const struc
     SPINOR(add_scaled)(1, sum, sum, (real)weight, psi);
 }
 
-SITE_FN void staggered_hop_row(const struct hop_args *a, struct site_cursor s)
+/* `hops` are those of the operator, as a constant if they are the usual ones. */
+SITE_FN void staggered_hop_row(const struct hop_args *a, unsigned hops, struct site_cursor s)
 {
     if (!move_to_first_site(a, &s))
         return;
-    struct hop_end row[2][HOPS];
+    const size_t links_step = (size_t)(1 + a->terms.halved) * AXES * stored_bytes(LINK_ENTRIES);
+    struct row_ends row;
+    row.psi_offset = row.links_offset = 0;
     UNROLL
     for (int hop = 0; hop < HOPS; hop++) {
-        const bool is_used = hop % AXES && a->op.hops >> hop & 1;
-        row[FORWARD][hop] = is_used ? end_of_hop(a, &s, FORWARD, hop) : (struct hop_end){0};
-        row[BACKWARD][hop] = is_used ? end_of_hop(a, &s, BACKWARD, hop) : (struct hop_end){0};
+        const bool is_used = hop % AXES && hops >> hop & 1;
+        row.first[FORWARD][hop] = is_used ? end_of_hop(a, &s, FORWARD, hop) : (struct hop_end){0};
+        row.first[BACKWARD][hop] = is_used ? end_of_hop(a, &s, BACKWARD, hop) : (struct hop_end){0};
     }
-    for (int slots = 0; is_in_row(a, &s); slots++, move_along_row(a, &s)) {
+    for (; is_in_row(a, &s);
+         move_along_row(a, &s), row.psi_offset += STAGGERED_ROWS, row.links_offset += links_step) {
         if (!hop_does_site(a, s.p))
             continue;
         cplx sum[STAGGERED_ROWS] = {0};
         if (is_among(a->terms.sites, &a->op.box, s.p)) {
-            add_side(a, &s, FORWARD, row[FORWARD], slots, sum);
-            add_side(a, &s, BACKWARD, row[BACKWARD], slots, sum);
+            add_side(a, hops, &s, FORWARD, &row, sum);
+            add_side(a, hops, &s, BACKWARD, &row, sum);
             add_colours(sum, a->terms.site_weight * a->op.scalar, a->base, &s);
             add_colours(sum, a->terms.base_weight, a->base, &s);
             add_colours(sum, a->terms.extra_weight, a->extra, &s);
@@ -151,8 +163,13 @@ SITE_FN void staggered_hop_row(const struct hop_args *a, struct site_cursor s)
 static void staggered_hop_one(const struct hop_args *a)
 {
     const int64_t slots = held_slots(&a->op.box, hop_held(a));
-    for (int64_t slot = 0; slot < slots; slot += slot_extent(a).x[0])
-        staggered_hop_row(a, cursor_of_item(&a->op, hop_held(a), slot, 1, 1));
+    for (int64_t slot = 0; slot < slots; slot += slot_extent(a).x[0]) {
+        const struct site_cursor s = cursor_of_item(&a->op, hop_held(a), slot, 1, 1);
+        if (a->op.hops == (1U << HOPS) - 1)
+            staggered_hop_row(a, (1U << HOPS) - 1, s);
+        else
+            staggered_hop_row(a, a->op.hops, s);
+    }
 }
 
 #endif

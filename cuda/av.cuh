@@ -6,6 +6,7 @@
 #define CUDA_AV_CUH
 
 #include "core/kernels/av.h"
+#include "cuda/half_rounding.cuh"
 #include "cuda/launches.cuh"
 
 /* Without a limit av would get the registers of the clover inversion, which it seldom runs. */
@@ -41,6 +42,36 @@ static __global__ void __launch_bounds__(ITEM_THREADS)
                          STAGGERED_ROWS, 1);
 }
 
+#if STORAGE == 2
+/* As av_round, where a lane has one column and can keep it while the warp finds the scale. */
+static __global__ void __launch_bounds__(ITEM_THREADS, 6)
+    av_round_kernel(const __grid_constant__ struct av_args args, int64_t items)
+{
+    const struct av_args *a = &args;
+    const int64_t item = (int64_t)blockIdx.x * ITEM_THREADS + threadIdx.x, site = item / WARP;
+    if (item >= items)
+        return;
+    const int n = a->columns, column = min_int(item % WARP, n - 1);
+    const void *in = half_spinor_at(a->in, n, site).record;
+    strip v[WILSON_ROWS];
+    half_spinor_integers(v, in, n, column);
+    UNROLL
+    for (int chirality = 0; chirality < 2; chirality++) {
+        const cplx *block = (const cplx *)WIDE(inverse_block(&a->op, a->inverse, site, chirality));
+        __builtin_assume(block != NULL);
+        wilson_invert(&a->op, 0, block, chirality, a->form.dagger, v + chirality * WILSON_HALF);
+    }
+    const struct half_rounding rounding =
+        half_rounding_for(__reduce_max_sync(~0u, peak_of(v, WILSON_ROWS)));
+    uint32_t *out = (uint32_t *)half_spinor_at(a->out, n, site).record;
+    UNROLL
+    for (int r = 0; r < WILSON_ROWS && item % WARP < n; r++)
+        out[r * n + column] = rounded_pair(v[r], rounding.units);
+    if (item % WARP == 0)
+        half_store_scale(out, WILSON_ROWS * n, rounding.scale * half_spinor_scale(in, false, n));
+}
+#endif
+
 static void run_av(const void *shared, void *stream)
 {
     const struct av_args *a = (const struct av_args *)shared;
@@ -49,6 +80,12 @@ static void run_av(const void *shared, void *stream)
     const int lanes = ceil_div(a->columns, KD_COLUMNS);
     const int64_t items = is_kd_batch ? volume(a->op.box.extent) * lanes : av_items(a);
     const unsigned blocks = (unsigned)((items + ITEM_THREADS - 1) / ITEM_THREADS);
+#if STORAGE == 2
+    if (a->form.rounds && a->inverse && a->columns <= WARP) {
+        av_round_kernel<<<blocks, ITEM_THREADS, 0, (cudaStream_t)stream>>>(*a, items);
+        return;
+    }
+#endif
     if (is_kd_batch)
         kd_batch_kernel<<<blocks, ITEM_THREADS, 0, (cudaStream_t)stream>>>(*a, items, lanes);
     else

@@ -10,18 +10,28 @@
 
 struct bricks {
     struct point bits;                  /* a brick is 2^bits slots long */
+    struct point origin;                /* of the first brick */
     unsigned along_x, along_y, along_z; /* bricks in a range of z */
     dim3 grid;                          /* the bricks of one time in a range; times; ranges */
     int slots;                          /* that the task visits */
 };
 
+/* The interior leaves out whole lines along x, so that its warps are nearly full. */
+static struct box visited_slots(const struct hop_args *a)
+{
+    struct box box = interior_of(&a->op, a->overlap.exterior ? 0 : a->overlap.late_faces);
+    box.origin.x[0] = 0;
+    box.extent.x[0] = slot_extent(a).x[0];
+    return box;
+}
+
 /* Bricks of `size` slots, and if the tile allows, of `run` or more along x. Both are powers of two.
  * `slot_bytes` is what the input has for one. */
 static struct bricks bricks_for(const struct hop_args *a, int size, int run, size_t slot_bytes)
 {
-    const struct point extent = slot_extent(a);
-    struct bricks b = {.slots = (int)hop_slots(a)};
-    struct point count = extent;
+    const struct box visited = visited_slots(a);
+    struct bricks b = {.origin = visited.origin, .slots = (int)hop_slots(a)};
+    struct point count = visited.extent;
     for (int taken = 1, mu = 0; taken < size; taken *= 2) {
         mu = taken < run && count.x[0] % 2 == 0 ? 0 : (mu + 1) % AXES;
         for (int tries = 0; tries < AXES && count.x[mu] % 2; tries++)
@@ -57,7 +67,8 @@ SITE_FN bool find_brick_site(struct site_cursor *s, bool is_plain, const struct 
               (int)(row / b->along_y + blockIdx.z * b->along_z), (int)blockIdx.y}};
         UNROLL
         for (int mu = 0; mu < AXES; mu++) {
-            p.x[mu] = p.x[mu] << b->bits.x[mu] | (k & ((1 << b->bits.x[mu]) - 1));
+            p.x[mu] =
+                b->origin.x[mu] + (p.x[mu] << b->bits.x[mu]) + (k & ((1 << b->bits.x[mu]) - 1));
             k >>= b->bits.x[mu];
             exists &= p.x[mu] < extent.x[mu];
         }

@@ -36,9 +36,6 @@ SITE_FN void load_term(const struct hop_args *a, const struct site_cursor *s, in
     const int rows = 2 * a->op.half_rows;
     const struct coarse_term t = coarse_term_of(a, s, term);
     shared->matrix[term] = t.matrix;
-    /* The block reads a matrix in several rounds, and only the first is to wait for memory. */
-    for (size_t k = threadIdx.x % WARP * 128; k < rows * rows * sizeof(stored); k += WARP * 128)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"((const char *)t.matrix + k));
     for (int r = threadIdx.x % WARP; r < rows; r += WARP)
         weighted_spinor(shared, term, rows)[r] =
             c_make(t.weight * t.psi[r].re, t.weight * t.psi[r].im);

@@ -26,20 +26,23 @@ static __global__ void __launch_bounds__(HOP_THREADS, family == WILSON_FAMILY ? 
         hop_item(family, args.columns, plain, &args, item);
 }
 
-static void launch_items(void (*kernel)(struct hop_args, int64_t, struct block_order),
-                         const struct hop_args *a, cudaStream_t stream)
+typedef void items_kernel(struct hop_args, int64_t, struct block_order);
+
+static void launch_items(items_kernel *kernel, const struct hop_args *a, cudaStream_t stream)
 {
     const struct block_order order = block_order_for(a, HOP_THREADS);
     kernel<<<order.time_slice * order.times, HOP_THREADS, 0, stream>>>(*a, hop_items(a), order);
 }
 
-template <bool plain> static void launch_wilson(const struct hop_args *a, cudaStream_t stream)
+/* These leave the rest of the on-chip memory as L1 cache, which helps more than another block
+ * would. */
+enum { WILSON_SHARED_PERCENT = 58, STAGGERED_SHARED_PERCENT = 50 };
+
+static void launch_on_one_spinor(items_kernel *kernel, int shared_percent, const struct hop_args *a,
+                                 cudaStream_t stream)
 {
-    if (a->columns > 1)
-        return launch_items(hop_kernel<WILSON_FAMILY, plain>, a, stream);
-    /* The rest of the on-chip memory is L1 cache, which helps more than another block would. */
-    cudaFuncSetAttribute(wilson_kernel<plain>, cudaFuncAttributePreferredSharedMemoryCarveout, 58);
-    launch_items(wilson_kernel<plain>, a, stream);
+    cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, shared_percent);
+    launch_items(kernel, a, stream);
 }
 
 template <bool plain> static void launch(const struct hop_args *a, cudaStream_t stream)
@@ -50,11 +53,13 @@ template <bool plain> static void launch(const struct hop_args *a, cudaStream_t 
 #endif
     switch (a->op.family) {
     case WILSON_FAMILY:
-        return launch_wilson<plain>(a, stream);
+        return a->columns == 1
+                   ? launch_on_one_spinor(wilson_kernel<plain>, WILSON_SHARED_PERCENT, a, stream)
+                   : launch_items(hop_kernel<WILSON_FAMILY, plain>, a, stream);
     case STAGGERED_FAMILY:
-        return launch_items(a->columns == 1 ? staggered_kernel<plain>
-                                            : hop_kernel<STAGGERED_FAMILY, plain>,
-                            a, stream);
+        return a->columns == 1 ? launch_on_one_spinor(staggered_kernel<plain>,
+                                                      STAGGERED_SHARED_PERCENT, a, stream)
+                               : launch_items(hop_kernel<STAGGERED_FAMILY, plain>, a, stream);
     case COARSE_FAMILY:
 #if STORAGE == 2
         if (suits_coarse_batch_kernel(a) && a->columns > 1)

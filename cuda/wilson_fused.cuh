@@ -271,17 +271,19 @@ SITE_FN void compute_site(const thread_state<B> *p, struct summand summand, int 
     fetch_neighbour(p, summand, 0, other);
     __syncwarp();
     add_inner_hop(p, summand, links, 1, one, mine->right);
-    fetch_half<B>(a, vectors_at<B>(a, a->right.tile, summand.site), p->work.column, false, one);
+    const bool has_site_term = p->weights.site != 0;
+    fetch_half<B>(a, vectors_at<B>(a, has_site_term ? a->right.tile : a->left, summand.site),
+                  has_site_term ? p->work.column : p->work.row, false, one);
     __syncwarp();
     add_inner_hop(p, summand, links, 0, other, mine->right);
 
     strip *v = mine->left[0];
     real units = unscaled_strips(one, v);
-    if (p->weights.site != 0)
+    if (has_site_term)
         wilson_add_half_site(mine->right[0], &a->op, (const cplx *)WIDE(clover), B::chirality(),
                              p->weights.site * p->right_up * units,
                              summand.parity ? p->weights.odd_twist : p->weights.even_twist, v);
-    if (a->left != a->right.tile || p->work.row != p->work.column) {
+    if (has_site_term && (a->left != a->right.tile || p->work.row != p->work.column)) {
         fetch_half<B>(a, vectors_at<B>(a, a->left, summand.site), p->work.row, false, one);
         units = unscaled_strips(one, v);
     }

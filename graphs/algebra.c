@@ -83,7 +83,7 @@ void algebra_zero(const struct field *field)
 struct outcome algebra(starmg_vector_op op, struct operands o)
 {
     const struct vector_call call = {
-        op, {o.x, o.y, o.z, o.w, o.u}, {.constant = o.a}, {.constant = o.b}};
+        op, {o.x, o.y, o.z, o.w, o.u}, .a.constant = o.a, .b.constant = o.b};
     struct outcome outcome = {0};
     starpu_data_handle_t values = algebra_submit(&call);
     results_read(o.x->rt, values, op_traits_of(op).results, outcome.of);
@@ -93,19 +93,12 @@ struct outcome algebra(starmg_vector_op op, struct operands o)
 void algebra_read(struct runtime *rt, const starpu_data_handle_t *values, int count,
                   struct outcome *outcomes)
 {
-    runtime_submit_held_back(rt);
-    if (runtime_ok(rt))
-        workers_acquire_all(values, count, STARPU_R);
-    for (int k = 0; k < count; k++) {
-        for (int i = 0; i < MAX_RESULTS; i++)
-            outcomes[k].of[i] = d_make(NAN, NAN);
-        if (runtime_ok(rt)) {
-            memcpy(outcomes[k].of, starpu_data_get_local_ptr(values[k]),
-                   starpu_variable_get_elemsize(values[k]));
-            starpu_data_release(values[k]);
-        }
+    starpu_data_handle_t all =
+        results_buffer(rt, (struct results){.rows = count, .columns = MAX_RESULTS});
+    insert_collect(rt, values, count, all);
+    for (int k = 0; k < count; k++)
         pool_give_back(rt, values[k]);
-    }
+    results_read(rt, all, count * MAX_RESULTS, (dcomplex *)outcomes);
 }
 
 double algebra_norm(const struct field *x)

@@ -305,17 +305,10 @@ void workers_await(backlog *count)
     pthread_mutex_unlock(&backlog_lock);
 }
 
-void workers_acquire_all(const starpu_data_handle_t *handles, int count,
-                         enum starpu_data_access_mode mode)
-{
-    backlog awaited = count;
-    for (int k = 0; k < count; k++)
-        starpu_data_acquire_cb(handles[k], mode, workers_finished, &awaited);
-    workers_await(&awaited);
-}
-
 void *workers_acquire(starpu_data_handle_t handle, enum starpu_data_access_mode mode)
 {
-    workers_acquire_all(&handle, 1, mode);
+    backlog awaited = 1;
+    starpu_data_acquire_cb(handle, mode, workers_finished, &awaited);
+    workers_await(&awaited);
     return starpu_data_get_local_ptr(handle);
 }

@@ -45,7 +45,5 @@ void workers_await(backlog *count);
 
 /* As starpu_data_acquire, but waiting in the same way. Returns the data's address. */
 void *workers_acquire(starpu_data_handle_t handle, enum starpu_data_access_mode mode);
-void workers_acquire_all(const starpu_data_handle_t *handles, int count,
-                         enum starpu_data_access_mode mode);
 
 #endif

@@ -1,4 +1,5 @@
-/* The total kernel: adds exact sums from several tiles or ranks, and rounds them into results. */
+/* The total kernel adds exact sums from several tiles or ranks, and rounds them into results. The
+ * collect kernel puts results side by side, so that one copy brings them to the host. */
 #ifndef CORE_KERNELS_TOTAL_H
 #define CORE_KERNELS_TOTAL_H
 
@@ -34,6 +35,17 @@ SITE_FN void total_item(const struct total_args *a, int64_t item)
     const double value =
         imaginary && r.hermitian && i == j ? 0 : result_share(r, item, sum_value(words));
     ((double *)a->values)[item] = imaginary && swapped ? 0 - value : value;
+}
+
+SHARED_FN int64_t collect_items(const struct collect_args *a)
+{
+    return (int64_t)a->count * MAX_RESULTS;
+}
+
+SITE_FN void collect_item(const struct collect_args *a, int64_t item)
+{
+    const int k = (int)item / MAX_RESULTS, i = (int)item % MAX_RESULTS;
+    a->out[item] = i < a->results[k] ? a->values[k][i] : d_make(0, 0);
 }
 
 #endif

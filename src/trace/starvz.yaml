@@ -46,4 +46,5 @@ default:
     block_dot: {color: "#b6992d", use: TRUE}
     block_axpy: {color: "#499894", use: TRUE}
     total: {color: "#d37295", use: TRUE}
+    collect: {color: "#e3a2b8", use: TRUE}
     retile: {color: "#bab0ac", use: TRUE}

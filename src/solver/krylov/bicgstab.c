@@ -17,52 +17,57 @@ static bool has_stalled(const struct recurrence *it)
     return it->steps - it->best_step > GRACE + (int64_t)PATIENCE * it->best_step;
 }
 
-static dcomplex quotient(dcomplex a, dcomplex b)
-{
-    return d_mul(a, d_inverse(b));
-}
+/* A burst puts off a reliable update, which BiCGStab bears less well than CG. */
+enum { LONGEST_BICGSTAB_BURST = 4 };
 
 struct vectors {
-    struct field p, shadow, v; /* v is L p */
+    struct field p, shadow;
 };
 
-struct step {
-    dcomplex alpha, omega, rho;
-    double norm2; /* of the new residual */
-};
+/* The results of an iteration: (shadow, v) for v = L p; (t, s) and |t|^2 for t = L s; and the next
+ * rho = (shadow, r) with |r|^2. */
+enum { SIGMA, FIT, NEXT, SUMS_PER_STEP };
 
-/* p = r + beta (p - omega v), from the last two steps. */
-static void turn(struct vectors *s, const struct field *r, struct step last, dcomplex earlier_rho)
-{
-    const dcomplex beta = d_mul(quotient(last.rho, earlier_rho), quotient(last.alpha, last.omega));
-    ALGEBRA(XPAYPBZ, .x = r, .y = &s->v, .z = &s->p, .a = d_scale(-1, d_mul(beta, last.omega)),
-            .b = beta);
-    field_release(&s->v);
-}
-
-/* Submits a whole iteration, whose tasks find alpha and omega themselves, and then waits once. */
-static struct step iterate(const struct linop *l, struct recurrence *it, struct vectors *s,
-                           struct step last, dcomplex earlier_rho)
+/* Submits an iteration, whose tasks find their coefficients themselves, up to the next direction
+ * p = r + beta (p - omega v). */
+static void submit_step(const struct linop *l, struct recurrence *it, const struct vectors *s,
+                        struct factor rho, starpu_data_handle_t *sums)
 {
     const struct field *r = &it->now.r;
-    struct chain chain;
-    chain_open(&chain, r);
-    if (it->steps > 0)
-        turn(s, r, last, earlier_rho);
-    s->v = linop_apply(l, &s->p);
-    starpu_data_handle_t sigma = ALGEBRA_SUBMIT(DOT, {&s->shadow, &s->v});
-    ALGEBRA_SUBMIT(AXPY, {&s->v, r}, {d_scale(-1, last.rho), .over = sigma});
+    TEMPORARY struct field v = linop_apply(l, &s->p);
+    sums[SIGMA] = ALGEBRA_SUBMIT(DOT, {&s->shadow, &v});
+    const struct factor alpha = {rho.constant, rho.times, .over = sums[SIGMA]};
+    ALGEBRA_SUBMIT(AXPY, {&v, r}, {d_scale(-1, alpha.constant), alpha.times, .over = alpha.over});
     TEMPORARY struct field t = linop_apply(l, r);
-    starpu_data_handle_t fit = ALGEBRA_SUBMIT(DOT_NORM, {&t, r});
-    starpu_data_handle_t next =
-        ALGEBRA_SUBMIT(BICGSTAB_STEP, {&s->p, r, &it->change, &t, &s->shadow},
-                       {last.rho, .over = sigma}, {{1, 0}, fit, fit, .over_at = 1});
-    chain_close(&chain);
+    sums[FIT] = ALGEBRA_SUBMIT(DOT_NORM, {&t, r});
+    const struct factor omega = {{1, 0}, sums[FIT], sums[FIT], .over_at = 1};
+    sums[NEXT] =
+        ALGEBRA_SUBMIT(BICGSTAB_STEP, {&s->p, r, &it->change, &t, &s->shadow}, alpha, omega);
+    /* beta omega is the next rho over sigma. */
+    ALGEBRA_SUBMIT(XPAYPBZ, {r, &v, &s->p}, {{-1, 0}, sums[NEXT], .over = sums[SIGMA]},
+                   {{-1, 0}, sums[FIT], sums[FIT], .times_at = 1}, .b_times_a = true);
+}
 
-    struct outcome sums[3];
-    algebra_read(r->rt, (starpu_data_handle_t[]){sigma, fit, next}, 3, sums);
-    return (struct step){quotient(last.rho, sums[0].of[0]), quotient(sums[1].of[0], sums[1].of[1]),
-                         sums[2].of[0], sums[2].of[1].re};
+/* Runs so many iterations and waits once. Gives the square of each one's residual, and returns the
+ * next rho. */
+static dcomplex iterate(const struct linop *l, struct recurrence *it, const struct vectors *s,
+                        dcomplex rho, int count, double *norms2)
+{
+    starpu_data_handle_t sums[LONGEST_BICGSTAB_BURST][SUMS_PER_STEP];
+    struct outcome read[LONGEST_BICGSTAB_BURST][SUMS_PER_STEP];
+    struct chain chain;
+    chain_open(&chain, &s->p);
+    for (int k = 0; k < count; k++)
+        submit_step(l, it, s,
+                    k ? (struct factor){{1, 0}, .times = sums[k - 1][NEXT]}
+                      : (struct factor){.constant = rho},
+                    sums[k]);
+    algebra_read(s->p.rt, (starpu_data_handle_t *)sums, count * SUMS_PER_STEP,
+                 (struct outcome *)read);
+    chain_close(&chain);
+    for (int k = 0; k < count; k++)
+        norms2[k] = read[k][NEXT].of[1].re;
+    return read[count - 1][NEXT].of[0];
 }
 
 struct field bicgstab(const struct krylov_problem *problem, const struct field *source,
@@ -74,16 +79,17 @@ struct field bicgstab(const struct krylov_problem *problem, const struct field *
         .p = copy_of(r, r->layout, r->precision),
         .shadow = space_random_vectors(&problem->sloppy->space, r->shape.columns, UINT64_MAX)};
     const double first_norm = it.now.norm;
-    struct step last = {.rho = ALGEBRA(DOT, .x = &s.shadow, .y = r).of[0]}, earlier = last;
+    dcomplex rho = ALGEBRA(DOT, .x = &s.shadow, .y = r).of[0];
     for (bool goes_on = progress_wants_more(progress, it.now.norm); goes_on;) {
-        const struct step next = iterate(problem->sloppy, &it, &s, last, earlier.rho);
-        earlier = last;
-        last = next;
-        goes_on = recurrence_advance(&it, last.norm2, progress) && !has_stalled(&it);
+        double norms2[LONGEST_BICGSTAB_BURST] = {0};
+        const int count = recurrence_burst(&it, LONGEST_BICGSTAB_BURST, progress);
+        rho = iterate(problem->sloppy, &it, &s, rho, count, norms2);
+        for (int k = 0; k < count - 1; k++)
+            recurrence_count(&it, norms2[k], progress);
+        goes_on = recurrence_advance(&it, norms2[count - 1], progress) && !has_stalled(&it);
     }
     field_release(&s.p);
     field_release(&s.shadow);
-    field_release(&s.v);
     progress->stalled = !(it.now.norm <= progress->target) &&
                         progress->iterations < progress->limit && !recurrence_has_met_rounding(&it);
     progress->rate = pow(it.best_norm / first_norm, 1.0 / it.steps);

@@ -9,16 +9,6 @@
 #include "graphs/copy.h"
 #include "src/solver/krylov/recurrence.h"
 
-/* Waiting for a residual idles the workers. So iterations are submitted in bursts, whose length is
- * at most a small share of those done so far. */
-enum { STEPS_PER_UNCHECKED = 24 };
-
-static int burst_length(const struct recurrence *it, const struct progress *progress)
-{
-    return min_int(min_int(1 + it->steps / STEPS_PER_UNCHECKED, LONGEST_BURST),
-                   progress->limit - progress->iterations);
-}
-
 /* What an iteration leaves for the host. */
 struct iteration {
     double pv;                   /* (p, L p) */
@@ -50,9 +40,9 @@ static void iterate(const struct krylov_problem *problem, struct recurrence *it,
             ALGEBRA_SUBMIT(CG_DIRECTION, {p, &it->change, r}, alpha,
                            {.constant.re = 1 / size, .times = steps[k], .over = before});
     }
-    chain_close(&chain);
     struct outcome read[2 * LONGEST_BURST];
     algebra_read(p->rt, results, 2 * count, read);
+    chain_close(&chain);
     for (int k = 0; k < count; k++)
         sums[k] = (struct iteration){read[k].of[0].re, read[count + k].of[0].re,
                                      read[count + k].of[1].re};
@@ -82,7 +72,7 @@ struct field cg(const struct krylov_problem *problem, const struct field *source
     double beta = 0;
     for (bool goes_on = progress_wants_more(progress, it.now.norm), crawls = false; goes_on;) {
         struct iteration sums[LONGEST_BURST] = {0};
-        const int count = crawls ? 1 : burst_length(&it, progress);
+        const int count = crawls ? 1 : recurrence_burst(&it, LONGEST_BURST, progress);
         iterate(problem, &it, &p, count, sums);
         if (followers) {
             lead(followers, sums, count, beta, it.now.norm * it.now.norm);

@@ -9,7 +9,7 @@ static const double fall_between_updates = 0.1;
  * times that has diverged. */
 static const double headway = 0.5, divergence = 1e5;
 
-enum { MAX_DRIFTS = 3 };
+enum { MAX_DRIFTS = 3, STEPS_PER_UNCHECKED = 24 };
 
 /* Rounding and inexact vectors keep bringing the low modes back, so this precedes every second
  * reliable update. More often saves no iteration. */
@@ -70,6 +70,12 @@ static void replace_residual(struct recurrence *it, double target)
 bool recurrence_has_met_rounding(const struct recurrence *it)
 {
     return it->drifts >= MAX_DRIFTS;
+}
+
+int recurrence_burst(const struct recurrence *it, int longest, const struct progress *progress)
+{
+    return min_int(min_int(1 + it->steps / STEPS_PER_UNCHECKED, longest),
+                   progress->limit - progress->iterations);
 }
 
 void recurrence_count(struct recurrence *it, double norm2, struct progress *progress)

@@ -23,6 +23,10 @@ struct recurrence {
 struct recurrence recurrence_start(const struct krylov_problem *problem,
                                    const struct field *source);
 
+/* Waiting for a residual idles the workers. So iterations are submitted in bursts, whose length is
+ * at most a small share of those done so far. This is the length of the next. */
+int recurrence_burst(const struct recurrence *it, int longest, const struct progress *progress);
+
 /* Ends an iteration that left a residual of this square, and tells whether to do another. It says
  * no also if the residual has grown too much or keeps drifting; the caller may then start again. */
 bool recurrence_advance(struct recurrence *it, double norm2, struct progress *progress);
