@@ -40,9 +40,8 @@ struct stencil_site {
 SITE_FN int place_in_parity(const struct dirac_tile *op, const struct site_cursor *s)
 {
     const struct point extent = op->box.extent;
-    const int reach = hops_reach(op->hops), inner = extent.x[0] / 2 - reach;
-    if (!op->is_divided_in_x || inner <= 0)
-        return (int)(s->site >> 1);
+    const int reach = op->is_divided_in_x ? min_int(hops_reach(op->hops), extent.x[0] / 2) : 0;
+    const int inner = extent.x[0] / 2 - reach;
     const int lines = extent.x[1] * extent.x[2] * extent.x[3];
     const int line = s->p.x[1] + extent.x[1] * (s->p.x[2] + extent.x[2] * s->p.x[3]);
     const int x = s->p.x[0] + reach, k = (x < extent.x[0] ? x : x - extent.x[0]) >> 1;
@@ -54,9 +53,8 @@ SITE_FN struct stencil_site stencil_site_of(const void *tile, int words,
                                             const struct site_cursor *s)
 {
     const int sites = (int)volume(op->box.extent), group = min_int(32, sites & -sites);
-    const int place = op->box.extent.x[0] % 2
-                          ? (int)s->site
-                          : parity_of(&op->box, s->p) * (sites >> 1) + place_in_parity(op, s);
+    const int by_parity = parity_of(&op->box, s->p) * (sites >> 1) + place_in_parity(op, s);
+    const int place = op->box.extent.x[0] % 2 ? (int)s->site : by_parity;
     const struct stencil_site site = {
         (stencil_word *)tile + (ptrdiff_t)(place & -group) * words + (place & (group - 1)), group};
     return site;
@@ -72,7 +70,8 @@ SITE_FN struct stencil_site stencil_from(struct stencil_site site, int word)
 SITE_FN stencil_word stencil_read(const stencil_word *word)
 {
 #ifdef __CUDACC__
-    const int2 halves = __ldg((const int2 *)word);
+    const int2 halves =
+        __ldcs((const int2 *)word); /* read once, so not worth a place in the cache */
     return {{halves.x, halves.y}};
 #else
     return *word;
@@ -104,6 +103,15 @@ SITE_FN void rebuild_third_row(cplx *u, cplx f)
     }
 }
 
+/* The first four words as a multiple of a unitary matrix, without the scale. */
+SITE_FN void decode_short_link(cplx *u, const stencil_word *words)
+{
+    UNROLL
+    for (int k = 0; k < 6; k++)
+        u[k] = unscaled(words[k / 2].entry[k % 2]);
+    rebuild_third_row(u, unscaled(words[3].entry[1]));
+}
+
 /* u = weight times the link. `is_fat` is a constant that says not to wait for the scale before
  * reading the last word. */
 SITE_FN void stencil_read_link(cplx *u, struct stencil_site link, real weight, bool is_fat)
@@ -113,10 +121,7 @@ SITE_FN void stencil_read_link(cplx *u, struct stencil_site link, real weight, b
     for (int k = 0; k < STENCIL_LINK_WORDS; k++)
         if (k < 4 || is_fat || words[3].scale[0] < 0)
             words[k] = stencil_read(stencil_from(link, k).first);
-    UNROLL
-    for (int k = 0; k < 6; k++)
-        u[k] = unscaled(words[k / 2].entry[k % 2]);
-    rebuild_third_row(u, unscaled(words[3].entry[1]));
+    decode_short_link(u, words);
     const bool is_whole = words[3].scale[0] < 0;
     const real factor = weight * fabsf(words[3].scale[0]);
     UNROLL

@@ -10,6 +10,7 @@
 #include "core/kernels/stencil_hop.h"
 #include "cuda/bricks.cuh"
 #include "cuda/half_rounding.cuh"
+#include "cuda/short_hops.cuh"
 #include "starmg/common.h"
 
 /* Threads in a block, blocks on a multiprocessor, and the slots of a brick along x. */
@@ -57,7 +58,8 @@ static __global__ void __launch_bounds__(ONE_THREADS, ONE_BLOCKS)
     strips_clear(sum, WILSON_ROWS);
     if (family == WILSON_FAMILY && a->terms.stays) {
         add_own_site(sum, a, &s);
-    } else {
+    } else if (family != WILSON_FAMILY || !add_short_hops(sum, a, &s)) {
+        strips_clear(sum, WILSON_ROWS);
         const real weight = stencil_hop_weight(family, a);
         UNROLL
         for (int k = 0; k < links; k++) {

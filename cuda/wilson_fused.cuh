@@ -1,8 +1,8 @@
 /* The fused stage for a Wilson-type operator in single precision or less, with the arithmetic of
  * core/families/wilson.h and the product of vuv_product.cuh.
  *
- * Its speed is limited by the issue of instructions, since the tensor cores share the register
- * ports with all others. It saves instructions in two ways. A link is contracted as a projected
+ * Its speed is limited by instructions and by shared memory, and not by the tensor cores. It saves
+ * instructions in two ways. A link is contracted as a projected
  * half spinor, which has half as many rows. And a term is scaled into the range of fp16 by the
  * largest entries of its first batch alone; if that overflows, it is redone with those of every
  * batch. The loads of a batch's first operands are issued before the product of the batch
@@ -103,6 +103,7 @@ template <class B> struct thread_state {
     struct weights weights;
     struct block_work work;
     wilson_on_chip<B> *shared;
+    bool has_only_hops; /* a constant; if set, a site needs no right vectors of its own */
     bool measures,
         always_measures;    /* whether this batch finds its largest entries, and whether all do */
     real right_up, left_up; /* what a thread scales by as it computes */
@@ -271,19 +272,18 @@ SITE_FN void compute_site(const thread_state<B> *p, struct summand summand, int 
     fetch_neighbour(p, summand, 0, other);
     __syncwarp();
     add_inner_hop(p, summand, links, 1, one, mine->right);
-    const bool has_site_term = p->weights.site != 0;
-    fetch_half<B>(a, vectors_at<B>(a, has_site_term ? a->right.tile : a->left, summand.site),
-                  has_site_term ? p->work.column : p->work.row, false, one);
+    fetch_half<B>(a, vectors_at<B>(a, p->has_only_hops ? a->left : a->right.tile, summand.site),
+                  p->has_only_hops ? p->work.row : p->work.column, false, one);
     __syncwarp();
     add_inner_hop(p, summand, links, 0, other, mine->right);
 
     strip *v = mine->left[0];
     real units = unscaled_strips(one, v);
-    if (has_site_term)
+    if (!p->has_only_hops && p->weights.site != 0)
         wilson_add_half_site(mine->right[0], &a->op, (const cplx *)WIDE(clover), B::chirality(),
                              p->weights.site * p->right_up * units,
                              summand.parity ? p->weights.odd_twist : p->weights.even_twist, v);
-    if (has_site_term && (a->left != a->right.tile || p->work.row != p->work.column)) {
+    if (!p->has_only_hops && (a->left != a->right.tile || p->work.row != p->work.column)) {
         fetch_half<B>(a, vectors_at<B>(a, a->left, summand.site), p->work.row, false, one);
         units = unscaled_strips(one, v);
     }
@@ -351,14 +351,14 @@ template <class B, bool is_link> SITE_FN void contract_block(thread_state<B> p)
     store_sums<B>(p.shared->term, B::vectors(p.a), p.work, p.sums);
 }
 
-template <class B>
+template <class B, bool has_only_hops>
 static __global__ void __launch_bounds__(B::threads, B::width > 24 ? 1 : 2)
     wilson_fused_kernel(const __grid_constant__ struct contract_args args,
                         const struct weights weights)
 {
     extern __shared__ word memory[];
-    const thread_state<B> p = {&args, weights, work_of_block<B>(&args),
-                               (wilson_on_chip<B> *)memory};
+    const thread_state<B> p = {&args, weights, work_of_block<B>(&args), (wilson_on_chip<B> *)memory,
+                               has_only_hops};
     if (!term_is_wanted(&args, p.work.aggregate, p.work.term))
         return;
     if (p.work.term < SITE_TERM)
@@ -367,21 +367,23 @@ static __global__ void __launch_bounds__(B::threads, B::width > 24 ? 1 : 2)
         contract_block<B, false>(p);
 }
 
-template <int width, int known_vectors>
+template <int width, int known_vectors, bool has_only_hops = false>
 static void launch_wilson_as(const struct contract_args *a, cudaStream_t stream)
 {
     using B = blocking<WILSON_FAMILY, width, known_vectors>;
     const struct weights weights = {(real)-a->op.kappa, (real)a->form.site_weight,
                                     (real)wilson_pass_twist(a, 0), (real)wilson_pass_twist(a, 1)};
-    cudaFuncSetAttribute(wilson_fused_kernel<B>, cudaFuncAttributeMaxDynamicSharedMemorySize,
+    const auto kernel = wilson_fused_kernel<B, has_only_hops>;
+    cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                          sizeof(wilson_on_chip<B>));
-    wilson_fused_kernel<B>
-        <<<block_count<B>(a), B::threads, sizeof(wilson_on_chip<B>), stream>>>(*a, weights);
+    kernel<<<block_count<B>(a), B::threads, sizeof(wilson_on_chip<B>), stream>>>(*a, weights);
 }
 
 static void launch_wilson(const struct contract_args *a, cudaStream_t stream)
 {
-    if (a->tile.vectors == 24)
+    if (a->tile.vectors == 24 && a->form.site_weight == 0)
+        launch_wilson_as<24, 24, true>(a, stream);
+    else if (a->tile.vectors == 24)
         launch_wilson_as<24, 24>(a, stream);
     else if (a->tile.vectors == 32)
         launch_wilson_as<32, 32>(a, stream);

@@ -23,6 +23,18 @@ SITE_FN real stencil_hop_weight(enum family family, const struct hop_args *a)
                                    : staggered_hop_weight(a);
 }
 
+/* The record that hop k of a Wilson type reads. */
+SITE_FN const char *half_neighbour(const struct hop_args *a, const struct site_cursor *s, int k,
+                                   bool *is_projected)
+{
+    const enum side side = (enum side)(k % 2);
+    const struct location at =
+        location_beside(&a->in, a->op.box.extent, s->p, k / 2, side == FORWARD ? 1 : -1);
+    *is_projected = at.is_in_face && s->projected_faces >> face_number(side, k / 2) & 1;
+    return (const char *)at.box + ((uint32_t)at.site >> (int)a->terms.halved) *
+                                      half_spinor_bytes(*is_projected, s->columns);
+}
+
 /* `links` is the number of a site's links, which is 16 with long ones and otherwise 8. */
 SITE_FN void decode_hop(struct decoded_hop *hop, enum family family, int links,
                         const struct hop_args *a, const struct site_cursor *s, int k, real weight)
@@ -32,10 +44,8 @@ SITE_FN void decode_hop(struct decoded_hop *hop, enum family family, int links,
     const struct stencil_site site =
         stencil_site_of(a->op.links[0].tile, links * STENCIL_LINK_WORDS, &a->op, s);
     if (family == WILSON_FAMILY) {
-        const struct location at = location_beside(&a->in, a->op.box.extent, s->p, mu, steps);
-        const bool is_projected = at.is_in_face && s->projected_faces >> face_number(side, mu) & 1;
-        const char *record = (const char *)at.box + ((uint32_t)at.site >> (int)a->terms.halved) *
-                                                        half_spinor_bytes(is_projected, s->columns);
+        bool is_projected;
+        const char *record = half_neighbour(a, s, k, &is_projected);
         hop->psi = record + is_projected;
         weight *= half_spinor_scale(record, is_projected, s->columns);
     } else {

@@ -14,6 +14,10 @@
 /* A hop on a tile should outlast the handling of its task many times. */
 static const double least_tile_flops = 5e5;
 
+/* One thread submits the tasks of all workers. So a worker gets several tiles only if each has this
+ * many flops for every worker. */
+static const double flops_to_submit = 2e5;
+
 /* Coarse sites are large, so a GPU's room, and not their number, limits a tile. */
 enum { LINK_TILES_PER_DEVICE = 16 };
 
@@ -66,7 +70,9 @@ static struct layout plan_level(struct hierarchy *h, int l, const struct dirac *
     struct tiling tiling =
         l > 0 && whole <= rt->replicated_flops ? tiling_replicated(rt->tiling) : rt->tiling;
     const double flops = whole / (double)volume(tiling.ranks);
-    tiling.wanted_tiles = (int)fmax(1, fmin(tiling.wanted_tiles, flops / least_tile_flops));
+    const double fed = fmax(tiling.workers, flops / (flops_to_submit * tiling.workers));
+    tiling.wanted_tiles =
+        (int)fmax(1, fmin(tiling.wanted_tiles, fmin(fed, flops / least_tile_flops)));
     const double link_bytes = (double)record_bytes(
         inner_precision(&h->options), (struct shape){2 * AXES, dirac_rows(op), dirac_rows(op)});
     if (dirac_traits(op)->has_dense_links)
