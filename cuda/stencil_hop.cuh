@@ -14,7 +14,7 @@
 #include "starmg/common.h"
 
 /* Threads in a block, blocks on a multiprocessor, and the slots of a brick along x. */
-enum { ONE_THREADS = 128, ONE_BLOCKS = 4, ONE_RUN = 16 };
+enum { ONE_THREADS = 128, ONE_BLOCKS = 4, ONE_STAGGERED_BLOCKS = 8, ONE_RUN = 16 };
 enum { BATCH_THREADS = 256, BATCH_BLOCKS = 3, BATCH_RUN = 4, MOST_BATCH_SITES = 32 };
 
 /* `peak` is that of the whole site, and matters only in 16 bits. */
@@ -46,7 +46,8 @@ SITE_FN void store_column(enum family family, const struct hop_args *a, const st
 /* ---- One spinor ---- */
 
 template <enum family family, int links, bool plain>
-static __global__ void __launch_bounds__(ONE_THREADS, ONE_BLOCKS)
+static __global__ void
+__launch_bounds__(ONE_THREADS, family == WILSON_FAMILY ? ONE_BLOCKS : ONE_STAGGERED_BLOCKS)
     stencil_one_kernel(const __grid_constant__ struct hop_args args,
                        const __grid_constant__ struct bricks bricks)
 {
