@@ -40,7 +40,7 @@ makes_the_table() {
 }
 
 projects_to_many_gpus() {
-    STARMG=$program LATTICE=4x4x4x4 "$bench/project" --sweeps 1 --repeat 1 --smoother schwarz >table.md
+    STARMG=$program LATTICE=4x4x4x4 SCHWARZ='--smoother schwarz' "$bench/project" --sweeps 1 --repeat 1 >table.md
     holds table.md '^\| solve \| [0-9]+ \| [0-9]+ \| [1-9][0-9]* \|'
     is 'a > b' "$(awk -F '|' '$2 == 1024 { print $4 + 0 }' table.md)" "$(awk -F '|' '$2 == 8 { print $4 + 0 }' table.md)"
 }

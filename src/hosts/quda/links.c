@@ -21,14 +21,14 @@ static uint64_t mixed(uint64_t hash, uint64_t word)
     return hash ^ hash >> 29;
 }
 
-/* Of every stride-th site. Four sums run side by side, to keep up with the memory. */
-static uint64_t hash_of(struct links links, int stride)
+/* Of every stride-th site in a range. Four sums run side by side, to keep up with the memory. */
+static uint64_t hash_of(struct links links, int64_t first, int64_t end, int stride)
 {
     const size_t site_bytes = 72 * (links.precision == 1 ? sizeof(float) : sizeof(double));
     const char *const arrays[] = {links.fat, links.naik};
     uint64_t sums[4] = {links.precision, links.naik != NULL};
     for (int a = 0; a < 2 && arrays[a]; a++) {
-        for (int64_t site = 0; site < host.sites; site += stride) {
+        for (int64_t site = first; site < end; site += stride) {
             for (size_t at = 0; at < site_bytes; at += sizeof sums) {
                 uint64_t words[4];
                 memcpy(words, arrays[a] + site * site_bytes + at, sizeof words);
@@ -40,16 +40,48 @@ static uint64_t hash_of(struct links links, int stride)
     return mixed(mixed(mixed(mixed(0, sums[0]), sums[1]), sums[2]), sums[3]);
 }
 
+static uint64_t sample_hash_of(struct links links)
+{
+    return hash_of(links, 0, host.sites, SAMPLE_STRIDE);
+}
+
+/* One core reads the links more slowly than a GPU does a short solve. */
+enum { HASHING_THREADS = 8 };
+
 struct hashing {
     struct links links;
+    int64_t first, end;
+    pthread_t thread;
     uint64_t hash;
 };
 
-static void *hash_all(void *argument)
+static void *hash_part(void *argument)
 {
-    struct hashing *hashing = argument;
-    hashing->hash = hash_of(hashing->links, 1);
+    struct hashing *part = argument;
+    part->hash = hash_of(part->links, part->first, part->end, 1);
     return NULL;
+}
+
+static void start_hashing(struct links links, struct hashing *parts)
+{
+    bool all_run = true;
+    for (int k = 0; k < HASHING_THREADS; k++) {
+        parts[k] = (struct hashing){links, .first = host.sites * k / HASHING_THREADS,
+                                    .end = host.sites * (k + 1) / HASHING_THREADS};
+        all_run &= pthread_create(&parts[k].thread, NULL, hash_part, &parts[k]) == 0;
+    }
+    if (!host_holds_on_all_ranks(all_run))
+        host_stop("a thread cannot be started");
+}
+
+static uint64_t finish_hashing(struct hashing *parts)
+{
+    uint64_t hash = 0;
+    for (int k = 0; k < HASHING_THREADS; k++) {
+        pthread_join(parts[k].thread, NULL);
+        hash = mixed(hash, parts[k].hash);
+    }
+    return hash;
 }
 
 /* ---- Sets ---- */
@@ -115,7 +147,7 @@ static void import(struct link_set *set, struct links links)
                  *naik = links.naik ? host_links(links.precision, links.naik) : NULL;
     *set = (struct link_set){.op = operator_of(fat, naik, 0),
                              .number = ++sets_made,
-                             .sample_hash = hash_of(links, SAMPLE_STRIDE)};
+                             .sample_hash = sample_hash_of(links)};
     starmg_field_destroy(fat);
     starmg_field_destroy(naik);
 }
@@ -140,20 +172,18 @@ starmg_status links_run(struct links links, link_job *job, void *data)
     host_real_bytes(links.precision);
     if (!host_holds_on_all_ranks(links.fat != NULL))
         host_stop("the fat links are NULL");
-    struct hashing hashing = {.links = links};
-    pthread_t thread;
-    if (!host_holds_on_all_ranks(pthread_create(&thread, NULL, hash_all, &hashing) == 0))
-        host_stop("a thread cannot be started");
-    const bool is_known = choose_set(hash_of(links, SAMPLE_STRIDE));
+    struct hashing parts[HASHING_THREADS];
+    start_hashing(links, parts);
+    const bool is_known = choose_set(sample_hash_of(links));
     if (!is_known)
         import(sets, links);
     starmg_status status = job(sets, data);
-    pthread_join(thread, NULL);
-    if (is_known && !host_holds_on_all_ranks(hashing.hash == sets->whole_hash)) {
+    const uint64_t hash = finish_hashing(parts);
+    if (is_known && !host_holds_on_all_ranks(hash == sets->whole_hash)) {
         import(sets, links);
         status = job(sets, data);
     }
-    sets->whole_hash = hashing.hash;
+    sets->whole_hash = hash;
     return status;
 }
 

@@ -78,7 +78,7 @@ struct field bicgstab(const struct krylov_problem *problem, const struct field *
     struct vectors s = {
         .p = copy_of(r, r->layout, r->precision),
         .shadow = space_random_vectors(&problem->sloppy->space, r->shape.columns, UINT64_MAX)};
-    const double first_norm = it.now.norm;
+
     dcomplex rho = ALGEBRA(DOT, .x = &s.shadow, .y = r).of[0];
     for (bool goes_on = progress_wants_more(progress, it.now.norm); goes_on;) {
         double norms2[LONGEST_BICGSTAB_BURST] = {0};
@@ -92,7 +92,7 @@ struct field bicgstab(const struct krylov_problem *problem, const struct field *
     field_release(&s.shadow);
     progress->stalled = !(it.now.norm <= progress->target) &&
                         progress->iterations < progress->limit && !recurrence_has_met_rounding(&it);
-    progress->rate = pow(it.best_norm / first_norm, 1.0 / it.steps);
+    progress->rate = pow(it.best_norm / it.first_norm, 1.0 / it.steps);
     return recurrence_finish(&it);
 }
 

@@ -31,7 +31,8 @@ struct recurrence recurrence_start(const struct krylov_problem *problem, const s
                                .deflation = problem->deflation,
                                .change = algebra_zeros(source, arithmetic_of(precision)),
                                .best = field_share(&now.y),
-                               .best_norm = now.norm};
+                               .best_norm = now.norm,
+                               .first_norm = now.norm};
 }
 
 /* The sum goes to a new field, since `best` may share the old one. */
@@ -74,8 +75,11 @@ bool recurrence_has_met_rounding(const struct recurrence *it)
 
 int recurrence_burst(const struct recurrence *it, int longest, const struct progress *progress)
 {
-    return min_int(min_int(1 + it->steps / STEPS_PER_UNCHECKED, longest),
-                   progress->limit - progress->iterations);
+    const double remaining =
+        it->steps * log(it->now.norm / progress->target) / log(it->first_norm / it->now.norm);
+    const double length = fmin(min_int(1 + it->steps / STEPS_PER_UNCHECKED, longest),
+                               remaining > 0 ? 1 + remaining / 2 : longest);
+    return min_int((int)length, progress->limit - progress->iterations);
 }
 
 void recurrence_count(struct recurrence *it, double norm2, struct progress *progress)

@@ -12,7 +12,7 @@ struct recurrence {
     const struct linop *deflation;
     struct field change; /* what is not yet in y */
     struct field best;
-    double best_norm;
+    double best_norm, first_norm;
     int steps, best_step, updates;
     int drifts; /* reliable updates in a row at which the residual had drifted */
     /* No reliable update until the target seems to be met. In double precision they would only add
@@ -24,7 +24,8 @@ struct recurrence recurrence_start(const struct krylov_problem *problem,
                                    const struct field *source);
 
 /* Waiting for a residual idles the workers. So iterations are submitted in bursts, whose length is
- * at most a small share of those done so far. This is the length of the next. */
+ * at most a small share of those done so far, and half of those that seem to remain. This is the
+ * length of the next. */
 int recurrence_burst(const struct recurrence *it, int longest, const struct progress *progress);
 
 /* Ends an iteration that left a residual of this square, and tells whether to do another. It says

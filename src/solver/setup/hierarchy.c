@@ -118,19 +118,19 @@ static struct field starting_vectors(const struct hierarchy *h, int l, enum orig
 }
 
 /* Where the level has Schwarz blocks, most of the work stays within them. */
-static void filter_vectors(const struct level *level, int applications, const char *what,
-                           struct field *v)
+static void filter_vectors(const struct level *level, bool are_random, int applications,
+                           const char *what, struct field *v)
 {
     const struct system s = level_system(level, 0);
     if (!has_schwarz_blocks(level)) {
-        null_vectors_filter(&s.linop, NULL, applications, what, v);
+        null_vectors_filter(&s.linop, NULL, are_random, applications, what, v);
         return;
     }
     struct dirac within = dirac_within_blocks(&level->op, level->smoother.block);
     if (runtime_ok(v->rt))
         splitting_ready(level->splitting, &within);
     const struct system local = system_with(&s, &within);
-    null_vectors_filter(&s.linop, &local.linop, applications, what, v);
+    null_vectors_filter(&s.linop, &local.linop, are_random, applications, what, v);
     dirac_release(&within);
 }
 
@@ -149,7 +149,7 @@ static void find_vectors(struct hierarchy *h, int l, enum origin origin,
         struct field solved = linop_apply(&cycle.linop, &v);
         field_move(&v, &solved);
     } else {
-        filter_vectors(&h->level[l], iterations[l], what, &v);
+        filter_vectors(&h->level[l], origin == RANDOM_VECTORS, iterations[l], what, &v);
     }
     null_vectors_adopt(&h->level[l], &v, seed_for(h, l, FOR_NOISE));
 }

@@ -57,17 +57,20 @@ static void filter_once_locally(const struct linop *s, const struct linop *local
     rescale(v, size > 0 ? 1 / size : 1);
 }
 
-void null_vectors_filter(const struct linop *s, const struct linop *local, int applications,
-                         const char *what, struct field *v)
+void null_vectors_filter(const struct linop *s, const struct linop *local, bool are_random,
+                         int applications, const char *what, struct field *v)
 {
     for (int done = 0; done < applications && runtime_ok(v->rt);) {
+        const bool is_within_blocks =
+            local && are_random && 2 * (done + FILTER_DEGREE) <= applications;
+        const bool is_mixed = local && !is_within_blocks;
         const int degree =
-            min_int(local ? LOCAL_FILTER_DEGREE : FILTER_DEGREE, applications - done);
+            min_int(is_mixed ? LOCAL_FILTER_DEGREE : FILTER_DEGREE, applications - done);
         v->rt->label.iteration = done;
-        if (local)
+        if (is_mixed)
             filter_once_locally(s, local, done, degree, v);
         else
-            filter_once(s, done, degree, v);
+            filter_once(is_within_blocks ? local : s, done, degree, v);
         done += degree;
         runtime_report(v->rt, what, done, applications);
     }
@@ -178,7 +181,7 @@ static struct field relaxed(const struct system *s, int applications, double red
     if (reduction > 0)
         filter_down_to(s, applications, reduction, before, &v);
     else
-        null_vectors_filter(&s->linop, NULL, applications, "relaxing null vectors", &v);
+        null_vectors_filter(&s->linop, NULL, false, applications, "relaxing null vectors", &v);
     struct field whole = system_solution(s, &(struct prepared){0}, &v);
     add_noise(&whole, reduction > 0 ? 0 : parting_noise, UINT64_MAX);
     return whole;

@@ -11,9 +11,10 @@
 enum { FILTER_DEGREE = 16, LOCAL_FILTER_DEGREE = 8 };
 
 /* Damps the high modes of a batch of the system, with so many applications of it. Most of those are
- * of `local`, an approximation to it, unless that is NULL. */
-void null_vectors_filter(const struct linop *s, const struct linop *local, int applications,
-                         const char *what, struct field *v);
+ * of `local`, an approximation to it, unless that is NULL. Random vectors spend the first half with
+ * `local` alone, since the highest modes do not feel its faults. */
+void null_vectors_filter(const struct linop *s, const struct linop *local, bool are_random,
+                         int applications, const char *what, struct field *v);
 
 /* Makes the level's transfer and coordinates from such a batch. */
 void null_vectors_adopt(struct level *level, const struct field *v, uint64_t seed);
