@@ -9,24 +9,18 @@
 #include "core/block_site.h"
 #include "cuda/half_words.cuh"
 
-enum {
-    HALF_DOT_THREADS = 128,
-    HALF_DOT_BLOCKS = 3,
-    Y_AT_ONCE = 4,
-    QUAD_LANES = 4,
-    DOZEN_WORDS = 3
-};
+enum { HALF_DOT_THREADS = 128, HALF_DOT_BLOCKS = 3, QUAD_LANES = 4, DOZEN_WORDS = 3 };
 
 /* A window takes this many terms from other lanes at the end. */
 enum { GATHERED_TERMS = 3 * WINDOW_LEVELS };
 
-/* The lane that has the scale gets zeros. */
-SITE_FN void decode_word(dcomplex *entries, uint4 word)
+/* Lanes that do not count get zeros. */
+SITE_FN void decode_word(dcomplex *entries, uint4 word, bool counts)
 {
     const float scale = __uint_as_float(__shfl_sync(~0u, word.x, threadIdx.x % WARP | DOZEN_WORDS));
     UNROLL
     for (int k = 0; k < WORD_ENTRIES; k++)
-        entries[k] = word_entry(word, k, threadIdx.x % QUAD_LANES < DOZEN_WORDS ? scale : 0);
+        entries[k] = word_entry(word, k, counts ? scale : 0);
 }
 
 /* Lanes whose number has the bit get the pair's sum of `upper`, and the others that of `lower`. */
@@ -45,38 +39,6 @@ SITE_FN double quad_products(const dcomplex (*x)[WORD_ENTRIES], const dcomplex *
         sums[k % 2] = d_madd(sums[k % 2], d_conj(x[k % 2][k / 2]), y[k / 2]);
     return shared_out(shared_out(sums[0].re, sums[1].re, 2), shared_out(sums[0].im, sums[1].im, 2),
                       1);
-}
-
-/* The exact sum that the lane keeps for y_j. */
-SITE_FN tally_word *lane_sum(const struct block_args *a, int j)
-{
-    return block_sum(a, 2 * blockIdx.x + threadIdx.x % QUAD_LANES / 2, j, threadIdx.x % 2);
-}
-
-/* For a few y from `first` on. Each is a long chain of dependent operations, so no branch parts
- * them. */
-SITE_FN void add_products(struct window *windows, const struct block_args *a,
-                          const dcomplex (*x)[WORD_ENTRIES], const uint4 *y_words, int first,
-                          bool counts)
-{
-    double terms[Y_AT_ONCE], rests[Y_AT_ONCE];
-    bool all_fit = true;
-    UNROLL
-    for (int k = 0; k < Y_AT_ONCE; k++) {
-        dcomplex y[WORD_ENTRIES];
-        decode_word(y, y_words[first + k]);
-        const double term = quad_products(x, y);
-        terms[k] = counts && first + k < a->y.count ? term : 0;
-        rests[k] = window_absorb(&windows[first + k], terms[k]);
-        all_fit &= rests[k] == 0;
-    }
-    if (__builtin_expect(all_fit, 1))
-        return;
-    UNROLL
-    for (int k = 0; k < Y_AT_ONCE; k++)
-        if (rests[k] != 0)
-            windows[first + k] =
-                window_move(windows[first + k], lane_sum(a, first + k), terms[k], rests[k]);
 }
 
 /* Every warp adds to the same few words, so only its first quad does. */
@@ -119,17 +81,20 @@ static __global__ void __launch_bounds__(HALF_DOT_THREADS, HALF_DOT_BLOCKS)
         UNROLL
         for (int j = 0; j < BLOCK_SIDE; j++)
             y_words[j] = load(a->y.field[min_int(j, a->y.count - 1)]);
-        dcomplex x[2][WORD_ENTRIES];
+        dcomplex x[2][WORD_ENTRIES], y[WORD_ENTRIES];
         UNROLL
         for (int k = 0; k < 2; k++)
-            decode_word(x[k], x_words[k]);
+            decode_word(x[k], x_words[k], q < DOZEN_WORDS);
         UNROLL
-        for (int j = 0; j < BLOCK_SIDE && j < a->y.count; j += Y_AT_ONCE)
-            add_products(windows, a, x, y_words, j, is_wanted && mine < end);
+        for (int j = 0; j < BLOCK_SIDE && j < a->y.count; j++) {
+            decode_word(y, y_words[j], q < DOZEN_WORDS);
+            const double term = quad_products(x, y);
+            window_add(&windows[j], block_sum(a, i, j, q % 2), is_wanted && mine < end ? term : 0);
+        }
     }
     UNROLL
     for (int j = 0; j < BLOCK_SIDE && j < a->y.count; j++)
-        flush_warp(windows[j], lane_sum(a, j), is_wanted);
+        flush_warp(windows[j], block_sum(a, i, j, q % 2), is_wanted);
 }
 
 static bool suits_half_dot(const struct block_args *a)

@@ -270,11 +270,14 @@ static ref_field solution_of(struct job job, uint64_t *peak)
     return download(x);
 }
 
-/* In the second case a tile of V alone is above the cap. */
+/* In the second case a tile of V alone is above the cap, so a CPU does some of the work. Its
+ * results agree with a GPU's only to the precision of the cycle. */
 START_TEST(a_cap_below_the_peak_of_a_gpu)
 {
     require_gpu();
-    const struct job job = sized_for_the_workers(jobs[0]);
+    struct job job = sized_for_the_workers(jobs[0]);
+    if (_i == 1)
+        job.options.inner_precision = STARMG_INNER_SINGLE;
     const uint64_t cap = 256 * mebibyte;
     uint64_t free_peak, capped_peak;
     const ref_field expected = solution_of(job, &free_peak);
