@@ -86,6 +86,12 @@ struct layout layout_of_blocks(const struct tiling *tiling, struct point dims, s
     return cut_up(tiling, dims, unit, tiling->wanted_tiles);
 }
 
+struct layout layout_of_any_blocks(const struct tiling *tiling, struct point dims,
+                                   struct point block)
+{
+    return cut_up(tiling, dims, block, tiling->wanted_tiles);
+}
+
 struct layout layout_default(const struct tiling *tiling, struct point dims)
 {
     return layout_of_blocks(tiling, dims, point_all(1));

@@ -41,6 +41,11 @@ struct layout layout_default(const struct tiling *tiling, struct point dims);
 /* Tiles of whole blocks. This is the default layout where that has them. */
 struct layout layout_of_blocks(const struct tiling *tiling, struct point dims, struct point block);
 
+/* The same, where tiles need not also be multiples of the usual aggregate. A small lattice can then
+ * be shared by many workers. */
+struct layout layout_of_any_blocks(const struct tiling *tiling, struct point dims,
+                                   struct point block);
+
 /* A tile for each worker, cut along as few axes as can be: for work that needs corners. */
 struct layout layout_with_few_cuts(const struct tiling *tiling, struct point dims);
 

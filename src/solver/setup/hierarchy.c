@@ -79,7 +79,9 @@ static struct layout plan_level(struct hierarchy *h, int l, const struct dirac *
         tiling.max_sites =
             (int64_t)fmax(1, fmin((double)tiling.max_sites,
                                   rt->memory.device_capacity / LINK_TILES_PER_DEVICE / link_bytes));
-    return layout_of_blocks(&tiling, dims, unit);
+    /* Cores gain from sharing even a level of a few sites, and GPUs do not. */
+    return l > 0 && !runtime_has_gpus(rt) ? layout_of_any_blocks(&tiling, dims, unit)
+                                          : layout_of_blocks(&tiling, dims, unit);
 }
 
 static void set_up_smoother(struct hierarchy *h, int l)
