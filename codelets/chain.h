@@ -4,9 +4,10 @@
  * than a coarse hop takes. On a field of one tile there is no other work to fill that gap, and the
  * scheduler has no choice that a chain would take from it.
  *
- * A chain holds tasks of one stage, and the vector operations between them. With a transport that
- * runs in tasks it also holds the packing and communication around them, so a whole smoother is one
- * task on several ranks too. Its hops then overlap their exchanges by their roles:
+ * Unless it is mixed, a chain holds tasks of one stage, and the vector operations between them.
+ * With a transport that runs in tasks it also holds the packing and communication around them, so a
+ * whole smoother is one task on several ranks too. Its hops then overlap their exchanges by their
+ * roles:
  *
  *     side stream        pack -> exchange -> exterior
  *     worker's stream    interior --------------------> next hop */

@@ -60,6 +60,58 @@ START_TEST(a_hundred_hybrid_builds)
 }
 END_TEST
 
+static uint64_t tasks_of_stage(const char *name)
+{
+    const starmg_statistics statistics = test_statistics();
+    uint64_t tasks = 0;
+    for (int k = 0; k < statistics.stages; k++)
+        if (strcmp(statistics.stage[k].name, name) == 0)
+            tasks += statistics.stage[k].cpu_tasks + statistics.stage[k].cuda_tasks;
+    return tasks;
+}
+
+START_TEST(history_models_keep_the_stages_of_a_solve_apart)
+{
+    const bool has_gpu = test_workers().cuda_workers > 0;
+    struct solution solutions[2];
+    for (int history = 0; history < 2; history++) {
+        test_stop_workers();
+        test_setenv("STARPU_NCPU", has_gpu ? "0" : "1");
+        test_setenv("STARMG_SELF_EXCHANGE", "");
+        test_setenv("STARMG_HISTORY_MODELS", history ? "1" : "0");
+        if (test_workers().cuda_workers > 1)
+            test_skip("needs one worker");
+        solutions[history] = coarsen_and_solve();
+        ck_assert_int_eq(tasks_of_stage("chain") == 0, history);
+    }
+    assert_same_solution(&solutions[0], &solutions[1]);
+}
+END_TEST
+
+/* The hops of a level that is one tile would be one task, however many they are. */
+START_TEST(cores_share_a_level_of_one_usual_aggregate)
+{
+    test_stop_workers();
+    test_setenv("STARPU_NCUDA", "0");
+    test_setenv("STARPU_NCPU", "2");
+    test_setenv("STARMG_SELF_EXCHANGE", "");
+    const struct model model = random_model(STARMG_WILSON, STARMG_DOUBLE, XYZT(8, 8, 8, 8), 1);
+    starmg_operator *op = create_operator(&model);
+    starmg_field *in = random_spinor_field(op, 1, 2), *out = new_field(spec_of(in));
+    starmg_solver_options options = small_multigrid(XYZT(2, 2, 2, 2), XYZT(0, 0, 0, 0), 8);
+    options.krylov[1] = 1;
+    uint64_t hops[2];
+    for (int more = 0; more < 2; more++) {
+        options.smoothing[1] = 2 + more;
+        starmg_solver *solver = create_solver(op, options);
+        ASSERT_OK(starmg_context_reset_statistics(test_context()));
+        ASSERT_OK(starmg_solver_precondition(solver, 0, in, out));
+        hops[more] = tasks_of_stage("hop");
+    }
+    ck_assert_uint_ge(hops[1], hops[0] + 4);
+}
+END_TEST
+
 /* ---- Several ranks ---- */
 
 struct work {
@@ -136,8 +188,11 @@ END_TEST
 
 int main(int argc, char **argv)
 {
-    const struct test tests[] = {
-        TEST_SAMPLED(every_policy, COUNT(policies), 3), TEST_ONE_RANK(a_hundred_hybrid_builds, 2),
-        TEST_CASES(overlap_changes_no_bit, 4), TEST(a_ranks_work_stays_flat)};
+    const struct test tests[] = {TEST_SAMPLED(every_policy, COUNT(policies), 3),
+                                 TEST_ONE_RANK(a_hundred_hybrid_builds, 2),
+                                 TEST_ONE_RANK(history_models_keep_the_stages_of_a_solve_apart, 1),
+                                 TEST_ONE_RANK(cores_share_a_level_of_one_usual_aggregate, 1),
+                                 TEST_CASES(overlap_changes_no_bit, 4),
+                                 TEST(a_ranks_work_stays_flat)};
     return test_main(argc, argv, tests, COUNT(tests));
 }

@@ -210,6 +210,28 @@ START_TEST(small_levels_and_schwarz_blocks_exchange_nothing)
 }
 END_TEST
 
+/* Of 32 applications, the first 16 stay within the blocks. Of 16, none do. */
+START_TEST(the_first_half_of_a_search_in_blocks_exchanges_nothing)
+{
+    if (dims.at[3] / 2 % test_ranks() != 0)
+        test_skip("ranks must hold whole blocks");
+    open_with(transports[0], test_grid_count() - 1);
+    starmg_operator *op = random_operator(STARMG_CLOVER, STARMG_DOUBLE);
+    starmg_solver_options options = brief_multigrid();
+    memcpy(options.schwarz_block[0], XYZT(4, 4, 4, 2).at, sizeof options.schwarz_block[0]);
+    create_solver(op, options); /* the operator keeps the halos that this makes */
+    uint64_t faces[3];
+    for (int k = 0; k < 3; k++) {
+        options.setup_iterations[0] = 16 * (k + 1);
+        ASSERT_OK(starmg_context_reset_statistics(test_context()));
+        create_solver(op, options);
+        faces[k] = test_statistics().messages - test_statistics().all_reduces;
+    }
+    ck_assert_uint_eq(faces[1], faces[0]);
+    ck_assert_uint_gt(faces[2], faces[1]);
+}
+END_TEST
+
 static _Thread_local int blocking_collectives;
 
 /* MPI's profiling interface lets a program see the library's calls. */
@@ -380,6 +402,7 @@ int main(int argc, char **argv)
         TEST_ONE_RANK(self_exchange_takes_only_the_axes_named, 1),
         TEST_CASES(a_global_sum_is_one_all_reduce, COUNT(transports)),
         TEST(small_levels_and_schwarz_blocks_exchange_nothing),
+        TEST(the_first_half_of_a_search_in_blocks_exchanges_nothing),
         TEST(a_call_in_a_region_takes_one_collective),
         TEST_CASES(a_rank_starts_each_call_late, COUNT(transports)),
         TEST_CASES(two_contexts_on_two_threads, COUNT(transports)),
