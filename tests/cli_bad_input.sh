@@ -40,7 +40,7 @@ false_symmetry_fails_the_check() {
     starmg "${coarsen[@]}" --vectors V.npy --even-odd --out asymmetric
     sed -i 's/"symmetric": false/"symmetric": true/' asymmetric/manifest.json
     ranks=2 stops_with 1 "Galerkin check failed" \
-        coarsen --operator coarse --from asymmetric --block 1x1x1x2 --nvec 2 --out unwritten
+        coarsen --operator coarse --from asymmetric --quiet --block 1x1x1x2 --nvec 2 --out unwritten
 }
 
 clover=(--gauge U.npy --operator clover --kappa 0.13)

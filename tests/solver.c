@@ -242,6 +242,26 @@ START_TEST(defaults_suit_the_lattice)
 }
 END_TEST
 
+START_TEST(light_twisted_quarks_get_a_longer_setup)
+{
+    const bool is_heavy = _i == 1, sets_the_work = _i == 2, is_longer = _i == 0;
+    struct model model = random_model(STARMG_TWISTED_MASS, STARMG_DOUBLE, XYZT(4, 4, 4, 8), 3);
+    model.options.mu = is_heavy ? 0.01 : -0.001;
+    const struct level level = create_level(&model);
+    starmg_solver_options options = {
+        .size = sizeof options, .block = {{2, 2, 2, 2}, {1, 1, 1, 2}}, .vectors = {4, 4}};
+    options.setup_iterations[0] = sets_the_work ? 96 : 0;
+    starmg_solver *solver = create_solver(level.op, options);
+    const starmg_solver_options used = options_in_use(solver);
+    ck_assert_int_eq(used.deflation, 24 * is_longer);
+    ck_assert_mem_eq(used.setup_iterations, (is_longer ? (int[]){192, 128} : (int[]){96, 64}),
+                     2 * sizeof(int));
+    ck_assert_mem_eq(used.smoothing, (is_longer ? (int[]){10, 4, 8} : (int[]){6, 4, 8}),
+                     3 * sizeof(int));
+    assert_solves(solver, &level, 0, 1);
+}
+END_TEST
+
 /* Filtered vectors become constant on a free field, and so depend on each other. BiCGStab nearly
  * breaks down on its few distinct eigenvalues. */
 START_TEST(a_free_field)
@@ -363,6 +383,7 @@ int main(int argc, char **argv)
         TEST_ONE_RANK(constants_have_names, 1),
         TEST_ONE_RANK(short_aggregates_need_truncation, 1),
         TEST_ONE_RANK(defaults_suit_the_lattice, COUNT(defaults)),
+        TEST_ONE_RANK(light_twisted_quarks_get_a_longer_setup, 3),
         TEST_ONE_RANK(a_free_field, METHODS),
         TEST_SAMPLED(sources_of_any_size_share_a_batch, METHODS, 3),
         TEST_ONE_RANK(a_guess_saves_iterations, METHODS),

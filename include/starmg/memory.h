@@ -37,7 +37,8 @@ typedef struct {
 starmg_status starmg_solver_memory(starmg_context *context, const starmg_problem *problem,
                                    const starmg_solver_options *options, starmg_memory_info *info);
 
-/* `planned` gets the options that such a solver would use, with every default filled in. */
+/* `planned` gets the options that such a solver would use, with every default filled in.
+ * Both calls take the quarks of a twisted type to be light. */
 starmg_status starmg_solver_plan(starmg_context *context, const starmg_problem *problem,
                                  const starmg_solver_options *options,
                                  starmg_solver_options *planned);

@@ -72,8 +72,9 @@ typedef struct {
      * exchanges. By default there are none, or for a Schwarz smoother the largest extents up to 8.
      */
     int schwarz_block[STARMG_MAX_LEVELS][4];
-    /* Low modes that deflate the last level, at most a quarter of its unknowns; none by default.
-     * They are found anew at each coarsening. */
+    /* Low modes that deflate the last level, at most a quarter of its unknowns. By default only
+     * light twisted quarks have any, unless `setup_iterations` is given. They are found anew at
+     * each coarsening. */
     int deflation;
 } starmg_solver_options;
 

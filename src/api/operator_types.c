@@ -228,7 +228,7 @@ struct dirac operator_without_fields(struct runtime *rt, starmg_operator_type ty
                                        : 3,
         .hops = uses & NAIK ? ALL_AXES << AXES | ALL_AXES : ALL_AXES,
         .scalar = 1,
-        .twist = (uses & TWIST) != 0,
+        .twist = uses & TWIST ? 1e-4 : 0, /* light, which takes the most memory */
         .odd_twist = (uses & ODD_SHIFT) != 0,
         .is_doublet = uses & FLAVOURS,
         .epsilon = (uses & FLAVOURS) != 0,

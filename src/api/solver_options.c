@@ -9,6 +9,9 @@ enum { LARGEST_LAST_LEVEL = 1024 };
 
 enum { USUAL_SCHWARZ_BLOCK = 8 };
 
+/* Of 2 kappa mu, for a mu of about 0.002. */
+static const double largest_light_twist = 6e-4;
+
 /* Puts the level before a failure's message, and is false. */
 static bool fail_on_level(struct error *error, int level)
 {
@@ -150,6 +153,22 @@ static bool fill_in_levels(struct error *error, const struct dirac *op, starmg_s
     return true;
 }
 
+/* Light twisted quarks have so many low modes that the last of three levels takes much of a solve.
+ * Better vectors and more smoothing visit it less often, and deflation shortens each visit. A
+ * caller who sets the work of the setup keeps that. */
+static void suit_light_twisted_quarks(const struct dirac *op, const starmg_solver_options *given,
+                                      starmg_solver_options *o)
+{
+    const int last = o->levels - 1;
+    if (op->twist == 0 || fabs(op->twist) > largest_light_twist || op->is_doublet || last < 2 ||
+        given->setup_iterations[0])
+        return;
+    for (int l = 0; l < last; l++)
+        o->setup_iterations[l] *= given->setup_iterations[l] ? 1 : 2;
+    o->smoothing[0] = given->smoothing[0] ? given->smoothing[0] : 10;
+    o->deflation = given->deflation ? given->deflation : 24;
+}
+
 /* ---- Checks ---- */
 
 bool solver_check_precision(struct error *error, const struct dirac *op)
@@ -217,13 +236,17 @@ bool solver_check_levels(struct error *error, const struct dirac *op,
 
 static bool plan_multigrid(struct error *error, const struct dirac *op, starmg_solver_options *o)
 {
+    const starmg_solver_options given = *o;
     const int implied = levels_implied(o);
-    return require_within(error, o->levels ? o->levels : max_int(implied, 2), 2, STARMG_MAX_LEVELS,
-                          "the number of levels") &&
-           refuse_if(error, o->levels && implied > o->levels,
-                     "blocks or vectors are given for more levels than there are") &&
-           check_options(error, o) && fill_in_levels(error, op, o) &&
-           solver_check_levels(error, op, o);
+    const bool is_valid = require_within(error, o->levels ? o->levels : max_int(implied, 2), 2,
+                                         STARMG_MAX_LEVELS, "the number of levels") &&
+                          refuse_if(error, o->levels && implied > o->levels,
+                                    "blocks or vectors are given for more levels than there are") &&
+                          check_options(error, o) && fill_in_levels(error, op, o) &&
+                          solver_check_levels(error, op, o);
+    if (is_valid)
+        suit_light_twisted_quarks(op, &given, o);
+    return is_valid;
 }
 
 /* Member by member, because a caller's padding may hold anything. */
