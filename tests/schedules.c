@@ -63,11 +63,8 @@ END_TEST
 static uint64_t tasks_of_stage(const char *name)
 {
     const starmg_statistics statistics = test_statistics();
-    uint64_t tasks = 0;
-    for (int k = 0; k < statistics.stages; k++)
-        if (strcmp(statistics.stage[k].name, name) == 0)
-            tasks += statistics.stage[k].cpu_tasks + statistics.stage[k].cuda_tasks;
-    return tasks;
+    const int k = stage_index(&statistics, name);
+    return statistics.stage[k].cpu_tasks + statistics.stage[k].cuda_tasks;
 }
 
 START_TEST(history_models_keep_the_stages_of_a_solve_apart)

@@ -1,16 +1,6 @@
 /* The statistics show which stages each coarsening graph ran, and on which device. */
 #include "support/suite.h"
 
-#include <string.h>
-
-static int stage_index(const starmg_statistics *work, const char *name)
-{
-    for (int i = 0; i < work->stages; i++)
-        if (strcmp(work->stage[i].name, name) == 0)
-            return i;
-    ck_abort_msg("there is no stage named %s", name);
-}
-
 static void assert_ran(const starmg_statistics *work, const char *name, bool expected)
 {
     uint64_t on_cpu = work->stage[stage_index(work, name)].cpu_tasks;

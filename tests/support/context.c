@@ -90,6 +90,14 @@ uint64_t count_tasks(const starmg_statistics *statistics)
     return tasks;
 }
 
+int stage_index(const starmg_statistics *work, const char *name)
+{
+    for (int i = 0; i < work->stages; i++)
+        if (strcmp(work->stage[i].name, name) == 0)
+            return i;
+    ck_abort_msg("there is no stage named %s", name);
+}
+
 starmg_context *test_context(void)
 {
     if (current)

@@ -27,6 +27,9 @@ starmg_statistics test_statistics(void);
 /* Over all stages and kinds of worker. */
 uint64_t count_tasks(const starmg_statistics *statistics);
 
+/* Fails the test if there is no such stage. */
+int stage_index(const starmg_statistics *work, const char *name);
+
 /* As XxYxZxT. */
 const char *test_extents(ref_coords extents);
 
