@@ -5,7 +5,12 @@
 
 #include <stdlib.h>
 
-enum { LEAST_SITE_BYTES = 4 * 2 * 3 * 2 * sizeof(float) };
+/* A .npy file may hold reals or integers. The others hold at least two complex rows of floats. */
+static size_t least_site_bytes(const struct gauge_format *format, const struct gauge_header *header)
+{
+    return format == &gauge_npy ? npy_element_bytes(&header->npy) * 4 * 3 * 3
+                                : sizeof(float) * 4 * 2 * 3 * 2;
+}
 
 static void read_as(const struct gauge_format *format, struct source *source, const int *dims)
 {
@@ -13,7 +18,7 @@ static void read_as(const struct gauge_format *format, struct source *source, co
     struct gauge_header header = {0};
     if (!verdict(format->parse(source, dims, &header, &error), &error))
         return;
-    assert(sublattice_count(header.dims) <= source->size / LEAST_SITE_BYTES);
+    assert(sublattice_count(header.dims) <= source->size / least_site_bytes(format, &header));
     for (int half = 0; half < 2 && error.status == STARMG_SUCCESS; half++) {
         struct gauge_reader reader = {.source = source,
                                       .header = &header,

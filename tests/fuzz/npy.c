@@ -7,12 +7,13 @@
 
 static void read_halves(struct source *source, const struct npy_header *header, const int dims[4])
 {
-    const size_t site_reals = 2 * npy_layers(&header->shape) * npy_site_elements(&header->shape);
-    assert(sublattice_count(dims) <= source->size / site_reals / header->encoding.width);
+    const size_t site_numbers = npy_layers(&header->shape) * npy_site_elements(&header->shape);
+    assert(sublattice_count(dims) <= source->size / site_numbers / npy_element_bytes(header));
     for (int half = 0; half < 2; half++) {
         struct error error = {0};
-        const struct sublattice sublattice = half_of(dims, (int)(site_reals / 2 % 4), half);
-        double *values = calloc(sublattice_count(sublattice.extent), site_reals * sizeof *values);
+        const struct sublattice sublattice = half_of(dims, (int)(site_numbers % 4), half);
+        double *values =
+            calloc(sublattice_count(sublattice.extent), 2 * site_numbers * sizeof *values);
         verdict(npy_read(source, header, &sublattice, sizeof *values, values, &error), &error);
         free(values);
     }
