@@ -34,7 +34,7 @@ substitute = sed $(foreach name,libdir includedir pkgdatadir MPICC PACKAGE_VERSI
 	-e 's|@$(name)@|$($(name))|g')
 
 lib_LTLIBRARIES = libstarmg.la
-libstarmg_la_SOURCES = runtime/measurements.c runtime/measurements.h
+libstarmg_la_SOURCES =
 libstarmg_la_LIBADD = $(STARPU_LIBS) $(MPI_LIBS) $(HWLOC_LIBS) $(ZLIB_LIBS) $(JANSSON_LIBS) -lm
 libstarmg_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^starmg_' -no-undefined \
 	$(library_rpath)

@@ -4,6 +4,8 @@
 #include "config.h"
 #include "cuda/tables.h"
 #include "runtime/handle.h"
+#include "runtime/transport.h"
+#include "runtime/unfinished.h"
 
 #include <fenv.h>
 #include <pthread.h>
@@ -80,16 +82,16 @@ static void run_kernels(const struct kernel_table *const *tables, struct kernel_
 
 /* Fills the buffers that the task only writes with bytes of all ones. Those are NaN as a float or a
  * double, and so also as the scale of fixed-point numbers. */
-static void poison(const struct kernel_call *call, void *buffers[], enum device device)
+static void poison(const struct kernel_call *call, void *buffers[], void *stream)
 {
     for (uint32_t left = call->poisoned; left; left &= left - 1) {
         const struct starpu_variable_interface *buffer = buffers[__builtin_ctz(left)];
         void *memory = (void *)buffer->ptr; // NOLINT(performance-no-int-to-ptr)
-        if (device == CPU_DEVICE)
+        if (!stream)
             memset(memory, 0xff, buffer->elemsize);
 #ifdef HAVE_CUDA
         else
-            cudaMemsetAsync(memory, 0xff, buffer->elemsize, starpu_cuda_get_local_stream());
+            cudaMemsetAsync(memory, 0xff, buffer->elemsize, stream);
 #endif
     }
 }
@@ -104,7 +106,7 @@ static void run_on_cpu(void *buffers[], void *argument)
         fegetenv(&arithmetic);
         fesetenv(FE_DFL_ENV);
     }
-    poison(call, buffers, CPU_DEVICE);
+    poison(call, buffers, NULL);
     run_kernels(call->rt->cpu->tables, call, buffers, NULL);
     count_task(call, CPU_DEVICE);
     if (is_a_guest)
@@ -118,8 +120,11 @@ static void run_on_cuda(void *buffers[], void *argument)
                                                                   &kernels_cuda_2, &kernels_cuda_3};
     struct kernel_call *call = argument;
     cudaGetLastError(); /* forgets what StarPU's own calls left behind */
-    poison(call, buffers, CUDA_DEVICE);
-    run_kernels(tables, call, buffers, starpu_cuda_get_local_stream());
+    void *stream = unfinished_stream_for(call->ends_at_launch);
+    poison(call, buffers, stream);
+    run_kernels(tables, call, buffers, stream);
+    if (call->ends_at_launch)
+        unfinished_add();
     int none = cudaSuccess;
     atomic_compare_exchange_strong(&call->rt->cuda_error, &none, (int)cudaGetLastError());
     count_task(call, CUDA_DEVICE);
@@ -224,9 +229,26 @@ static void run_on_this_thread(const struct task *task, struct kernel_call *call
     free(call);
 }
 
+/* Not if tasks are being timed, or are to overlap StarPU's own copies and messages. Nor may one
+ * that works on the program's memory. */
+static bool may_end_at_launch(const struct task *task)
+{
+    const struct runtime *rt = task->rt;
+    const bool is_timed =
+        rt->uses_history || starpu_fxt_is_enabled() || starpu_profiling_status_get();
+    const bool overlaps = runtime_may_evict(rt) || rt->has_messages ||
+                          (rt->transport && !transport_runs_in_tasks(rt));
+    bool may = rt->has_one_stream && !is_timed && !overlaps;
+    for (int i = 0; i < task->buffers && may; i++)
+        may = starpu_data_get_home_node(task->buffer[i].handle) < 0;
+    return may;
+}
+
 void codelet_submit(struct task *task, struct kernel_call *call)
 {
     call->task_stage = task->stage;
+    call->ends_at_launch = may_end_at_launch(task);
+    task->rt->has_unfinished |= call->ends_at_launch;
     for (int i = 0; i < task->buffers && task->rt->poisons; i++)
         call->poisoned |= (uint32_t)(task->buffer[i].mode == STARPU_W) << i;
     for (int i = 0; i < task->buffers; i++)

@@ -13,8 +13,9 @@ struct kernel_call {
     double bytes, flops; /* in the first call, the totals of all */
     uint32_t footprint;  /* likewise; see codelets/models.h */
     struct bindings bindings;
-    ptrdiff_t worker;  /* its offset in the arguments, or -1 */
-    uint32_t poisoned; /* in the first call, a bit for each buffer to fill with NaN */
+    ptrdiff_t worker;    /* its offset in the arguments, or -1 */
+    uint32_t poisoned;   /* in the first call, a bit for each buffer to fill with NaN */
+    bool ends_at_launch; /* in the first call: see runtime/unfinished.h */
     struct kernel_call *next;
     max_align_t args[];
 };

@@ -3,6 +3,7 @@
 #include "runtime/gpu.h"
 #include "runtime/host_memory.h"
 #include "runtime/pinned_copy.h"
+#include "runtime/unfinished.h"
 
 #include <errno.h>
 #include <math.h>
@@ -43,6 +44,7 @@ static void *address_of(const struct starpu_variable_interface *variable)
 static int copy(void *from, unsigned from_node, void *to, unsigned to_node, void *event)
 {
     const bool to_gpu = is_gpu(to_node);
+    unfinished_await();
     if (to_gpu != is_gpu(from_node) &&
         pinned_copy(starpu_memory_node_get_devid(to_gpu ? to_node : from_node), address_of(to),
                     address_of(from), STARPU_VARIABLE_GET_ELEMSIZE(from), to_gpu))
@@ -155,6 +157,8 @@ static starpu_ssize_t allocate(void *data, unsigned node)
 static void release(void *data, unsigned node)
 {
     struct starpu_variable_interface *variable = data;
+    if (is_gpu(node))
+        unfinished_await();
     if (variable->ptr && !variable->dev_handle) {
         unmap(variable, node);
     } else if (is_gpu(node) && interface_borrows() && gpu_holding(address_of(variable)) == NO_GPU) {

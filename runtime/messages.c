@@ -30,11 +30,20 @@ static int64_t next_tag(struct runtime *rt, uint32_t *count)
     return tag;
 }
 
+/* MPI may work on a GPU's memory, out of the order of its stream. */
+static void before_message(struct runtime *rt)
+{
+    runtime_submit_held_back(rt);
+    if (rt->has_unfinished)
+        runtime_await(rt);
+    rt->has_messages = true;
+}
+
 void messages_send(struct runtime *rt, starpu_data_handle_t buffer, int rank)
 {
     if (!runtime_ok(rt))
         return;
-    runtime_submit_held_back(rt);
+    before_message(rt);
     rt->has_unsent = true;
     rt->backlog++;
     rt->counters.messages++;
@@ -48,7 +57,7 @@ void messages_receive(struct runtime *rt, starpu_data_handle_t buffer, int rank)
 {
     if (!runtime_ok(rt))
         return;
-    runtime_submit_held_back(rt);
+    before_message(rt);
     rt->backlog++;
     handle_note_access(rt, buffer, STARPU_W);
     starpu_mpi_irecv_detached(buffer, rank, next_tag(rt, &rt->peers[rank].received),

@@ -214,6 +214,8 @@ static void agree_on_tiling(struct runtime *rt)
     rt->gpus_only = suit_gpus && gpu_count() > 0 && tiling->tile.x[0] == 0;
     rt->shared_memory = gpus == 0 || (cores + gpus == 1 && tiling->max_sites == MAX_TILE_SITES);
 
+    rt->has_one_stream = gpus == 1 && starpu_worker_get_count() == 1 && !workers_belong_to_host();
+
     const double overlap_flops[] = {
         [UNSET] = flops_per_task[gpus > 0 ? CUDA_DEVICE : CPU_DEVICE], [OFF] = INFINITY, [ON] = 0};
     rt->overlap_flops = overlap_flops[read_switch(rt, "STARMG_OVERLAP")];

@@ -3,6 +3,7 @@
 #include "config.h"
 #include "runtime/caller.h"
 #include "runtime/interface.h"
+#include "runtime/unfinished.h"
 
 #include <stdlib.h>
 
@@ -57,6 +58,9 @@ void runtime_check_workers(struct runtime *rt)
     }
     if (interface_has_lost_a_message())
         error_set(&rt->error, STARMG_ERROR_RUNTIME, "CUDA could not copy a message to a GPU");
+    if (unfinished_complaint())
+        error_set(&rt->error, STARMG_ERROR_RUNTIME, "a CUDA kernel failed: %s",
+                  unfinished_complaint());
     const char *complaint = rt->transport_error;
     if (complaint)
         error_set(&rt->error, STARMG_ERROR_RUNTIME, "an exchange between GPUs failed: %s",
@@ -140,10 +144,11 @@ void runtime_await(struct runtime *rt)
         return;
     runtime_submit_held_back(rt);
     workers_await(&rt->backlog);
+    unfinished_await();
     rt->pool.drained_round = ++rt->pool.round;
     rt->drains++;
     rt->accesses = 0;
-    rt->has_unsent = false;
+    rt->has_unsent = rt->has_messages = rt->has_unfinished = false;
 }
 
 void runtime_limit_queue(struct runtime *rt)

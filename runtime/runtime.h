@@ -83,6 +83,9 @@ struct runtime {
     uint32_t drains;  /* how often all that was submitted has been waited for */
     int64_t accesses; /* of tasks and messages to handles, since the last of those times */
     struct held_back *held_back; /* optional */
+    /* See runtime/unfinished.h. The last two tell what was submitted since the last wait for all.
+     */
+    bool has_one_stream, has_unfinished, has_messages;
 
     const struct cpu_kernels *cpu;
     struct tiling tiling;

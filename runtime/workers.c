@@ -8,6 +8,7 @@
 #include "runtime/pinned_copy.h"
 #include "runtime/placement.h"
 #include "runtime/settings.h"
+#include "runtime/unfinished.h"
 
 #include <inttypes.h>
 #include <pthread.h>
@@ -224,6 +225,7 @@ static void stop_starpu(void)
         starpu_task_wait_for_all();
     }
     pinned_copy_release();
+    unfinished_release();
     channels_close(are_the_hosts);
     /* Once a host has used starpu_mpi_init_conf, StarPU-MPI always stops StarPU along with itself.
      */
