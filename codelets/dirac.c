@@ -56,7 +56,8 @@ static bool is_on_stencil(const struct hop_call *call)
 {
     return field_exists(&call->op->stencil.links) &&
            call->out->precision == dirac_spinor_precision(call->op) &&
-           (call->terms.halved || call->terms.sites == ALL_SITES);
+           (call->terms.halved || call->terms.sites == ALL_SITES) &&
+           dirac_stencil_pays(call->op, call->terms.halved);
 }
 
 static void read_operator(struct task *task, struct hop_args *args, const struct dirac *op, int t)

@@ -66,9 +66,20 @@ static inline int dirac_inverse_parts(const struct dirac *op)
                                : op->twist != 0 || op->odd_twist != 0);
 }
 
+/* In single precision only GPUs gain from a stencil. */
 static inline bool dirac_has_stencil(const struct dirac *op)
 {
-    return dirac_precision(op) == HALF && dirac_traits(op)->has_stencil;
+    const struct family_traits *traits = dirac_traits(op);
+    return traits->has_stencil &&
+           (dirac_precision(op) == HALF ||
+            (dirac_precision(op) == SINGLE && traits->stencil_spinors == SINGLE &&
+             runtime_has_gpus(dirac_runtime(op))));
+}
+
+/* A stencil holds each link twice. In single precision that pays only in hops to one parity. */
+static inline bool dirac_stencil_pays(const struct dirac *op, bool to_one_parity)
+{
+    return to_one_parity || dirac_precision(op) == HALF;
 }
 
 /* The precision of the spinors that its hops are fastest on. */

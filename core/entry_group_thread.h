@@ -46,6 +46,13 @@ template <typename Pair> SITE_FN dcomplex value_of(Pair pair, float scale)
     return sizeof pair <= 4 ? d_make(scale * pair.x, scale * pair.y) : d_make(pair.x, pair.y);
 }
 
+/* Converting from 16 bits is slow, so a dot product picks out each half as 32. */
+SITE_FN dcomplex value_of(short2 pair, float scale)
+{
+    const int both = reinterpret_cast<const int &>(pair);
+    return d_make(scale * (float)__dp2a_lo(both, 1, 0), scale * (float)__dp2a_lo(both, 1 << 8, 0));
+}
+
 SITE_FN int entry_of(struct entry_cursor at, int k)
 {
     __builtin_assume(at.lane >= 0 && at.lane < at.lanes);

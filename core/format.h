@@ -29,8 +29,9 @@ enum {
     CUBE_ROWS = 48,
     /* A projected Wilson site in 16 bits: see core/half_spinors.h. */
     HALF_FACE_ROWS = 7,
-    /* A link, one clover block, and two with their scales: see core/stencil.h. */
-    STENCIL_LINK_WORDS = 5,
+    /* A link in each precision, one clover block, and two with their scales: see core/stencil.h. */
+    HALF_LINK_WORDS = 5,
+    SINGLE_LINK_WORDS = 10,
     STENCIL_BLOCK_WORDS = PACKED_BLOCK_ENTRIES / 2,
     STENCIL_BLOCKS_WORDS = 2 * STENCIL_BLOCK_WORDS + 1
 };

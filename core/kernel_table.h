@@ -22,8 +22,8 @@
     item(random) item(axpby) item(gram) item(clover_inverse) item(doublet) item(array)             \
         problem(orthonormalise)
 
-/* In the half variant only. */
-#define HALF_KERNELS(item, problem) item(stencil)
+/* In the single and half variants only. */
+#define STENCIL_KERNELS(item, problem) item(stencil)
 
 /* In the double variant only. */
 #define DOUBLE_KERNELS(item, problem)                                                              \
@@ -46,7 +46,7 @@ struct kernel_table {
     STORAGE_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
     ARITHMETIC_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
     DOUBLE_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
-    HALF_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
+    STENCIL_KERNELS(KERNEL_MEMBER, KERNEL_MEMBER)
 };
 
 #endif

@@ -16,6 +16,6 @@ libstarmg_la_SOURCES += \
 	core/kernels/stencil_hop.h core/kernels/survey.h \
 	core/kernels/tails.h core/kernels/total.h core/kernels/transfer.h core/kernels/uv.h \
 	core/kernels/columns.h core/kernels/vuv.h core/matrix.h core/matrix8x8.h core/portable.h \
-	core/random.h core/real.h core/row_products.h core/shuffle.h core/spinors.h core/stencil.h core/strip.h \
+	core/random.h core/real.h core/row_products.h core/shuffle.h core/spinors.h core/stencil.h core/stencil_links.h core/strip.h \
 	core/strip_simd.h core/strip_thread.h core/su3.h core/tally.h core/vector_args.h \
 	core/vector_site.h core/window.h

@@ -1,18 +1,8 @@
-/* The stencil: what a hop in half precision reads of its operator, laid out for that alone.
+/* The stencil: what a hop reads of its operator, laid out for that alone.
  *
- * A site holds the links of all its hops, the backward ones too, and in another field the packed
- * blocks of its clover term or of the inverse, in 16 bits. Both are words of 8 bytes.
- *
- *     link     words 0-2   the first two rows
- *              word 3      the scale, and a complex number
- *              word 4      two more complex numbers
- *     blocks   words 0-17  the block of each chirality
- *              word 18     their scales
- *
- * If a link is a multiple of a unitary matrix, its third row is f conj(row 0 x row 1). Word 3 then
- * holds f, and word 4 is never read. Otherwise the two words hold the third row, and the scale has
- * a minus sign to say so. Each link decides for itself, so boundary phases, anisotropy, cut links
- * and fat links need no case of their own.
+ * A site holds the links of all its hops, the backward ones too, as core/stencil_links.h codes
+ * them. Another field has the packed blocks of its clover term or of the inverse, in 16 bits: words
+ * 0-17 are the block of each chirality, and word 18 their scales. A word has 8 bytes.
  *
  * The even sites of a tile come before the odd ones, and groups of up to 32 sites are interleaved
  * word by word. So a warp reads whole cache lines, and a hop to one parity nothing of the other.
@@ -24,7 +14,7 @@
 #include "core/families/cursor.h"
 #include "core/half_spinors.h"
 
-/* Each half is a scale, or a complex number whose real part is in the lower bits. */
+/* Each half is a float, or a complex number in 16 bits whose real part is in the lower ones. */
 typedef union ALIGNED(8) {
     int32_t entry[2];
     float scale[2];
@@ -76,59 +66,6 @@ SITE_FN stencil_word stencil_read(const stencil_word *word)
 #else
     return *word;
 #endif
-}
-
-/* ---- Links ---- */
-
-/* Link 2 hop + side of a site is that of the hop to that side. */
-SITE_FN struct stencil_site stencil_link(struct stencil_site links, int hop, enum side side)
-{
-    return stencil_from(links, (2 * hop + (int)side) * STENCIL_LINK_WORDS);
-}
-
-/* Overwrites the third row of u. The rows and f count in units of 1 / INT16_MAX. */
-SITE_FN void rebuild_third_row(cplx *u, cplx f)
-{
-    const real unit = (real)1 / ((real)INT16_MAX * INT16_MAX);
-    UNROLL
-    for (int i = 0; i < 3; i++) {
-        const cplx a = u[(i + 1) % 3], b = u[3 + (i + 2) % 3];
-        const cplx c = u[(i + 2) % 3], d = u[3 + (i + 1) % 3];
-        const real re = real_fma(c.im, d.im,
-                                 real_fma(-c.re, d.re, real_fma(-a.im, b.im, a.re * b.re))),
-                   im = real_fma(-c.im, d.re,
-                                 real_fma(-c.re, d.im, real_fma(a.im, b.re, a.re * b.im)));
-        u[6 + i] = c_make(real_fma(unit * f.im, im, unit * f.re * re),
-                          real_fma(-unit * f.re, im, unit * f.im * re));
-    }
-}
-
-/* The first four words as a multiple of a unitary matrix, without the scale. */
-SITE_FN void decode_short_link(cplx *u, const stencil_word *words)
-{
-    UNROLL
-    for (int k = 0; k < 6; k++)
-        u[k] = unscaled(words[k / 2].entry[k % 2]);
-    rebuild_third_row(u, unscaled(words[3].entry[1]));
-}
-
-/* u = weight times the link. `is_fat` is a constant that says not to wait for the scale before
- * reading the last word. */
-SITE_FN void stencil_read_link(cplx *u, struct stencil_site link, real weight, bool is_fat)
-{
-    stencil_word words[STENCIL_LINK_WORDS] = {0};
-    UNROLL
-    for (int k = 0; k < STENCIL_LINK_WORDS; k++)
-        if (k < 4 || is_fat || words[3].scale[0] < 0)
-            words[k] = stencil_read(stencil_from(link, k).first);
-    decode_short_link(u, words);
-    const bool is_whole = words[3].scale[0] < 0;
-    const real factor = weight * fabsf(words[3].scale[0]);
-    UNROLL
-    for (int k = 0; k < LINK_ENTRIES; k++) {
-        const cplx z = k >= 6 && is_whole ? unscaled(words[(k + 1) / 2].entry[(k + 1) % 2]) : u[k];
-        u[k] = c_make(factor * z.re, factor * z.im);
-    }
 }
 
 /* ---- Blocks ---- */

@@ -82,12 +82,23 @@ SITE_FN void sum_add(tally_word *words, double term)
             tally_add(&words[d.first + k], d.digit[k]);
 }
 
+/* Those outside this range are zero, and take no carry. */
+struct limbs {
+    int first, end;
+};
+
+SHARED_FN struct limbs all_limbs(void)
+{
+    const struct limbs all = {0, SUM_LIMBS};
+    return all;
+}
+
 /* Propagates carries until each limb is at most half a unit of the next in size. Equal sums then
  * have equal limbs. */
-SHARED_FN void sum_carry(tally_word *words)
+SHARED_FN void sum_carry(tally_word *words, struct limbs used)
 {
     const tally_word unit = (tally_word)1 << LIMB_BITS;
-    for (int k = 0; k < SUM_LIMBS - 1; k++) {
+    for (int k = used.first; k < used.end - 1; k++) {
         const tally_word carry = (words[k] + unit / 2) >> LIMB_BITS;
         words[k] -= carry * unit;
         words[k + 1] += carry;
@@ -96,10 +107,10 @@ SHARED_FN void sum_carry(tally_word *words)
 
 /* The value of a sum after sum_carry, right but for the last bit. It is NaN if a term was not
  * finite. */
-SHARED_FN double sum_value(const tally_word *words)
+SHARED_FN double sum_value(const tally_word *words, struct limbs used)
 {
     double sum = 0;
-    for (int k = 0; k < SUM_LIMBS; k++)
+    for (int k = used.first; k < used.end; k++)
         if (words[k])
             sum += ldexp((double)words[k], SUM_LOWEST_EXPONENT + k * LIMB_BITS);
     return words[SUM_LIMBS] ? (double)NAN : sum;

@@ -191,15 +191,16 @@ SITE_FN void compute_entries(struct op_traits r, struct weights w, const struct 
     update_entries(r, w, old, f);
 }
 
-/* A fixed-point result needs its scale first, so the site is computed twice, from the cache. */
+/* A fixed-point result needs its scale first, so the site is computed twice, from the cache. This
+ * leaves its last group in `old` and f. */
 SITE_FN void choose_scales(struct op_traits r, struct weights w, const struct record *in,
-                           struct entry_cursor at, struct record *out)
+                           struct entry_cursor at, struct record *out, entry_group *old,
+                           entry_group *f)
 {
     partial peaks[OPERANDS];
     FOR_OPERANDS(k, r.writes)
         peaks[k] = partial_zero();
     FOR_ENTRY_GROUPS(at) {
-        entry_group old[OPERANDS], f[OPERANDS];
         compute_entries(r, w, in, at, old, f);
         FOR_OPERANDS(k, r.writes)
             peaks[k] = partial_peak(peaks[k], f[k]);
@@ -241,15 +242,16 @@ SHARED_FN bool has_format(struct op_traits r, enum site_format format,
 }
 
 /* Writes out the finished sum s of a whole tile, either exactly or rounded. */
-SITE_FN void finish_sum(const struct vector_args *args, ptrdiff_t s, tally_word *words)
+SITE_FN void finish_sum(const struct vector_args *args, ptrdiff_t s, tally_word *words,
+                        struct limbs used)
 {
     if (args->words) {
         for (int k = 0; k < SUM_WORDS; k++)
             args->words[s * SUM_WORDS + k] = words[k];
         return;
     }
-    sum_carry(words);
-    ((double *)args->values)[s] = result_share(args->results, s, sum_value(words));
+    sum_carry(words, used);
+    ((double *)args->values)[s] = result_share(args->results, s, sum_value(words, used));
 }
 
 /* Updates a site, and returns in `shares` what it adds to each sum. `format` is a constant. */
@@ -264,16 +266,19 @@ SITE_FN void vector_site(struct op_traits r, enum site_format format,
         in[k] = out[k] = record_of(args->field[k], precision, site, format_entries(format, args));
         any_fixed_point |= r.writes >> k & 1 && is_fixed_point(precision);
     }
+    entry_group old[OPERANDS], f[OPERANDS];
     if (any_fixed_point)
-        choose_scales(r, w, in, at, out);
+        choose_scales(r, w, in, at, out, old, f);
+    const bool is_computed =
+        any_fixed_point && format != ANY_FORMAT && at.entries <= GROUP_ENTRIES * at.lanes;
 
     partial sums[MAX_SUMS];
     UNROLL
     for (int s = 0; s < MAX_SUMS; s++)
         sums[s] = partial_zero();
     FOR_ENTRY_GROUPS(at) {
-        entry_group old[OPERANDS], f[OPERANDS];
-        compute_entries(r, w, in, at, old, f);
+        if (!is_computed)
+            compute_entries(r, w, in, at, old, f);
         FOR_OPERANDS(k, r.writes)
             f[k] = entries_store(out[k], at, f[k]);
         sum_entries(r, old, f, sums);

@@ -5,7 +5,7 @@
 #include "cpu/staggered_hop.h"
 #include "cpu/wilson_hop.h"
 
-#if STORAGE == 2
+#if STORAGE == 1 || STORAGE == 2
 #include "cpu/stencil_hop.h"
 #endif
 
@@ -19,7 +19,7 @@ void VARIANT(hop)(const void *shared, void *stream)
 {
     (void)stream;
     const struct hop_args args = *(const struct hop_args *)shared;
-#if STORAGE == 2
+#if STORAGE == 1 || STORAGE == 2
     if (args.on_stencil) {
         stencil_hop(&args);
         return;

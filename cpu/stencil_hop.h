@@ -126,7 +126,7 @@ static void stencil_hop(const struct hop_args *a)
         s.projected_faces = a->projected_faces;
         if (!hop_does_site(a, s.p))
             continue;
-        if (a->op.family == WILSON_FAMILY)
+        if (STORAGE == HALF && a->op.family == WILSON_FAMILY)
             stencil_hop_site(WILSON_FAMILY, a, &s);
         else
             stencil_hop_site(STAGGERED_FAMILY, a, &s);

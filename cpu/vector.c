@@ -61,7 +61,7 @@ SITE_FN void run_sites(struct op_traits r, enum site_format format, struct vecto
             windows_flush(BATCH, &windows[s]);
     }
     for (int s = 0; s < 2 * r.results; s++)
-        finish_sum(&a, s, words[s]);
+        finish_sum(&a, s, words[s], all_limbs());
 }
 
 #define DEFINE_LOOP(name, ...)                                                                     \

@@ -24,23 +24,23 @@ SITE_FN entry_group load_side(const struct block_side *side, bool wilson, int k,
 }
 
 /* Each site's shares are two real parts, then two imaginary ones. Sites after `last` repeat it. */
-template <int sites>
 SITE_FN void find_shares(double (*shares)[4], bool wilson, const struct block_args *a, int first,
                          int last)
 {
     const int g = threadIdx.x % WARP / SITE_LANES, q = threadIdx.x % SITE_LANES;
     struct entry_cursor at = {0, wilson ? WILSON_ENTRIES : a->entries, q, SITE_LANES};
     FOR_ENTRY_GROUPS(at) {
-        entry_group x[sites], y[sites];
+        entry_group x[TOGETHER], y[TOGETHER];
         UNROLL
-        for (int s = 0; s < sites; s++) {
+        for (int s = 0; s < TOGETHER; s++) {
             x[s] = load_side(&a->x, wilson, g, min_int(first + s, last), at);
             y[s] = load_side(&a->y, wilson, g, min_int(first + s, last), at);
         }
         UNROLL
-        for (int k = 0; k < GROUP_ENTRIES * sites; k++)
-            complex_mma(shares[k % sites], shares[k % sites] + 2,
-                        d_conj(x[k % sites].entry[k / sites]), y[k % sites].entry[k / sites]);
+        for (int k = 0; k < GROUP_ENTRIES * TOGETHER; k++)
+            complex_mma(shares[k % TOGETHER], shares[k % TOGETHER] + 2,
+                        d_conj(x[k % TOGETHER].entry[k / TOGETHER]),
+                        y[k % TOGETHER].entry[k / TOGETHER]);
     }
 }
 
@@ -48,17 +48,16 @@ template <bool wilson>
 static __global__ void __launch_bounds__(THREADS, 2)
     block_dot_kernel(const __grid_constant__ struct block_args args, int run)
 {
-    constexpr int sites = TOGETHER;
     const struct block_args *a = &args;
     const int g = threadIdx.x % WARP / SITE_LANES, q = threadIdx.x % SITE_LANES;
     const int end = min_int((blockIdx.x + 1) * run, (int)a->sites);
     struct window windows[4] = {};
-    for (int first = blockIdx.x * run + threadIdx.x / WARP * sites; first < end;
-         first += THREADS / WARP * sites) {
-        double shares[sites][4] = {};
-        find_shares<sites>(shares, wilson, a, first, end - 1);
+    for (int first = blockIdx.x * run + threadIdx.x / WARP * TOGETHER; first < end;
+         first += THREADS / WARP * TOGETHER) {
+        double shares[TOGETHER][4] = {};
+        find_shares(shares, wilson, a, first, end - 1);
         UNROLL
-        for (int k = 0; k < 4 * sites; k++) {
+        for (int k = 0; k < 4 * TOGETHER; k++) {
             const int j = 2 * q + k % 2, imaginary = k / 2 % 2;
             const bool wanted = first + k / 4 < end && g < a->x.count && j < a->y.count &&
                                 !(a->real_only && imaginary);
@@ -66,7 +65,7 @@ static __global__ void __launch_bounds__(THREADS, 2)
                        wanted ? shares[k / 4][k % 4] : 0);
         }
         if (a->copy[g])
-            block_copy(a, g, first, min_int(sites, end - first), q, SITE_LANES);
+            block_copy(a, g, first, min_int(TOGETHER, end - first), q, SITE_LANES);
     }
     UNROLL
     for (int k = 0; k < 4; k++)

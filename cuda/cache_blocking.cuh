@@ -16,7 +16,7 @@ struct block_order {
 
 static struct block_order block_order_for(const struct hop_args *a, int threads)
 {
-    const double room = 8 << 20;
+    const double room = 12 << 20;
     const int depth = a->op.box.extent.x[2], times = a->op.box.extent.x[3];
     const int64_t items = hop_items(a), plane = items / times / depth;
     const unsigned blocks = (unsigned)((items + threads - 1) / threads);

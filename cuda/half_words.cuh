@@ -23,11 +23,10 @@ SITE_FN float scale_after(const uint4 *first, int words)
     return *(const float *)(first + words);
 }
 
-/* Converting from 16 bits is slow, so a dot product picks out each half as 32. */
 SITE_FN dcomplex word_entry(uint4 word, int k, float scale)
 {
     const int pair = (int)(k == 0 ? word.x : k == 1 ? word.y : k == 2 ? word.z : word.w);
-    return d_make(scale * (float)__dp2a_lo(pair, 1, 0), scale * (float)__dp2a_lo(pair, 1 << 8, 0));
+    return value_of(reinterpret_cast<const short2 &>(pair), scale);
 }
 
 #endif

@@ -8,6 +8,8 @@
 
 #if STORAGE == 2
 #include "cuda/coarse_batch.cuh"
+#endif
+#if STORAGE == 1 || STORAGE == 2
 #include "cuda/stencil_hop.cuh"
 #endif
 
@@ -47,7 +49,7 @@ static void launch_on_one_spinor(items_kernel *kernel, int shared_percent, const
 
 template <bool plain> static void launch(const struct hop_args *a, cudaStream_t stream)
 {
-#if STORAGE == 2
+#if STORAGE == 1 || STORAGE == 2
     if (a->on_stencil)
         return launch_on_stencil<plain>(a, stream);
 #endif

@@ -4,13 +4,14 @@
 cuda_kernels = cuda/vuv.cu cuda/hop.cu cuda/table.cu
 cuda_double_kernels = cuda/block_axpy.cu cuda/block_dot.cu cuda/vector.cu
 EXTRA_DIST += \
-	$(cuda_kernels) $(cuda_double_kernels) cuda/av.cuh cuda/bricks.cuh \
-	cuda/cache_blocking.cuh cuda/coalesced_copy.cuh cuda/coarse_batch.cuh \
-	cuda/coarse_hop.cuh cuda/coarse_terms.cuh cuda/convert.cuh cuda/half_rounding.cuh \
-	cuda/half_words.cuh cuda/hop.h cuda/launches.cuh cuda/pack.cuh cuda/reduce.cuh \
-	cuda/reverse.cuh cuda/short_hops.cuh cuda/stencil_hop.cuh cuda/tables.h cuda/tensor.cuh cuda/transfer.cuh \
-	cuda/unscaled_entry.cuh cuda/uv.cuh cuda/vector.h cuda/vuv.h cuda/vuv_product.cuh cuda/wilson_fused.cuh \
-	cuda/wilson_hop.cuh cuda/fetched_links.cuh cuda/half_dot.cuh cuda/staggered_hop.cuh
+	$(cuda_kernels) $(cuda_double_kernels) \
+	cuda/av.cuh cuda/bricks.cuh cuda/cache_blocking.cuh cuda/coalesced_copy.cuh \
+	cuda/coarse_batch.cuh cuda/coarse_hop.cuh cuda/coarse_terms.cuh cuda/convert.cuh \
+	cuda/fetched_links.cuh cuda/half_dot.cuh cuda/half_rounding.cuh cuda/half_words.cuh \
+	cuda/hop.h cuda/launches.cuh cuda/pack.cuh cuda/reduce.cuh cuda/reverse.cuh \
+	cuda/short_hops.cuh cuda/staggered_hop.cuh cuda/stencil_hop.cuh cuda/tables.h \
+	cuda/tensor.cuh cuda/transfer.cuh cuda/unscaled_entry.cuh cuda/uv.cuh cuda/vector.h \
+	cuda/vuv.h cuda/vuv_product.cuh cuda/wilson_fused.cuh cuda/wilson_hop.cuh
 
 if HAVE_CUDA
 cuda_objects = $(foreach storage,double single half quarter,$(cuda_kernels:.cu=-$(storage).lo)) \

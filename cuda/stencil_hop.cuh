@@ -199,9 +199,10 @@ static void launch_on_stencil(const struct hop_args *a, cudaStream_t stream)
 
 template <bool plain> static void launch_on_stencil(const struct hop_args *a, cudaStream_t stream)
 {
-    if (a->op.family == WILSON_FAMILY)
-        launch_on_stencil<WILSON_FAMILY, 2 * AXES, plain>(a, stream);
-    else if (hops_reach(a->op.hops) == 1)
+    if constexpr (STORAGE == HALF)
+        if (a->op.family == WILSON_FAMILY)
+            return launch_on_stencil<WILSON_FAMILY, 2 * AXES, plain>(a, stream);
+    if (hops_reach(a->op.hops) == 1)
         launch_on_stencil<STAGGERED_FAMILY, 2 * AXES, plain>(a, stream);
     else
         launch_on_stencil<STAGGERED_FAMILY, 2 * HOPS, plain>(a, stream);

@@ -10,13 +10,19 @@
 
 enum { THREADS = 256, MAX_ROUNDS = 4, MANY_GROUPS = 1024 };
 
-/* A worker has one stream, so only one kernel at a time uses its entry. */
+/* A worker launches its kernels in order, so only one kernel at a time uses its entry. */
 static __device__ struct worker_sums {
     tally_word words[MAX_RESULTS * RESULT_WORDS];
     unsigned finished_blocks;
 } running_sums[MAX_WORKERS];
 
-SITE_FN void warp_sum_add(tally_word *words, double term)
+/* A word of a block's sum. Only additions of 32 bits are one instruction, across a warp or in
+ * shared memory, so a digit goes in two halves of 16. */
+struct halved_word {
+    int low, high;
+};
+
+SITE_FN void warp_sum_add(struct halved_word *words, double term)
 {
     const struct digits d = digits_of(term);
     const int first = __reduce_min_sync(~0u, term != 0 ? d.first : (int)SUM_WORDS);
@@ -27,20 +33,41 @@ SITE_FN void warp_sum_add(tally_word *words, double term)
                                  : place == 1 ? d.digit[1]
                                  : place == 2 ? d.digit[2]
                                               : 0;
-        /* The hardware adds 32 bits across a warp, so a digit goes in two halves. */
-        const tally_word sum = __reduce_add_sync(~0u, (int)(digit & 0xFFFF)) +
-                               (tally_word)__reduce_add_sync(~0u, (int)(digit >> 16)) * 0x10000;
-        if (threadIdx.x % WARP == 0 && sum != 0)
-            tally_add(&words[k], sum);
+        const int low = __reduce_add_sync(~0u, (int)(digit & 0xFFFF)),
+                  high = __reduce_add_sync(~0u, (int)(digit >> 16));
+        if (threadIdx.x % WARP < 2)
+            atomicAdd(threadIdx.x % 2 ? &words[k].high : &words[k].low,
+                      threadIdx.x % 2 ? high : low);
     }
 }
 
-SITE_FN void finish_block(struct op_traits r, const struct vector_args *a, tally_word *words)
+/* One thread rounds each sum, so it pays to find the few limbs that are in use. */
+SITE_FN void finish_kernel(struct op_traits r, const struct vector_args *a, struct worker_sums *all)
+{
+    __shared__ tally_word words[MAX_RESULTS * RESULT_WORDS];
+    __shared__ struct limbs used;
+    if (threadIdx.x == 0)
+        used = {SUM_LIMBS, 0};
+    __syncthreads();
+    for (int k = threadIdx.x; k < r.results * RESULT_WORDS; k += THREADS) {
+        words[k] = (tally_word)atomicExch((unsigned long long *)&all->words[k], 0);
+        if (words[k]) {
+            atomicMin(&used.first, k % SUM_WORDS);
+            atomicMax(&used.end, min_int(k % SUM_WORDS + 3, SUM_LIMBS));
+        }
+    }
+    __syncthreads();
+    if ((int)threadIdx.x < 2 * r.results)
+        finish_sum(a, threadIdx.x, words + threadIdx.x * SUM_WORDS, used);
+}
+
+SITE_FN void finish_block(struct op_traits r, const struct vector_args *a,
+                          const struct halved_word *words)
 {
     struct worker_sums *all = &running_sums[a->worker];
     for (int k = threadIdx.x; k < r.results * RESULT_WORDS; k += THREADS)
-        if (words[k])
-            tally_add(&all->words[k], words[k]);
+        if (words[k].low || words[k].high)
+            tally_add(&all->words[k], words[k].low + (tally_word)words[k].high * 0x10000);
     __syncthreads();
     bool is_last = false;
     if (threadIdx.x == 0) {
@@ -49,13 +76,8 @@ SITE_FN void finish_block(struct op_traits r, const struct vector_args *a, tally
         if (is_last)
             __threadfence();
     }
-    if (!__syncthreads_or(is_last))
-        return;
-    for (int k = threadIdx.x; k < r.results * RESULT_WORDS; k += THREADS)
-        words[k] = (tally_word)atomicExch((unsigned long long *)&all->words[k], 0);
-    __syncthreads();
-    if ((int)threadIdx.x < 2 * r.results)
-        finish_sum(a, threadIdx.x, words + threadIdx.x * SUM_WORDS);
+    if (__syncthreads_or(is_last))
+        finish_kernel(r, a, all);
 }
 
 SHARED_FN int rounds_of(int lanes)
@@ -65,7 +87,7 @@ SHARED_FN int rounds_of(int lanes)
 
 /* One warp's part of a group of THREADS / lanes * rounds sites. */
 SITE_FN void run_group(struct op_traits r, enum site_format format, const struct vector_args *a,
-                       struct weights w, int lanes, int group, tally_word *words)
+                       struct weights w, int lanes, int group, struct halved_word *words)
 {
     const int lane = threadIdx.x & (lanes - 1), rounds = rounds_of(lanes),
               entries = format_entries(format, a);
@@ -89,11 +111,13 @@ SITE_FN void run_group(struct op_traits r, enum site_format format, const struct
 SITE_FN void run_block(struct op_traits r, enum site_format format, const struct vector_args *a,
                        int groups)
 {
-    __shared__ tally_word words[MAX_RESULTS * RESULT_WORDS];
+    __shared__ struct halved_word words[MAX_RESULTS * RESULT_WORDS];
     for (int k = threadIdx.x; k < r.results * RESULT_WORDS; k += THREADS)
-        words[k] = 0;
+        words[k] = {};
+    __shared__ struct weights w; /* which may take several divisions */
+    if (threadIdx.x == 0)
+        w = weights_of(r, a);
     __syncthreads();
-    const struct weights w = weights_of(r, a);
     const int lanes = lanes_per_site(format_entries(format, a));
     for (int group = blockIdx.x; group < groups; group += gridDim.x)
         run_group(r, format, a, w, lanes, group, words);
@@ -106,14 +130,20 @@ SITE_FN void run_block(struct op_traits r, enum site_format format, const struct
 static constexpr bool is_iterated(starmg_vector_op op)
 {
     return op == STARMG_REAL_DOT || op == STARMG_DOT || op == STARMG_DOT_NORM ||
-           op == STARMG_AXPY || op == STARMG_CG_STEP || op == STARMG_CG_DIRECTION ||
-           op == STARMG_BICGSTAB_STEP || op == STARMG_XPAYPBZ;
+           op == STARMG_AXPY || op == STARMG_AXPBY_NORM || op == STARMG_SCALE ||
+           op == STARMG_CG_STEP || op == STARMG_CG_DIRECTION || op == STARMG_BICGSTAB_STEP ||
+           op == STARMG_XPAYPBZ;
 }
 
-/* Without the second bound, the compiler saves registers by issuing loads one after another. */
+/* Without this bound, the compiler saves registers by issuing loads one after another. */
+static constexpr int least_blocks(starmg_vector_op op, enum site_format format)
+{
+    return format == ANY_FORMAT ? 2 : op == STARMG_BICGSTAB_STEP ? 3 : 4;
+}
+
 #define DEFINE_KERNEL(name, ...)                                                                   \
     template <enum site_format format>                                                             \
-    static __global__ void __launch_bounds__(THREADS, format == ANY_FORMAT ? 2 : 4)                \
+    static __global__ void __launch_bounds__(THREADS, least_blocks(STARMG_##name, format))         \
         vector_##name(const __grid_constant__ struct vector_args args, int groups)                 \
     {                                                                                              \
         run_block(OP_TRAITS(name, __VA_ARGS__), format, &args, groups);                            \

@@ -144,6 +144,11 @@ void algebra_randomise(const struct field *field, uint64_t seed)
 
 void algebra_column_norms2(const struct field *field, double *norms2)
 {
+    /* One spinor is the usual case in a solve, and has a faster kernel. */
+    if (field->shape.columns == 1 && field->shape.parts == 1) {
+        *norms2 = ALGEBRA(NORM2, .x = field).of[0].re;
+        return;
+    }
     struct sums total = real_sums_over(field, field->shape.columns);
     FOR_TILES(t, field)
         insert_norm(field, sums_next_zeros(&total), t);
@@ -152,7 +157,7 @@ void algebra_column_norms2(const struct field *field, double *norms2)
 
 double algebra_norm2(const struct field *field)
 {
-    double norms2[MAX_COLUMNS], sum = 0;
+    double norms2[MAX_COLUMNS] = {0}, sum = 0;
     algebra_column_norms2(field, norms2);
     for (int j = 0; j < field->shape.columns; j++)
         sum += norms2[j];

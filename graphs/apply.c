@@ -12,7 +12,7 @@ void apply_ready(struct dirac *op, unsigned form, bool inverts)
     else if (inverts || (form & SCHUR_FORMS && !(form & STARMG_FORM_SQUARED)))
         dirac_need_inverse(op);
     dirac_need_halos(op);
-    if (dirac_spinor_precision(op) == SINGLE)
+    if (dirac_spinor_precision(op) == SINGLE && dirac_stencil_pays(op, form & SCHUR_FORMS))
         dirac_need_stencil(op, false);
 }
 

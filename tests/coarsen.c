@@ -182,16 +182,35 @@ START_TEST(production_sizes)
 }
 END_TEST
 
+/* A GPU has kernels for this N alone. */
+START_TEST(wilson_types_of_the_usual_size)
+{
+    const starmg_operator_type types[] = {STARMG_WILSON, STARMG_TWISTED_MASS, STARMG_TWISTED_CLOVER,
+                                          STARMG_CLOVER_DOUBLET};
+    const ref_coords lattices[] = {{{8, 4, 4, 4}}, {{4, 8, 4, 4}}, {{4, 4, 8, 4}}, {{4, 4, 4, 8}}};
+    int row = next_choice(&_i, COUNT(types));
+    struct model model = random_model(types[row], next_choice(&_i, 2) ? STARMG_HALF : STARMG_SINGLE,
+                                      lattices[row], 11);
+    starmg_coarsen_options options = plain_or_preconditioned(types[row], _i == 1);
+    if (_i == 2 && types[row] != STARMG_WILSON)
+        model.options.odd_shift = 0.2;
+    label_coarsening(&model, options.coarsening);
+    struct level fine = create_level(&model);
+    assert_coarsens(&fine, random_transfer(fine.op, XYZT(4, 4, 4, 4), 24), options);
+}
+END_TEST
+
 /* An aggregate's first sites then say nothing about the size of its later ones. */
 START_TEST(vectors_that_grow_within_an_aggregate)
 {
     struct model model = random_model(STARMG_CLOVER, next_choice(&_i, 3), XYZT(4, 4, 4, 8), 8);
+    int count = next_choice(&_i, 2) ? 24 : VECTORS;
     ref_coords dims = model.gauge.dims;
     ref_field growth = ref_zero(dims, 1, 1);
     for (size_t site = 0; site < ref_volume(dims); site++)
         growth.values[site] = pow(_i ? 40 : 1 / 40.0, ref_position(dims, site).at[2]);
     struct level fine = create_level(&model);
-    ref_field vectors = ref_weighted(growth, random_spinors(fine.op, VECTORS, 9));
+    ref_field vectors = ref_weighted(growth, random_spinors(fine.op, count, 9));
     assert_coarsens(&fine, create_transfer(fine.op, XYZT(4, 4, 4, 4), vectors),
                     plain_or_preconditioned(STARMG_CLOVER, false));
 }
@@ -244,7 +263,8 @@ int main(int argc, char **argv)
         TEST_ONE_RANK(supplied_staggered_links, 2),
         TEST_SAMPLED(truncation_drops_only_short_axes, 6, 3),
         TEST_SAMPLED(production_sizes, COUNT(sizes), 7),
-        TEST_ONE_RANK(vectors_that_grow_within_an_aggregate, 3 * 2),
+        TEST_SAMPLED(wilson_types_of_the_usual_size, 4 * 2 * 3, 5),
+        TEST_ONE_RANK(vectors_that_grow_within_an_aggregate, 3 * 2 * 2),
         TEST_ONE_RANK(coarse_operator_of_the_usual_size, 3 * 2),
         TEST_ONE_RANK(zero_links_on_the_last_slice, PRECISIONS),
         TEST_ONE_RANK(field_with_open_boundaries, 1),

@@ -44,6 +44,24 @@ START_TEST(a_few_other_links_among_unitary_ones)
 }
 END_TEST
 
+/* On GPUs their Schur forms have a stencil too. One link misses being unitary by little. */
+START_TEST(staggered_types_in_single_precision)
+{
+    const starmg_operator_type type = next_choice(&_i, 2) ? STARMG_HISQ : STARMG_STAGGERED;
+    test_label("%s, %d columns", type_name(type), widths[_i]);
+    const ref_coords dims = XYZT(10, 4, 4, 4);
+    struct model model = random_model(type, STARMG_SINGLE, dims, 1);
+    const ref_field links = generated_links(dims, 1);
+    *ref_entry(links, 5, 8, 1) += 1e-3;
+    for (int k = 0; k < 9; k++)
+        *ref_entry(links, 9, k / 3, k % 3) = 0;
+    use_thin_links(&model, links);
+    model.options.boundary[1] = 0.3;
+    const struct level level = create_level(&model);
+    assert_some_forms(&level, widths[_i], _i % 2);
+}
+END_TEST
+
 START_TEST(an_odd_extent)
 {
     const struct model model =
@@ -136,6 +154,7 @@ int main(int argc, char **argv)
     const struct test tests[] = {
         TEST_SAMPLED(unitary_links, 3 * FINE_TYPES, 4),
         TEST_ONE_RANK(a_few_other_links_among_unitary_ones, 2),
+        TEST_CASES(staggered_types_in_single_precision, 2 * 3),
         TEST_SAMPLED(an_odd_extent, 3, 2),
         TEST_CASES(a_lattice_that_is_long_in_x, 2),
         TEST_SAMPLED(coarse_batches, 12, 5),

@@ -108,17 +108,37 @@ START_TEST(cg_takes_over_beyond_the_critical_kappa)
 END_TEST
 
 /* With one poor vector and hardly any smoothing, multigrid is slow. CG on even sites is not. */
-START_TEST(cg_takes_over_from_slow_staggered_multigrid)
+static starmg_solver *slow_multigrid(const struct level *level, starmg_inner_precision precision)
 {
-    const struct level level = light_staggered(STARMG_STAGGERED, 0.005);
     starmg_solver_options how = small_multigrid(XYZT(4, 4, 4, 4), no_block, 1);
     how.smoothing[0] = 1;
     how.krylov[0] = 1;
+    how.inner_precision = precision;
+    return create_solver(level->op, how);
+}
+
+START_TEST(cg_takes_over_from_slow_staggered_multigrid)
+{
+    const struct level level = light_staggered(STARMG_STAGGERED, 0.005);
     const int alone =
         assert_solves(cg_for(&level, STARMG_INNER_DEFAULT), &level, 0, 1).result.iterations[0];
-    const struct solution s = assert_solves(create_solver(level.op, how), &level, 0, 1);
+    const struct solution s =
+        assert_solves(slow_multigrid(&level, STARMG_INNER_DEFAULT), &level, 0, 1);
     ck_assert_int_gt(s.result.fallback_iterations, 0);
     ck_assert_int_lt(s.result.fallback_iterations, 1.3 * alone);
+}
+END_TEST
+
+/* Both hop to one parity, which multigrid itself never does here. */
+START_TEST(a_shifted_solve_changes_no_bit_of_a_later_fallback)
+{
+    const struct level level = light_staggered(STARMG_STAGGERED, 0.005);
+    starmg_solver *solver = slow_multigrid(&level, STARMG_INNER_SINGLE);
+    const struct solution before = assert_solves(solver, &level, 0, 1);
+    ck_assert_int_gt(before.result.fallback_iterations, 0);
+    const starmg_solve_options shifted = {.form = STARMG_FORM_SCHUR_EVEN, .shift = 1};
+    ASSERT_OK(attempt_solve(solver, 1, shifted, random_spinors(level.op, 1, 1), no_guess).status);
+    assert_same_bits("x", assert_solves(solver, &level, 0, 1).x, before.x);
 }
 END_TEST
 
@@ -150,6 +170,7 @@ int main(int argc, char **argv)
         TEST_ONE_RANK(a_singular_operator_stops_early, METHODS),
         TEST_SAMPLED(cg_takes_over_beyond_the_critical_kappa, COUNT(supercritical), 3),
         TEST_ONE_RANK(cg_takes_over_from_slow_staggered_multigrid, 1),
+        TEST_ONE_RANK(a_shifted_solve_changes_no_bit_of_a_later_fallback, 1),
     };
     return test_main(argc, argv, tests, COUNT(tests));
 }

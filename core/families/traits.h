@@ -36,7 +36,7 @@ struct family_traits {
     /* The flops of one hop on one spinor of a site, if a spin projector lets the link act on only
      * half of it. Zero stands for the product of a whole site with a matrix. */
     int projected_hop_flops;
-    /* In half precision its hops can read a stencil (core/stencil.h), on spinors in this precision.
+    /* Its hops can read a stencil (core/stencil.h), on spinors in this precision.
      */
     bool has_stencil;
     enum precision stencil_spinors;

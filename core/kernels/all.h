@@ -14,6 +14,10 @@
 #include "core/kernels/orthonormalise.h"
 #endif
 
+#if STORAGE == 1 || STORAGE == 2
+#include "core/kernels/stencil.h"
+#endif
+
 #if STORAGE == 0
 #include "core/kernels/bytes.h"
 #include "core/kernels/clover.h"
@@ -26,10 +30,9 @@
     STORAGE_KERNELS(item, problem) ARITHMETIC_KERNELS(item, problem) DOUBLE_KERNELS(item, problem)
 #elif STORAGE == 1
 #define VARIANT_KERNELS(item, problem)                                                             \
-    STORAGE_KERNELS(item, problem) ARITHMETIC_KERNELS(item, problem)
+    STORAGE_KERNELS(item, problem) ARITHMETIC_KERNELS(item, problem) STENCIL_KERNELS(item, problem)
 #elif STORAGE == 2
-#include "core/kernels/stencil.h"
-#define VARIANT_KERNELS(item, problem) STORAGE_KERNELS(item, problem) HALF_KERNELS(item, problem)
+#define VARIANT_KERNELS(item, problem) STORAGE_KERNELS(item, problem) STENCIL_KERNELS(item, problem)
 #else
 #define VARIANT_KERNELS(item, problem) STORAGE_KERNELS(item, problem)
 #endif

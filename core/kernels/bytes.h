@@ -4,14 +4,16 @@
 
 #include "core/args.h"
 
+/* A GPU's threads take eight words each, in turn, and a CPU all at once. */
 SHARED_FN int64_t zero_items(const struct zero_args *a)
 {
-    return a->words;
+    return WARP == 1 ? 1 : (a->words + 7) / 8;
 }
 
-SITE_FN void zero_item(const struct zero_args *a, int64_t word)
+SITE_FN void zero_item(const struct zero_args *a, int64_t item)
 {
-    ((uint32_t *)a->out)[word] = 0;
+    for (int64_t word = item; word < a->words; word += zero_items(a))
+        ((uint32_t *)a->out)[word] = 0;
 }
 
 /* The sites that are contiguous on both sides: along x, and on through every axis that is whole. */

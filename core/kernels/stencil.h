@@ -3,11 +3,7 @@
 #define CORE_KERNELS_STENCIL_H
 
 #include "core/kernels/convert.h"
-#include "core/stencil.h"
-
-/* A rebuilt entry may differ from the stored one by so many units. Rounding alone gives half of
- * one, in the root mean square. */
-enum { REBUILD_TOLERANCE = 3 };
+#include "core/stencil_links.h"
 
 SITE_FN int32_t stencil_entry(double re, double im)
 {
@@ -15,7 +11,7 @@ SITE_FN int32_t stencil_entry(double re, double im)
 }
 
 /* The f that comes nearest to giving the third row. */
-SITE_FN int32_t third_row_factor(const cplx *u)
+SITE_FN dcomplex third_row_factor(const cplx *u)
 {
     cplx cross[LINK_ENTRIES];
     memcpy(cross, u, sizeof cross);
@@ -26,20 +22,25 @@ SITE_FN int32_t third_row_factor(const cplx *u)
         overlap = d_madd(overlap, d_conj(widened(cross[k])), widened(u[k]));
         norm2 += d_norm2(widened(cross[k]));
     }
-    overlap = d_scale(norm2 > 0 ? 1 / norm2 : 0, overlap);
-    return stencil_entry(overlap.re, overlap.im);
+    return d_scale(norm2 > 0 ? 1 / norm2 : 0, overlap);
 }
 
-SITE_FN bool gives_third_row(const cplx *u, int32_t f)
+SITE_FN bool gives_third_row(const cplx *u, cplx f, double tolerance)
 {
     cplx rebuilt[LINK_ENTRIES];
     memcpy(rebuilt, u, sizeof rebuilt);
-    rebuild_third_row(rebuilt, unscaled(f));
+    rebuild_third_row(rebuilt, f);
     double miss = 0;
     for (int k = 6; k < LINK_ENTRIES; k++)
-        miss = fmax(miss, d_norm2(d_sub(widened(rebuilt[k]), widened(u[k]))));
-    return miss <= REBUILD_TOLERANCE * REBUILD_TOLERANCE;
+        miss = larger_size(miss, d_norm2(d_sub(widened(rebuilt[k]), widened(u[k]))));
+    return miss <= tolerance * tolerance;
 }
+
+#if STORAGE == 2
+
+/* A rebuilt entry may differ from the stored one by so many units. Rounding alone gives half of
+ * one, in the root mean square. */
+enum { REBUILD_TOLERANCE = 3 };
 
 SITE_FN void write_link(struct stencil_site to, struct matrix link)
 {
@@ -51,8 +52,9 @@ SITE_FN void write_link(struct stencil_site to, struct matrix link)
         u[k] = c_make(entries[k].re, entries[k].im);
         words[(k + k / 6) / 2].entry[(k + k / 6) % 2] = stencil_entry(u[k].re, u[k].im);
     }
-    const int32_t f = third_row_factor(u);
-    const bool is_short = gives_third_row(u, f);
+    const dcomplex nearest = third_row_factor(u);
+    const int32_t f = stencil_entry(nearest.re, nearest.im);
+    const bool is_short = gives_third_row(u, unscaled(f), REBUILD_TOLERANCE);
     words[3].scale[0] = is_short ? link.scale : -link.scale;
     if (is_short)
         words[3].entry[1] = f;
@@ -60,6 +62,24 @@ SITE_FN void write_link(struct stencil_site to, struct matrix link)
     for (int k = 0; k < STENCIL_LINK_WORDS; k++)
         *stencil_from(to, k).first = words[k];
 }
+
+#else
+
+/* A rebuilt entry may differ from the stored one by twice FLT_EPSILON of its row's norm. */
+SITE_FN void write_link(struct stencil_site to, struct matrix link)
+{
+    const cplx *u = (const cplx *)link.entries;
+    double norm2 = 0;
+    for (int k = FACTOR_WORD; k < LINK_ENTRIES; k++)
+        norm2 += d_norm2(widened(u[k]));
+    cplx f = rounded(third_row_factor(u));
+    if (!gives_third_row(u, f, 2 * FLT_EPSILON * sqrt(norm2)))
+        f.re = NAN;
+    for (int k = 0; k < STENCIL_LINK_WORDS; k++)
+        *(cplx *)stencil_from(to, k).first = k == FACTOR_WORD ? f : u[k - (k > FACTOR_WORD)];
+}
+
+#endif
 
 /* Returns its scale. */
 SITE_FN float write_block(struct stencil_site to, int part, int chirality, const cplx *block)

@@ -1,5 +1,5 @@
-/* The hop kernel of a fine operator in half precision, which reads the stencil of core/stencil.h.
- * Wilson spinors are in 16 bits here, and staggered ones in single precision.
+/* The hop kernel that reads the stencil of core/stencil.h. Wilson types are in half precision here,
+ * with spinors in 16 bits. Staggered ones are in half or single, with spinors in single.
  *
  * A hop is first decoded, and then applied to each strip of columns. Each processor decides who
  * does which, so that a batch decodes its links once. */
@@ -8,7 +8,7 @@
 
 #include "core/half_spinors.h"
 #include "core/kernels/hop.h"
-#include "core/stencil.h"
+#include "core/stencil_links.h"
 
 /* Of hop k / 2 to side k % 2. */
 struct ALIGNED(16) decoded_hop {

@@ -17,7 +17,7 @@ SITE_FN void add_parts(const struct total_args *a, int64_t sum, tally_word *word
     for (int part = 0; part < a->parts; part++)
         for (int k = 0; k < SUM_WORDS; k++)
             words[k] += a->part[part][sum * SUM_WORDS + k];
-    sum_carry(words);
+    sum_carry(words, all_limbs());
 }
 
 /* An item is a real or an imaginary part. */
@@ -32,8 +32,9 @@ SITE_FN void total_item(const struct total_args *a, int64_t item)
     const bool imaginary = item % 2, swapped = r.adjoint || (r.hermitian && i > j);
     tally_word words[SUM_WORDS];
     add_parts(a, swapped ? 2 * ((int64_t)j * r.rows + i) + imaginary : item, words);
-    const double value =
-        imaginary && r.hermitian && i == j ? 0 : result_share(r, item, sum_value(words));
+    const double value = imaginary && r.hermitian && i == j
+                             ? 0
+                             : result_share(r, item, sum_value(words, all_limbs()));
     ((double *)a->values)[item] = imaginary && swapped ? 0 - value : value;
 }
 

@@ -179,8 +179,8 @@ static void submit_on_all_sites(whole_graph *graph, const struct dirac *op, unsi
 static enum precision precision_of_hops(struct dirac *op, unsigned form, const starmg_field *in,
                                         const starmg_field *out)
 {
-    if (in->data->precision != HALF || out->data->precision != HALF ||
-        (form & SCHUR_FORMS && op->inverse_on_the_fly))
+    if (dirac_precision(op) != HALF || in->data->precision != HALF ||
+        out->data->precision != HALF || (form & SCHUR_FORMS && op->inverse_on_the_fly))
         return arithmetic_of(dirac_precision(op));
     if (!(form & SCHUR_FORMS) || form & STARMG_FORM_ASYMMETRIC)
         dirac_need_stencil(op, false);
