@@ -62,12 +62,12 @@ double pass_workspace(const struct hierarchy *h, int columns)
 static struct field on_sites_of(const struct passes *passes, unsigned form, bool times_a,
                                 const struct field *in)
 {
-    if (!(form & SCHUR_FORMS))
-        return field_share(in);
-    const struct hop_terms terms = {.site_weight = times_a,
-                                    .base_weight = !times_a,
-                                    .dagger = form & STARMG_FORM_DAGGER,
-                                    .sites = schur_parity(form)};
+    if (!times_a || !(form & SCHUR_FORMS)) {
+        TEMPORARY struct field kept = positive_selected(form, in);
+        return positive_extended(form, &kept);
+    }
+    const struct hop_terms terms = {
+        .site_weight = 1, .dagger = form & STARMG_FORM_DAGGER, .sites = schur_parity(form)};
     const struct field out = field_like(in, DOUBLE);
     hop_apply(&passes->h->exact, terms, in, in, NULL, &out);
     return out;

@@ -12,28 +12,45 @@
 /* What an iteration leaves for the host. */
 struct iteration {
     double pv;                   /* (p, L p) */
-    double after, polak_ribiere; /* |r'|^2 and (r', r' - r) */
+    double after, polak_ribiere; /* |r'|^2, and last in a burst (r', r' - r) */
 };
+
+/* r' = r + factor v, and its square. The last step of a burst also gives (r', r' - r). Followers
+ * keep the old r. */
+static starpu_data_handle_t step_residual(struct field *r, const struct field *v,
+                                          struct factor factor, bool is_last,
+                                          struct followers *followers, int k)
+{
+    const bool is_kept = followers && followers->count > 0;
+    struct field next = !is_kept  ? field_share(r)
+                        : is_last ? copy_of(r, r->layout, r->precision)
+                                  : field_like(r, r->precision);
+    starpu_data_handle_t sums =
+        is_last ? ALGEBRA_SUBMIT(CG_STEP, {v, &next}, factor)
+                : ALGEBRA_SUBMIT(AXPBY_NORM, {r, v, &next}, {.constant.re = 1}, factor);
+    if (is_kept)
+        followers_note(followers, k, r);
+    field_move(r, &next);
+    return sums;
+}
 
 /* Runs so many iterations, but for the last one's new direction. */
 static void iterate(const struct krylov_problem *problem, struct recurrence *it,
                     const struct field *p, int count, struct iteration *sums)
 {
-    const struct field *r = &it->now.r;
+    struct field *r = &it->now.r;
     const double first = it->now.norm * it->now.norm;
     starpu_data_handle_t results[2 * LONGEST_BURST], *pv = results, *steps = results + count;
     struct chain chain;
     chain_open(&chain, p);
     for (int k = 0; k < count; k++) {
-        if (problem->followers && problem->followers->count > 0)
-            followers_note(problem->followers, k, r);
         TEMPORARY struct field v = linop_apply(problem->sloppy, p);
         starpu_data_handle_t before = k ? steps[k - 1] : NULL;
         pv[k] = ALGEBRA_SUBMIT(REAL_DOT, {p, &v});
         const double size = k ? 1 : first;
-        const struct factor alpha = {.constant.re = size, .times = before, .over = pv[k]};
-        steps[k] = ALGEBRA_SUBMIT(CG_STEP, {&v, r},
-                                  {.constant.re = -size, .times = before, .over = pv[k]});
+        const struct factor alpha = {.constant.re = size, .times = before, .over = pv[k]},
+                            minus_alpha = {.constant.re = -size, .times = before, .over = pv[k]};
+        steps[k] = step_residual(r, &v, minus_alpha, k == count - 1, problem->followers, k);
         if (k == count - 1)
             ALGEBRA_SUBMIT(AXPY, {p, &it->change}, alpha);
         else
@@ -58,7 +75,7 @@ static void lead(struct followers *followers, const struct iteration *sums, int 
         beta = sums[k].after / before;
         before = sums[k].after;
     }
-    followers_catch_up(followers, steps, count);
+    followers_follow(followers, steps, count, sqrt(before));
 }
 
 struct field cg(const struct krylov_problem *problem, const struct field *source,
@@ -73,6 +90,8 @@ struct field cg(const struct krylov_problem *problem, const struct field *source
     for (bool goes_on = progress_wants_more(progress, it.now.norm), crawls = false; goes_on;) {
         struct iteration sums[LONGEST_BURST] = {0};
         const int count = crawls ? 1 : recurrence_burst(&it, LONGEST_BURST, progress);
+        if (followers)
+            followers_expect(followers, count);
         iterate(problem, &it, &p, count, sums);
         if (followers) {
             lead(followers, sums, count, beta, it.now.norm * it.now.norm);
@@ -86,7 +105,7 @@ struct field cg(const struct krylov_problem *problem, const struct field *source
         goes_on = recurrence_advance(&it, last.after, progress);
         /* Followers cannot pass the floor that CG has met. */
         if (followers && it.drifts > 0 && (it.updates_last || progress->target < own_target)) {
-            followers->count = 0;
+            followers_stop(followers);
             progress->target = own_target;
             goes_on &= progress_wants_more(progress, it.now.norm);
         }
