@@ -71,6 +71,11 @@ double dirac_bytes(const struct dirac *op)
     return link_bytes(op) + (op->site.rt ? site : 0);
 }
 
+double stored_vectors_bytes(const struct dirac *op, int columns)
+{
+    return field_bytes(op, dirac_precision(op), (struct shape){1, dirac_rows(op), columns});
+}
+
 /* Between ranks a face has a buffer on both ends, and moving a field to other tiles may send all of
  * it. */
 double dirac_face_share(const struct dirac *op)
@@ -173,7 +178,7 @@ struct usage coarsening_usage(const struct dirac *op, const struct transfer *p,
     const bool is_wide = dirac_traits(op)->has_wide_left_vectors,
                rounds = is_fixed_point(precision);
     const int rows = dirac_rows(op), columns = (is_wide ? 2 : 1) * p->vectors;
-    const double w = field_bytes(op, precision, (struct shape){1, rows, columns});
+    const double w = stored_vectors_bytes(op, columns);
     const double unrounded = matrix_bytes(op, rows, p->vectors);
     const double making_w =
         w + (rounds && (is_wide || op->is_doublet) ? (2 + is_wide) * unrounded : 0);

@@ -29,6 +29,9 @@ uint64_t dirac_link_elements(const struct dirac *op);
 /* The links and the site term. */
 double dirac_bytes(const struct dirac *op);
 
+/* Of V or W, which are in the operator's precision. */
+double stored_vectors_bytes(const struct dirac *op, int columns);
+
 /* The buffers of one exchange of faces, as a share of the field. */
 double dirac_face_share(const struct dirac *op);
 

@@ -110,6 +110,9 @@ static const struct job jobs[] = {
       .vectors = {12}, .bootstrap_iterations = 1}},
     {{.type = STARMG_HISQ, .dims = {8, 8, 8, 8}, .sources = 3},
      {SHORT_ITERATIONS, .block = {{4, 4, 4, 4}}, .vectors = {48}}},
+    {{.type = STARMG_HISQ, .dims = {8, 8, 8, 8}, .sources = 1},
+     {SHORT_ITERATIONS, .inner_precision = STARMG_INNER_HALF, .block = {{4, 4, 4, 4}},
+      .vectors = {16}}},
     {{.type = STARMG_COARSE, .dims = {4, 4, 8, 8}, .colours = 12, .sources = 1},
      {SHORT_ITERATIONS, .block = {{2, 2, 2, 2}}, .vectors = {16}}},
     {{.type = STARMG_CLOVER, .dims = {8, 8, 8, 8}, .sources = 2},
@@ -149,7 +152,7 @@ END_TEST
 /* With these small aggregates, the coarse operators are most of what the solver holds. */
 START_TEST(an_update_never_holds_two_hierarchies)
 {
-    const struct job job = sized_for_the_workers(jobs[5]);
+    const struct job job = sized_for_the_workers(jobs[6]);
     starmg_solver *solver = create_solver(random_operator(&job.problem, 1), job.options);
     const uint64_t setup = peak_since_last_asked();
     ASSERT_OK(starmg_solver_update(solver, NULL, STARMG_KEEP_VECTORS));

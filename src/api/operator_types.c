@@ -2,6 +2,7 @@
 #include "graphs/copy.h"
 #include "graphs/dirac.h"
 #include "graphs/fermions.h"
+#include "runtime/spares.h"
 #include "src/api/identity.h"
 #include "src/api/objects.h"
 #include "src/api/thin_links.h"
@@ -176,6 +177,9 @@ static void build_staggered(const starmg_operator_options *o, struct layout layo
                          .symmetric = true};
     if (o->gauge)
         smear_and_store(o, layout, op->links);
+    /* Smearing takes much memory, in sizes that nothing else asks for. */
+    if (o->gauge && field_exists(&op->links[1]))
+        spares_free_all(dirac_runtime(op));
     if (o->fat_links)
         op->links[0] = stored(o, o->fat_links->data, layout, "the fat links");
     if (o->long_links)

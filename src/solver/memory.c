@@ -51,8 +51,9 @@ static double setup_faces(const struct hierarchy *h)
         const int n = h->options.vectors[l];
         const int batches =
             dirac_traits(op)->has_wide_left_vectors ? 3 : min_int(face_rounds(op), 2);
-        bytes += hop_faces(op, h->level[l].splitting->by_parity, n) +
-                 dirac_face_share(op) / 2 * (dirac_bytes(op) + batches * whole_batch(op, n));
+        bytes +=
+            hop_faces(op, h->level[l].splitting->by_parity, n) +
+            dirac_face_share(op) / 2 * (dirac_bytes(op) + batches * stored_vectors_bytes(op, n));
     }
     return bytes;
 }
@@ -109,6 +110,17 @@ static void describe_levels(const struct hierarchy *h, starmg_memory_info *info)
     }
 }
 
+/* Adds the making of an operator. Smearing frees its memory at the end, so its peak is a phase of
+ * its own, which this returns. */
+static double add_creation(struct usage *sum, const struct dirac *op)
+{
+    usage_add(sum, dirac_creation_usage(op));
+    const double peak = sum->peak;
+    if (hops_reach(op->hops) > 1)
+        sum->peak = sum->held;
+    return peak;
+}
+
 starmg_memory_info solver_memory(const struct dirac *op, const starmg_solver_options *options,
                                  int sources)
 {
@@ -118,10 +130,10 @@ starmg_memory_info solver_memory(const struct dirac *op, const starmg_solver_opt
     const double spinors = 2 * whole_batch(op, sources);
 
     struct usage setup = {.held = spinors};
-    usage_add(&setup, dirac_creation_usage(op));
+    const double first_creation = add_creation(&setup, op);
     usage_add(&setup, hierarchy_usage(&h, op, RANDOM_VECTORS));
     struct usage update = {.held = setup.held};
-    usage_add(&update, dirac_creation_usage(op));
+    const double creation = add_creation(&update, op) + solve_faces(&h, sources);
     update.held -= hierarchy_usage(&h, &h.exact, KEPT_VECTORS).held; /* see hierarchy_strip */
     usage_add(&update, hierarchy_usage(&h, op, REFRESHED_VECTORS));
     /* The source and the guess are copied if the solver has other tiles than they. */
@@ -132,9 +144,11 @@ starmg_memory_info solver_memory(const struct dirac *op, const starmg_solver_opt
     const double besides = setup_sums(&h) + fixed;
     starmg_memory_info info = {
         .resident_bytes = whole_bytes(setup.held + fixed),
-        .setup_bytes = whole_bytes(SPARE_MARGIN * (setup.peak + setup_faces(&h)) + besides),
+        .setup_bytes = whole_bytes(
+            SPARE_MARGIN * fmax(first_creation, setup.peak + setup_faces(&h)) + besides),
         .solve_bytes = whole_bytes(SPARE_MARGIN * solve + solve_sums(&h) + fixed),
-        .update_bytes = whole_bytes(SPARE_MARGIN * (update.peak + setup_faces(&h)) + besides)};
+        .update_bytes =
+            whole_bytes(SPARE_MARGIN * fmax(creation, update.peak + setup_faces(&h)) + besides)};
     describe_levels(&h, &info);
     return info;
 }

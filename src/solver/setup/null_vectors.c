@@ -217,8 +217,7 @@ struct usage null_vectors_usage(const struct level *level, const struct dirac *c
     const struct space *space = &s.linop.space;
     const double whole = system_prepared_bytes(&s, n),
                  coordinates = system_prepared_bytes(&below, n);
-    const double v = (double)layout_largest_share(&space->layout) *
-                     (double)record_bytes(space->precision, (struct shape){1, space->rows, n});
+    const double v = stored_vectors_bytes(&level->op, n);
     /* A blend and its image are alive meanwhile. S^+ is not applied, so S needs one vector less.
      * Filtering locally holds the image of the batch too. */
     struct usage locally = {0};
