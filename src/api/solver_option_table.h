@@ -23,6 +23,7 @@ enum option_scope {
     EACH_STEP   /* an array whose entry for the last level has no effect */
 };
 
+enum default_set { USUAL_DEFAULTS, KAHLER_DIRAC_DEFAULTS, LIGHT_TWIST_DEFAULTS, DEFAULT_SETS };
 enum level_role { FIRST_LEVEL, MIDDLE_LEVEL, LAST_LEVEL, LEVEL_ROLES };
 
 struct solver_option {
@@ -31,10 +32,9 @@ struct solver_option {
     enum option_type type;
     enum option_scope scope;
     double least, most;
-    /* What zero stands for, by level. The second list is for Kahler-Dirac multigrid. */
-    double defaults[2][LEVEL_ROLES];
-    const char *(*choice)(int number); /* NULL past the last */
-    bool may_be_absent;                /* from a manifest, which then means zero */
+    double defaults[DEFAULT_SETS][LEVEL_ROLES]; /* what zero stands for */
+    const char *(*choice)(int number);          /* NULL past the last */
+    bool may_be_absent;                         /* from a manifest, which then means zero */
 };
 
 /* It ends with a row that has no name. */

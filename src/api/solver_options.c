@@ -94,11 +94,26 @@ static starmg_method usual_method(const struct dirac *op, const starmg_solver_op
                : STARMG_MULTIGRID;
 }
 
-static void fill_in_defaults(const struct dirac *op, starmg_solver_options *o, int l,
-                             enum level_role role)
+/* Light twisted quarks have so many low modes that the last of three levels takes much of a solve.
+ * Better vectors and more smoothing visit it less often, and deflation shortens each visit. A
+ * caller who sets the work of the setup keeps the usual defaults. */
+static enum default_set defaults_for(const struct dirac *op, const starmg_solver_options *o)
 {
+    if (dirac_traits(op)->has_kahler_dirac)
+        return KAHLER_DIRAC_DEFAULTS;
+    const bool is_light =
+        op->twist != 0 && fabs(op->twist) <= largest_light_twist && !op->is_doublet;
+    return is_light && o->levels > 2 && !o->setup_iterations[0] ? LIGHT_TWIST_DEFAULTS
+                                                                : USUAL_DEFAULTS;
+}
+
+static void fill_in_defaults(enum default_set set, starmg_solver_options *o, int l)
+{
+    const enum level_role role = l == o->levels - 1 ? LAST_LEVEL
+                                 : l == 0           ? FIRST_LEVEL
+                                                    : MIDDLE_LEVEL;
     FOR_SOLVER_OPTIONS(row) {
-        const double value = row->defaults[dirac_traits(op)->has_kahler_dirac][role];
+        const double value = row->defaults[set][role];
         void *entry = option_entry(row, o, l);
         if (row->type == INT_OPTION && *(int *)entry == 0)
             *(int *)entry = (int)value;
@@ -124,7 +139,7 @@ static int vectors_that_fit(const struct transfer *p, int wanted)
     return (int)fmax(1, fmin(wanted, (double)transfer_components(p) / 2));
 }
 
-static bool fill_in_levels(struct error *error, const struct dirac *op, starmg_solver_options *o)
+static bool choose_levels(struct error *error, const struct dirac *op, starmg_solver_options *o)
 {
     const int wanted = o->levels ? o->levels : levels_implied(o);
     struct point dims = dirac_layout(op).dims;
@@ -139,34 +154,27 @@ static bool fill_in_levels(struct error *error, const struct dirac *op, starmg_s
             memcpy(o->block[l], block, sizeof block);
         if (!require_blocks(error, dims.x, o->block[l]))
             return fail_on_level(error, l);
+        dims = point_divide(dims, point_from(o->block[l]));
+    }
+    o->levels = l + 1;
+    return true;
+}
+
+static void fill_in_levels(const struct dirac *op, starmg_solver_options *o)
+{
+    const enum default_set set = defaults_for(op, o);
+    struct point dims = dirac_layout(op).dims;
+    for (int l = 0; l < o->levels; l++) {
         const bool chooses_vectors = o->vectors[l] == 0;
-        fill_in_defaults(op, o, l, l == 0 ? FIRST_LEVEL : MIDDLE_LEVEL);
+        fill_in_defaults(set, o, l);
         fill_in_schwarz_block(o, l, dims);
+        if (l == o->levels - 1)
+            break;
         const struct transfer p = planned_transfer(o, l, op);
         if (chooses_vectors)
             o->vectors[l] = vectors_that_fit(&p, o->vectors[l]);
         dims = point_divide(dims, p.block);
     }
-    fill_in_defaults(op, o, l, LAST_LEVEL);
-    fill_in_schwarz_block(o, l, dims);
-    o->levels = l + 1;
-    return true;
-}
-
-/* Light twisted quarks have so many low modes that the last of three levels takes much of a solve.
- * Better vectors and more smoothing visit it less often, and deflation shortens each visit. A
- * caller who sets the work of the setup keeps that. */
-static void suit_light_twisted_quarks(const struct dirac *op, const starmg_solver_options *given,
-                                      starmg_solver_options *o)
-{
-    const int last = o->levels - 1;
-    if (op->twist == 0 || fabs(op->twist) > largest_light_twist || op->is_doublet || last < 2 ||
-        given->setup_iterations[0])
-        return;
-    for (int l = 0; l < last; l++)
-        o->setup_iterations[l] *= given->setup_iterations[l] ? 1 : 2;
-    o->smoothing[0] = given->smoothing[0] ? given->smoothing[0] : 10;
-    o->deflation = given->deflation ? given->deflation : 24;
 }
 
 /* ---- Checks ---- */
@@ -236,17 +244,15 @@ bool solver_check_levels(struct error *error, const struct dirac *op,
 
 static bool plan_multigrid(struct error *error, const struct dirac *op, starmg_solver_options *o)
 {
-    const starmg_solver_options given = *o;
     const int implied = levels_implied(o);
     const bool is_valid = require_within(error, o->levels ? o->levels : max_int(implied, 2), 2,
                                          STARMG_MAX_LEVELS, "the number of levels") &&
                           refuse_if(error, o->levels && implied > o->levels,
                                     "blocks or vectors are given for more levels than there are") &&
-                          check_options(error, o) && fill_in_levels(error, op, o) &&
-                          solver_check_levels(error, op, o);
+                          check_options(error, o) && choose_levels(error, op, o);
     if (is_valid)
-        suit_light_twisted_quarks(op, &given, o);
-    return is_valid;
+        fill_in_levels(op, o);
+    return is_valid && solver_check_levels(error, op, o);
 }
 
 /* Member by member, because a caller's padding may hold anything. */
