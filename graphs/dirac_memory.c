@@ -162,7 +162,8 @@ struct usage dirac_ready_usage(const struct dirac *op, bool with_kd)
 /* It has links and halos of its own, and Yhat where that is needed. */
 struct usage dirac_within_blocks_usage(const struct dirac *op)
 {
-    const double links = link_bytes(op) + stencil_links_bytes(op), halos = link_halo_bytes(op);
+    const double stencil = dirac_stencil_pays(op, false) ? stencil_links_bytes(op) : 0;
+    const double links = link_bytes(op) + stencil, halos = link_halo_bytes(op);
     const struct usage ready =
         is_dense(op) ? dirac_ready_usage(op, false) : (struct usage){halos, halos};
     const double shared = is_dense(op) ? matrix_bytes(op, dirac_rows(op), dirac_rows(op)) : 0;

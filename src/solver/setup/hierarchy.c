@@ -209,6 +209,9 @@ static void build_once(struct hierarchy *h, const struct dirac *op, enum origin 
             dirac_copy(&h->exact, dirac_layout(&h->exact), inner_precision(&h->options));
     for (int l = 0; runtime_ok(rt); l++) {
         splitting_ready(h->level[l].splitting, &h->level[l].op);
+        /* K M may have no use for a stencil, but CG does, for a shift or after a stall. */
+        if (h->level[l].splitting->by_cubes)
+            dirac_need_stencil(&h->level[l].op, false);
         if (runtime_ok(rt))
             set_up_smoother(h, l);
         if (!runtime_ok(rt) || is_last(h, l) || origin == KEPT_LEVELS)

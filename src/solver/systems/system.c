@@ -17,12 +17,11 @@ const struct splitting *splitting_for(const struct dirac *op, bool for_multigrid
                                                                : &schur_splitting;
 }
 
-/* With K, the stencil also serves CG on the Schur form, for a shift or after a stall. */
 void splitting_ready(const struct splitting *splitting, struct dirac *op)
 {
     if (splitting->by_cubes)
         apply_ready(op, STARMG_FORM_KD, false);
-    if (splitting->by_cubes || splitting->is_bare)
+    else if (splitting->is_bare)
         dirac_need_stencil(op, false);
     else
         dirac_need_scaled_hops(op);
