@@ -172,6 +172,13 @@ static void release(void *data, unsigned node)
     }
 }
 
+/* StarPU's cache passes a buffer on without `release`, so a kernel may still be reading it. A key
+ * of their own keeps such buffers from handles that MPI could write to meanwhile. */
+static uint32_t cache_key(starpu_data_handle_t handle)
+{
+    return ~starpu_interface_variable_ops.footprint(handle);
+}
+
 static void define_ops(void)
 {
     static const struct starpu_data_copy_methods methods = {.any_to_any = copy};
@@ -182,6 +189,7 @@ static void define_ops(void)
     cached.free_data_on_node = release;
     uncached = cached;
     uncached.dontcache = 1;
+    cached.alloc_footprint = cache_key;
     for (int node = 0; node < STARPU_MAXNODES; node++)
         pthread_mutex_init(&nodes[node].lock, NULL);
 }
