@@ -4,7 +4,9 @@
 #include "src/hosts/quda/quda_milc_interface.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const ref_coords dims = {{4, 4, 4, 6}};
 static const double tolerance = 1e-9;
@@ -327,13 +329,50 @@ START_TEST(a_parameter_file_as_people_save_it)
     void *messy = create_multigrid(
         "messy", "\xEF\xBB\xBFnvec\t1  6 # enough\r\n\r\n  # nvec 1 2\r\nuse_mma true\r\nnvec 1 "
                  "six\r\ncolour blue\r\nnvec 0 3\r\ngeo_block_size 1 2 2\r\ngeo_block_size 1 2 2 2 "
-                 "2\r\nsetup_maxiter 1 16\r\nnu_post 1 1\r\nallow_truncation True\r\nmg_levels 3");
+                 "2\rsetup_maxiter 1 16\rnu_post 1 1\r\nallow_truncation True\r\nmg_levels 3");
     const int iterations = assert_multigrid_inverts(clean, 0.4, FULL);
     const double residual = host.residual;
     ck_assert_int_eq(assert_multigrid_inverts(messy, 0.4, FULL), iterations);
     ck_assert(!workers_are_alike() || host.residual == residual);
     qudaMultigridDestroy(clean);
     qudaMultigridDestroy(messy);
+    qudaFinalize();
+}
+END_TEST
+
+/* What the library prints while it reads the file and sets up. */
+static const char *warnings_about(const char *text)
+{
+    const int own = dup(STDERR_FILENO);
+    FILE *caught = fopen(scratch_path("warnings"), "w");
+    dup2(fileno(caught), STDERR_FILENO);
+    qudaMultigridDestroy(create_multigrid("mg", text));
+    dup2(own, STDERR_FILENO);
+    close(own);
+    fclose(caught);
+    return scratch_get("warnings").bytes;
+}
+
+START_TEST(each_line_without_effect_is_named)
+{
+    static const char *const lines[][2] = {
+        {"use_mma true", "use_mma has no effect in StarMG"},
+        {"colour blue", "colour is not a known key"},
+        {"nvec 0 3", "nvec has no effect on that level"},
+        {"nvec 1 six", "nvec is ignored: its value 2 must be a number"},
+        {"mg_levels", "mg_levels is ignored: it lacks a value"},
+        {"allow_truncation no", "allow_truncation is ignored: it takes true or false"},
+        {"mg_vec_infile 1 my vectors", "mg_vec_infile is ignored: its path cannot have spaces"}};
+    start(2);
+    scratch_begin();
+    const char *text = test_format("%soptimized_kd drop\r\n", parameters);
+    ck_assert_ptr_null(strstr(warnings_about(text), ", line "));
+    for (int k = 0; k < (int)COUNT(lines); k++)
+        text = test_format("%s%s\r\n", text, lines[k][0]);
+    const char *warnings = warnings_about(text);
+    for (int k = 0; k < (int)COUNT(lines); k++)
+        ck_assert_msg(strstr(warnings, test_format(", line %d: %s", 8 + k, lines[k][1])),
+                      "nothing on '%s' in: %s", lines[k][0], warnings);
     qudaFinalize();
 }
 END_TEST
@@ -389,6 +428,7 @@ int main(int argc, char **argv)
         TEST_ONE_RANK(deflation_and_a_mass_of_zero, 1),
         TEST(a_multigrid_handle_follows_masses_twists_and_fields),
         TEST_ONE_RANK(a_parameter_file_as_people_save_it, 1),
+        TEST_ONE_RANK(each_line_without_effect_is_named, 1),
         TEST_SAMPLED(the_plaquette_and_the_polyakov_loop, 2, 2),
     };
     return test_main(argc, argv, tests, COUNT(tests));

@@ -22,8 +22,8 @@ struct line {
 
 struct reading {
     struct parameters p;
-    int levels; /* QUDA's; zero unless the file gives them */
-    bool blocks_cubes;
+    int levels;                /* QUDA's; zero unless the file gives them */
+    int keeps_fine_lattice;    /* in the Kahler-Dirac step, which otherwise blocks it by 2^4 */
     int steps[QUDA_LEVELS][2]; /* of smoothing, before and after */
 };
 
@@ -62,9 +62,21 @@ static bool has_word(const struct line *line, int k)
     return k < line->count;
 }
 
-static bool is_true(const struct line *line)
+/* As in QUDA, the first letter decides. */
+static void read_flag(const struct line *line, int *flag)
 {
-    return strncasecmp(line->word[1], "t", 1) == 0;
+    if (strchr("tTfF", *line->word[1]))
+        *flag = strchr("tT", *line->word[1]) != NULL;
+    else
+        remark(line, "is ignored: it takes true or false");
+}
+
+static void read_path(const struct line *line, char *path)
+{
+    if (line->count > 3)
+        remark(line, "is ignored: its path cannot have spaces");
+    else if (has_word(line, 2))
+        snprintf(path, PATH_MAX, "%s", line->word[2]);
 }
 
 static bool is_key(const struct line *line, const char *key)
@@ -121,12 +133,14 @@ static void take_general(struct reading *r, const struct line *line)
 {
     if (is_key(line, "mg_levels"))
         read_count(line, 1, 3, QUDA_LEVELS, &r->levels);
+    else if (is_key(line, "optimized_kd") && strcasecmp(line->word[1], "drop") == 0)
+        r->keeps_fine_lattice = true;
     else if (is_key(line, "optimized_kd"))
-        r->blocks_cubes = strncasecmp(line->word[1], "f", 1) == 0;
+        read_flag(line, &r->keeps_fine_lattice);
     else if (is_key(line, "allow_truncation"))
-        r->p.options.allow_truncation = is_true(line);
+        read_flag(line, &r->p.options.allow_truncation);
     else if (is_key(line, "verify_results"))
-        r->p.verifies = is_true(line);
+        read_flag(line, &r->p.verifies);
     else if (strcasecmp(line->word[1], "half") == 0)
         r->p.options.inner_precision = STARMG_INNER_HALF;
     else if (strcasecmp(line->word[1], "single") == 0)
@@ -142,7 +156,7 @@ static void take_block(struct reading *r, const struct line *line, int l)
         if (!read_count(line, 2 + mu, 1, STARMG_MAX_EXTENT, &block[mu]))
             return;
     for (int mu = 0; mu < 4; mu++)
-        r->p.options.block[l][mu] = block[mu] * (l == 0 && r->blocks_cubes ? 2 : 1);
+        r->p.options.block[l][mu] = block[mu] * (l == 0 && !r->keeps_fine_lattice ? 2 : 1);
 }
 
 /* For StarMG's level l. False if the key has no effect there. */
@@ -165,8 +179,7 @@ static bool take_on_level(struct reading *r, const struct line *line, int l)
     else if (is_key(line, "coarse_solver_maxiter") && l > 0)
         read_count(line, 2, 1, 1000000, &o->krylov[l]);
     else if ((is_key(line, "mg_vec_infile") || is_key(line, "mg_vec_outfile")) && l == 0)
-        snprintf(is_key(line, "mg_vec_infile") ? r->p.load : r->p.save, PATH_MAX, "%s",
-                 has_word(line, 2) ? line->word[2] : "");
+        read_path(line, is_key(line, "mg_vec_infile") ? r->p.load : r->p.save);
     else
         return false;
     return true;
@@ -207,6 +220,22 @@ static void split(char *text, struct line *line)
         line->word[line->count++] = word;
 }
 
+/* A line ends with LF, CR LF or CR. */
+static void take_lines(struct reading *r, const char *path, const char *text, int pass)
+{
+    for (struct line line = {.path = path, .number = 1}; *text; line.number++) {
+        char words[2 * PATH_MAX];
+        const size_t length = strcspn(text, "\r\n");
+        snprintf(words, sizeof words, "%.*s", (int)length, text);
+        split(words, &line);
+        if (line.count > 0)
+            take_line(r, &line, pass);
+        text += length;
+        text += *text == '\r';
+        text += *text == '\n';
+    }
+}
+
 /* Returns errno's value, or zero. */
 static int read_file(struct reading *r, const char *path)
 {
@@ -215,19 +244,11 @@ static int read_file(struct reading *r, const char *path)
         return errno;
     char *text = NULL;
     size_t room = 0;
-    int failure = 0;
-    for (int pass = 0; pass < 2 && !failure; pass++) {
-        rewind(file);
-        for (struct line line = {.path = path, .number = 1};
-             !failure && getline(&text, &room, file) >= 0; line.number++) {
-            /* UTF-16 starts with a mark that no UTF-8 has. */
-            failure = (unsigned char)*text >= 0xFE ? EILSEQ : 0;
-            split(text, &line);
-            if (line.count > 0 && !failure)
-                take_line(r, &line, pass);
-        }
-        failure = ferror(file) ? errno : failure;
-    }
+    /* This stops early at a zero byte, which no plain text has. */
+    const ssize_t length = getdelim(&text, &room, '\0', file);
+    const int failure = ferror(file) ? errno : feof(file) ? 0 : EILSEQ;
+    for (int pass = 0; pass < 2 && !failure && length > 0; pass++)
+        take_lines(r, path, text, pass);
     free(text);
     fclose(file);
     return failure;
@@ -235,13 +256,15 @@ static int read_file(struct reading *r, const char *path)
 
 struct parameters parameters_read(const char *path)
 {
-    struct reading r = {.p.options = {.size = sizeof r.p.options, .method = STARMG_AUTOMATIC}};
+    struct reading r = {.p.options = {.size = sizeof r.p.options, .method = STARMG_AUTOMATIC},
+                        .keeps_fine_lattice = true};
     starmg_solver_options *o = &r.p.options;
     int failure = host.rank != 0 ? 0 : path ? read_file(&r, path) : ENOENT;
     MPI_Bcast(&failure, 1, MPI_INT, 0, host.comm);
     if (failure)
         host_stop("the multigrid parameters in '%s' cannot be read: %s", path ? path : "",
-                  failure == EILSEQ ? "the file is UTF-16; save it as UTF-8" : strerror(failure));
+                  failure == EILSEQ ? "the file is UTF-16 or binary; save it as UTF-8"
+                                    : strerror(failure));
     o->levels = r.levels ? r.levels - 1 : 0;
     for (int l = 0; l < QUDA_LEVELS; l++) {
         o->smoothing[l] = (int)fmin(APPLICATIONS_PER_STEP * (r.steps[l][0] + r.steps[l][1]),

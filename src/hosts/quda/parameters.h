@@ -9,7 +9,7 @@
 
 struct parameters {
     starmg_solver_options options; /* what the file leaves out is StarMG's default */
-    bool verifies;
+    int verifies;
     char load[PATH_MAX], save[PATH_MAX]; /* directories of a setup, or empty */
 };
 
