@@ -58,8 +58,9 @@ bool modes_check(struct error *error, const struct dirac *op, unsigned form, int
     const struct positive_system q = positive_system_of(op, form, 0);
     return require_form(error, op, form, SOLVE_FLAGS) &&
            refuse_if(error, !(form & (needs_square ? STARMG_FORM_SQUARED : STARMG_FORM_NORMAL)),
-                     "eigenvectors need a normal form; or on one parity of a staggered type, the "
-                     "squared form") &&
+                     needs_square ? "on one parity of a staggered type, eigenvectors need the "
+                                    "squared form"
+                                  : "eigenvectors need a normal form") &&
            require_within(error, count, 1, most_modes(&q.linop.space),
                           "the number of eigenvectors");
 }
@@ -105,8 +106,10 @@ static void find_modes(const starmg_operator *op, const starmg_modes_options *o,
     if (call_agree(op->object.context) && !search.has_converged)
         error_set(&rt->error, STARMG_ERROR_NOT_CONVERGED,
                   "the eigenvectors did not converge: their residual is %.2e, and the tolerance "
-                  "%.2e; allow more restarts, unless that is below rounding",
-                  search.reached, o->tolerance);
+                  "%.2e; %s",
+                  search.reached, o->tolerance,
+                  search.has_stalled ? "it no longer falls, so raise the tolerance or the precision"
+                                     : "allow more restarts");
 }
 
 starmg_status starmg_modes_create(const starmg_operator *op, const starmg_modes_options *options,

@@ -15,7 +15,7 @@ struct filter filter_between(double cutoff, double top)
 {
     cutoff = fmax(cutoff, lowest_cutoff * top);
     if (!(cutoff < top / 2))
-        return (struct filter){top / 2, top, 1};
+        return (struct filter){top, top, 1};
     return (struct filter){cutoff, top, (int)(steepness * sqrt(top / cutoff)) | 1};
 }
 
@@ -47,16 +47,23 @@ static void add_step(struct quadrature *g, const struct linop *q)
     g->v = w;
 }
 
-/* The filter for this share of all modes. Returns how many nodes lie below its cutoff. */
-static int judge(const struct quadrature *g, double share, struct filter *filter)
+/* Rounding makes the method find an eigenvalue again and again. On their way there, such copies
+ * weigh far less than one mode, and then they lie within this share of the top from it. */
+static const double lightest_node = 0.01, nearest_node = 1e-6;
+
+/* The filter for so many of the modes. Returns how many nodes lie below its cutoff. */
+static int judge(const struct quadrature *g, double modes, double unknowns, struct filter *filter)
 {
     double nodes[MOST_STEPS], beside[MOST_STEPS], roots[MOST_STEPS] = {1};
     memcpy(nodes, g->diagonal, sizeof nodes);
     memcpy(beside, g->beside, sizeof beside);
     tridiagonal_eigen(g->steps, nodes, beside, roots, 1);
     int k = g->steps - 1;
-    for (double below = 0; k > 0 && below < share; k--)
-        below += roots[k] * roots[k];
+    for (double below = 0; k > 0 && below < modes; k--)
+        below += unknowns * roots[k] * roots[k];
+    while (k > 0 && (unknowns * roots[k] * roots[k] < lightest_node ||
+                     nodes[k] - nodes[k + 1] < nearest_node * nodes[0]))
+        k--;
     *filter = filter_between(nodes[k], 1.05 * nodes[0]);
     return g->steps - 1 - k;
 }
@@ -64,14 +71,15 @@ static int judge(const struct quadrature *g, double share, struct filter *filter
 struct filter filter_for(const struct linop *q, int count, int columns, uint64_t seed,
                          int64_t *applications)
 {
-    const double share = (1.25 * count + 8) / space_unknowns(&q->space);
+    const double modes = 1.25 * count + 8, unknowns = space_unknowns(&q->space);
     struct quadrature g = {.v = space_random_vectors(&q->space, columns, seed)};
     struct filter filter;
     ALGEBRA(SCALE, .x = &g.v, .a.re = 1 / algebra_norm(&g.v));
     for (int steps = FIRST_STEPS;; steps *= 2) {
         while (g.steps < steps && !g.is_exact)
             add_step(&g, q);
-        if (judge(&g, share, &filter) >= NODES_BELOW_CUTOFF || g.is_exact || steps == MOST_STEPS)
+        if (judge(&g, modes, unknowns, &filter) >= NODES_BELOW_CUTOFF || g.is_exact ||
+            steps == MOST_STEPS)
             break;
     }
     field_release(&g.v);
@@ -80,10 +88,11 @@ struct filter filter_for(const struct linop *q, int count, int columns, uint64_t
     return filter;
 }
 
-/* T_k+1 = 2 z T_k - T_k-1, for the z that is 1 at the cutoff and -1 at the top. */
+/* T_k+1 = 2 z T_k - T_k-1, for the z that is 1 at the cutoff and -1 at the top; or 1 - Q / top. */
 struct field filter_apply(struct filter f, const struct linop *q, const struct field *in)
 {
-    const double middle = (f.top + f.cutoff) / 2, radius = (f.top - f.cutoff) / 2;
+    const double middle = (f.top + f.cutoff) / 2,
+                 radius = f.degree > 1 ? (f.top - f.cutoff) / 2 : f.top;
     TEMPORARY struct field previous = {0};
     struct field now = field_view(in);
     for (int k = 0; k < f.degree; k++) {

@@ -10,6 +10,7 @@ struct filter {
     int degree;         /* it is odd, so that one which were would not be taken for a low mode */
 };
 
+/* A cutoff in the upper half gives way to the line from 1 at zero to 0 at the top, of degree 1. */
 struct filter filter_between(double cutoff, double top);
 
 /* A filter with a few more than `count` eigenvalues of Q below its cutoff, as judged from a batch

@@ -28,9 +28,10 @@ struct run {
 
     struct modes basis; /* `done` vectors whose columns of the matrix are known, and then a block */
     int done;
-    dcomplex *matrix;   /* full x full */
-    dcomplex *products; /* room for as many */
-    double *gains;      /* the eigenvalues of the matrix */
+    int locked;         /* the first so many have converged, and stay as they are */
+    dcomplex *matrix;   /* of the others, with full - locked rows and columns */
+    dcomplex *products; /* room for full x full */
+    double *gains;      /* the filter on each Ritz vector */
     double *work;
     struct field *rotated;
 };
@@ -71,14 +72,15 @@ static void project_out(struct run *run, int first, int end, int count)
     algebra_add_products(known, -1, run->products, new);
 }
 
-/* The block is orthogonal to the earlier vectors already. One of its vectors that loses half of its
- * norm is no longer so, and one that loses all gives way to noise. */
-static void orthonormalise_block(struct run *run)
+/* The earlier vectors have just been removed from the block, which took `lost2` from the square of
+ * each norm. A vector that loses most of its norm, there or here, is left with rounding errors
+ * along them. One that loses all gives way to noise. */
+static void orthonormalise_block(struct run *run, const double *lost2)
 {
     for (int j = run->done; j < run->done + run->sizes.block; j++) {
         struct field *v = &run->basis.vector[j];
         double norm = algebra_norm(v), before;
-        int first = run->done;
+        int first = norm * norm < lost2[j - run->done] ? 0 : run->done;
         do {
             if (norm < 1e-20) {
                 field_release(v);
@@ -102,55 +104,95 @@ static void start_with_noise(struct run *run)
         run->basis.vector[j] = space_vectors(&run->q->space, 1);
         algebra_zero(&run->basis.vector[j]);
     }
-    orthonormalise_block(run);
+    orthonormalise_block(run, (double[BLOCK_SIDE]){0});
+}
+
+/* Makes the block the filter of the vectors from `first` on, less its part along the earlier ones.
+ * The overlaps stay in `products`. */
+static void filter_into_block(struct run *run, int first)
+{
+    const int block = run->sizes.block;
+    TEMPORARY struct field batch = modes_gathered(&run->basis.vector[first], block);
+    TEMPORARY struct field image = filter_apply(run->filter, run->q, &batch);
+    run->search->applications += (int64_t)block * run->filter.degree;
+    for (int j = run->done; j < run->done + block; j++)
+        field_release(&run->basis.vector[j]);
+    modes_scatter(&image, &run->basis.vector[run->done]);
+    project_out(run, 0, run->done, block);
+}
+
+static void finish_block(struct run *run)
+{
+    const int block = run->sizes.block;
+    double lost2[BLOCK_SIDE] = {0};
+    project_out(run, 0, run->done, block);
+    for (int k = 0; k < run->done * block; k++)
+        lost2[k % block] += d_norm2(run->products[k]);
+    orthonormalise_block(run, lost2);
 }
 
 static void add_block(struct run *run)
 {
-    const int block = run->sizes.block, first = run->done;
-    const ptrdiff_t full = run->sizes.full;
-    TEMPORARY struct field batch = modes_gathered(&run->basis.vector[first], block);
-    TEMPORARY struct field image = filter_apply(run->filter, run->q, &batch);
-    run->search->applications += (int64_t)block * run->filter.degree;
+    const int block = run->sizes.block, first = run->done - run->locked;
+    const ptrdiff_t order = run->sizes.full - run->locked;
     run->done += block;
-    modes_scatter(&image, &run->basis.vector[run->done]);
-    project_out(run, 0, run->done, block);
-    for (int k = 0; k < run->done * block; k++) {
-        run->matrix[k / block * full + first + k % block] = run->products[k];
-        run->matrix[(first + k % block) * full + k / block] = d_conj(run->products[k]);
+    filter_into_block(run, run->done - block);
+    for (int k = 0; k < (first + block) * block; k++) {
+        const dcomplex overlap = run->products[run->locked * block + k];
+        run->matrix[k / block * order + first + k % block] = overlap;
+        run->matrix[(first + k % block) * order + k / block] = d_conj(overlap);
     }
-    project_out(run, 0, run->done, block);
-    orthonormalise_block(run);
+    finish_block(run);
 }
 
 /* ---- Restarting ---- */
 
-/* Keeps the matrix of the first Ritz vectors alone, which is diagonal. */
-static void keep_ritz_vectors(struct run *run, int count)
+/* Keeps the first vectors alone. They are Ritz vectors, so their matrix is diagonal. */
+static void keep_ritz_vectors(struct run *run, int locked, int count)
 {
-    const ptrdiff_t full = run->sizes.full;
-    memset(run->matrix, 0, full * full * sizeof *run->matrix);
-    for (int k = 0; k < count; k++)
-        run->matrix[k * (full + 1)].re = run->gains[k];
+    const ptrdiff_t order = run->sizes.full - locked;
+    memset(run->matrix, 0, order * order * sizeof *run->matrix);
+    for (int k = locked; k < count; k++)
+        run->matrix[(k - locked) * (order + 1)].re = run->gains[k];
     for (int k = count; k < run->basis.count; k++)
         field_release(&run->basis.vector[k]);
+    run->locked = locked;
     run->done = count;
+}
+
+/* How many locked vectors are still wanted, now that the others have these gains. A mere copy
+ * displaces none. */
+static int locked_that_stay(const struct run *run, const double *gains)
+{
+    const double lead = 1 + run->search->tolerance;
+    int locked = run->locked;
+    while (locked > 0 && gains[run->search->count - locked] > lead * run->gains[locked - 1])
+        locked--;
+    return locked;
 }
 
 static void restart(struct run *run)
 {
     const struct sizes s = run->sizes;
+    const int order = s.full - run->locked, found = min_int(s.kept, order);
     struct field *v = run->basis.vector;
-    hermitian_eigen(s.full, run->matrix, run->gains, s.kept, run->products, run->work);
-    for (int k = 0; k < s.kept; k++)
+    double *gains = &run->gains[run->locked];
+    hermitian_eigen(order, run->matrix, gains, found, run->products, run->work);
+    /* The others may be too few to replace all that should go, until the next restart. */
+    const int locked = max_int(locked_that_stay(run, gains), s.kept - found),
+              others = s.kept - locked;
+    for (int k = 0; k < order * others; k++)
+        run->products[k] = run->products[k / others * found + k % others];
+    for (int k = 0; k < others; k++)
         run->rotated[k] = algebra_zeros(v, v->precision);
-    algebra_add_products((struct field_list){v, s.full}, 1, run->products,
-                         (struct field_list){run->rotated, s.kept});
+    algebra_add_products((struct field_list){&v[run->locked], order}, 1, run->products,
+                         (struct field_list){run->rotated, others});
     for (int k = 0; k < s.block; k++)
-        field_move(&run->rotated[s.kept + k], &v[s.full + k]);
-    keep_ritz_vectors(run, s.kept);
-    for (int k = 0; k < s.kept + s.block; k++)
-        field_move(&v[k], &run->rotated[k]);
+        field_move(&run->rotated[others + k], &v[s.full + k]);
+    memmove(&run->gains[locked], gains, others * sizeof *gains);
+    keep_ritz_vectors(run, locked, s.kept);
+    for (int k = 0; k < others + s.block; k++)
+        field_move(&v[locked + k], &run->rotated[k]);
 }
 
 /* Finds the Rayleigh quotients and residuals of the wanted vectors. Returns the worst, over the
@@ -197,11 +239,52 @@ static double sum_of_values(const struct run *run)
     return sum;
 }
 
-/* Goes on from new noise, and the first so many Ritz vectors, which must have converged. */
+static void swap_with_previous(double *number)
+{
+    const double own = number[0];
+    number[0] = number[-1];
+    number[-1] = own;
+}
+
+/* The filter's order is that of the eigenvalues, but for rounding and for the locked vectors. */
+static void sort_wanted(struct run *run)
+{
+    struct modes *m = &run->basis;
+    for (int k = 1; k < run->search->count; k++) {
+        for (int j = k; j > 0 && m->value[j - 1] > m->value[j]; j--) {
+            const struct field vector = m->vector[j];
+            m->vector[j] = m->vector[j - 1];
+            m->vector[j - 1] = vector;
+            swap_with_previous(&m->value[j]);
+            swap_with_previous(&m->residual[j]);
+            swap_with_previous(&run->gains[j]);
+        }
+    }
+}
+
+/* Locks the first so many vectors, and goes on from new noise. Their residuals are then outside
+ * the basis, so rotating them further would only spoil them. */
 static void start_again(struct run *run, int count)
 {
-    keep_ritz_vectors(run, count);
+    keep_ritz_vectors(run, count, count);
     start_with_noise(run);
+}
+
+/* Where an eigenvalue has more copies than are wanted, rounding keeps bringing in new ones. Their
+ * gains tie with those of the converged ones, so each restart mixes them. This filters the wanted
+ * vectors themselves instead, for as long as that helps. The basis must then start again. */
+static void polish(struct run *run)
+{
+    struct mode_search *s = run->search;
+    for (double before = INFINITY; s->reached > s->tolerance && s->reached < 0.9 * before;) {
+        before = s->reached;
+        sort_wanted(run);
+        for (run->done = 0; run->done < s->count; run->done += run->sizes.block) {
+            filter_into_block(run, run->done);
+            finish_block(run);
+        }
+        s->reached = measure(run);
+    }
 }
 
 static void iterate(struct run *run)
@@ -221,14 +304,18 @@ static void iterate(struct run *run)
         s->reached = measure(run);
         const bool is_below_cutoff =
             run->filter.degree == 1 || run->gains[s->count - 1] > least_gain;
+        idle = s->reached < best / 2 ? 0 : idle + 1;
+        best = idle ? best : s->reached;
+        if (idle == MAX_IDLE_RESTARTS && is_below_cutoff)
+            polish(run);
         const bool is_found = is_below_cutoff && s->reached <= s->tolerance;
+        if (is_found)
+            sort_wanted(run);
         s->has_converged =
             is_found && (!may_lack_copies(run) ||
                          last_sum - sum_of_values(run) <= s->tolerance * run->filter.top);
-        idle = s->reached < best / 2 ? 0 : idle + 1;
-        best = idle ? best : s->reached;
-        if (s->has_converged || round == s->max_restarts || idle == MAX_IDLE_RESTARTS ||
-            !isfinite(s->reached))
+        s->has_stalled = !is_found && (idle == MAX_IDLE_RESTARTS || !isfinite(s->reached));
+        if (s->has_converged || s->has_stalled || round == s->max_restarts)
             return;
         if (is_found) {
             last_sum = sum_of_values(run);
@@ -242,20 +329,14 @@ static void iterate(struct run *run)
     }
 }
 
-/* The filter's order is that of the eigenvalues, but for rounding. */
-static struct modes sorted_modes(struct run *run)
+static struct modes wanted_modes(struct run *run)
 {
     struct modes *from = &run->basis, to = modes_allocate(run->q->space.rt, run->search->count);
+    sort_wanted(run);
     for (int k = 0; k < to.count; k++) {
-        int place = k;
-        for (; place > 0 && to.value[place - 1] > from->value[k]; place--) {
-            field_move(&to.vector[place], &to.vector[place - 1]);
-            to.value[place] = to.value[place - 1];
-            to.residual[place] = to.residual[place - 1];
-        }
-        field_move(&to.vector[place], &from->vector[k]);
-        to.value[place] = from->value[k];
-        to.residual[place] = from->residual[k];
+        field_move(&to.vector[k], &from->vector[k]);
+        to.value[k] = from->value[k];
+        to.residual[k] = from->residual[k];
     }
     return to;
 }
@@ -275,7 +356,7 @@ struct modes lanczos(const struct linop *q, struct mode_search *search)
     if (run.basis.count > 0 && fields_have_room(rt, lanczos_workspace(q, search->count))) {
         run.filter = filter_for(q, search->count, run.sizes.block, run.seed, &search->applications);
         iterate(&run);
-        found = sorted_modes(&run);
+        found = wanted_modes(&run);
     }
     modes_release(&run.basis);
     free(run.matrix);

@@ -14,7 +14,7 @@ struct mode_search {
     /* What came of it. */
     int64_t applications;
     double reached;
-    bool has_converged;
+    bool has_converged, has_stalled;
 };
 
 int most_modes(const struct space *space);
