@@ -121,6 +121,35 @@ START_TEST(a_free_field_has_all_its_copies)
 }
 END_TEST
 
+/* These have so few eigenvalues that the Krylov space runs out: the first has only one. Others end
+ * within a level of many copies. */
+static const struct {
+    starmg_operator_type type;
+    ref_coords dims;
+    double boundary[4];
+    starmg_modes_options options;
+} free_cases[] = {{STARMG_STAGGERED, {{4, 4, 4, 4}}, {1, 1, 1, 1}, {.count = 64}},
+                  {STARMG_HISQ, {{4, 4, 4, 4}}, {0}, {.count = 96}},
+                  {STARMG_STAGGERED, {{4, 4, 4, 8}}, {0}, {.count = 8, .precision = STARMG_SINGLE}},
+                  {STARMG_STAGGERED, {{4, 4, 4, 8}}, {0, 0, 0, 1}, {.count = 20}},
+                  {STARMG_HISQ,
+                   {{4, 4, 4, 8}},
+                   {1, 1, 1, 1},
+                   {.count = 115, .precision = STARMG_SINGLE, .tolerance = 1.5e-6}}};
+
+START_TEST(free_fields_with_few_eigenvalues)
+{
+    struct model model = free_model(free_cases[_i].dims, 0);
+    model.options.type = free_cases[_i].type;
+    for (int mu = 0; mu < 4; mu++)
+        model.options.boundary[mu] = M_PI * free_cases[_i].boundary[mu];
+    const struct level level = create_level(&model);
+    const starmg_modes *modes = find_modes(level.op, free_cases[_i].options);
+    assert_lowest_modes(&level, modes, free_cases[_i].options.precision ? 2e-6 : 1e-10);
+    ck_assert_int_lt(info_of(modes).applications, 100000);
+}
+END_TEST
+
 static ref_field some_vectors(void)
 {
     const struct model model = random_model(STARMG_STAGGERED, STARMG_DOUBLE, XYZT(4, 2, 2, 6), 1);
@@ -188,6 +217,10 @@ START_TEST(wilson_modes_serve_the_adjoint_too)
     assert_gains(solver, &level, DAGGER);
     assert_gains(solver, &level, EVEN | NORMAL);
     assert_solves(solver, &level, ODD, 1);
+    const starmg_solver_options in_double = {sizeof in_double, STARMG_CG,
+                                             .inner_precision = STARMG_INNER_DOUBLE};
+    ASSERT_OK(starmg_solver_set_options(solver, &in_double));
+    assert_gains(solver, &level, 0);
 }
 END_TEST
 
@@ -259,7 +292,11 @@ START_TEST(what_does_not_fit_is_refused)
     options = (starmg_modes_options){sizeof options, 1, .form = EVEN};
     ASSERT_FAILS(starmg_modes_create(op, &options, &none), STARMG_ERROR_ARGUMENT, "normal form");
     options = (starmg_modes_options){sizeof options, 1, .tolerance = 1e-30, .max_restarts = 1};
-    ASSERT_FAILS(starmg_modes_create(op, &options, &none), STARMG_ERROR_NOT_CONVERGED, "residual");
+    ASSERT_FAILS(starmg_modes_create(op, &options, &none), STARMG_ERROR_NOT_CONVERGED, "residual",
+                 "more restarts");
+    options.max_restarts = 0;
+    ASSERT_FAILS(starmg_modes_create(op, &options, &none), STARMG_ERROR_NOT_CONVERGED,
+                 "no longer falls");
     ck_assert_ptr_null(none);
     ASSERT_FAILS(starmg_modes_vector(modes, 1, random_spinor_field(op, 1, 1)),
                  STARMG_ERROR_ARGUMENT, "k must");
@@ -282,6 +319,7 @@ int main(int argc, char **argv)
         TEST_ONE_RANK(hisq_on_a_thermalised_field, 1),
         TEST_SAMPLED(every_kind_of_operator, COUNT(cases), 5),
         TEST_ONE_RANK(a_free_field_has_all_its_copies, 1),
+        TEST_ONE_RANK(free_fields_with_few_eigenvalues, COUNT(free_cases)),
         TEST_SAMPLED(the_same_bits_under_any_setting, BIT_SETTINGS, 8),
         TEST_SAMPLED(staggered_modes_serve_each_parity_and_mass, 2, 2),
         TEST_ONE_RANK(wilson_modes_serve_the_adjoint_too, 1),

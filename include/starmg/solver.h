@@ -193,7 +193,7 @@ starmg_status starmg_solver_solve_shifts(starmg_solver *solver, const starmg_sol
 
 /* From now on CG takes these modes of the solver's operator out of the systems that they fit: see
  * docs/eigenvectors.md. The solver shares the vectors, so `modes` may be destroyed. It drops them
- * at any update but a new staggered mass, or if `modes` is NULL. */
+ * when it gets another operator, but for a new staggered mass, or if `modes` is NULL. */
 starmg_status starmg_solver_deflate(starmg_solver *solver, const starmg_modes *modes);
 
 /* Applies one multigrid cycle, so that out is about form(M)^-1 in; a normal form takes two. The

@@ -193,10 +193,13 @@ static void find_last_modes(struct hierarchy *h)
 }
 
 /* Those of a staggered type do not depend on its mass. */
-static bool keeps_cg_modes(const struct hierarchy *h, const struct hierarchy *old)
+static bool keeps_cg_modes(const struct hierarchy *h, const struct dirac *op,
+                           const struct hierarchy *old)
 {
-    return cg_modes(old)->count > 0 && dirac_traits(&h->exact)->mass == BARE_MASS &&
-           h->exact.links[0].tile == old->exact.links[0].tile;
+    const bool has_same_modes =
+        op == &old->exact ||
+        (dirac_traits(op)->mass == BARE_MASS && h->exact.links[0].tile == old->exact.links[0].tile);
+    return has_same_modes && h->options.method == STARMG_CG && cg_modes(old)->count > 0;
 }
 
 static void build_once(struct hierarchy *h, const struct dirac *op, enum origin origin,
@@ -225,7 +228,7 @@ static void build_once(struct hierarchy *h, const struct dirac *op, enum origin 
     }
     if (runtime_ok(rt) && h->options.deflation > 0 && origin != KEPT_LEVELS)
         find_last_modes(h);
-    if (runtime_ok(rt) && keeps_cg_modes(h, old))
+    if (runtime_ok(rt) && keeps_cg_modes(h, op, old))
         h->level[0].modes = modes_in_layout(cg_modes(old), cg_modes(old)->vector->layout);
     /* Only solves need this, so it comes after the peak of memory. */
     if (runtime_ok(rt))
