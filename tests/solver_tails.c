@@ -160,6 +160,24 @@ START_TEST(a_tail_too_small_to_square)
 }
 END_TEST
 
+/* (F + shift)^-1 b = sum over n of (-F / shift)^n b / shift */
+START_TEST(a_large_shift_makes_a_steep_tail)
+{
+    const starmg_operator_type type = _i ? STARMG_STAGGERED : STARMG_WILSON;
+    const struct model model = random_model(type, STARMG_DOUBLE, XYZT(2, 2, 2, 48), 1);
+    const struct level level = create_level(&model);
+    const starmg_solve_options options = {.form = STARMG_FORM_NORMAL, .shift = 1e6};
+    const ref_field b = point_source(model.gauge.dims, _i ? 3 : 12), exact = ref_scaled(0, b);
+    ref_field term = ref_scaled(1 / options.shift, b);
+    for (int order = 0; order < 30; order++) {
+        ref_add(exact, 1, term);
+        term = ref_scaled(-1 / options.shift, expected_applied(&level.twin, options.form, term));
+    }
+    const struct solution s = solved(&level, solver_for(&level, STARMG_CG), options, b);
+    ck_assert_double_lt(slice_error(s.x, exact), 1e-6);
+}
+END_TEST
+
 static double site_norm(ref_field f, size_t site)
 {
     double sum = 0;
@@ -258,6 +276,7 @@ int main(int argc, char **argv)
         TEST_SAMPLED(every_method_reaches_the_tail, COUNT(types) * METHODS, 4),
         TEST_SAMPLED(the_tail_of_a_schur_system, 4, 3),
         TEST_ONE_RANK(a_tail_too_small_to_square, METHODS),
+        TEST_ONE_RANK(a_large_shift_makes_a_steep_tail, 2),
         TEST_SAMPLED(the_default_reaches_a_tail_in_space, METHODS, 3),
         TEST_SAMPLED(the_heavy_quark_residual_follows_every_axis, METHODS, 3),
         TEST_ONE_RANK(ordinary_solves_take_no_further_iteration, METHODS),

@@ -214,10 +214,12 @@ static bool converge(struct run *run, struct estimate *e)
     return before == 0;
 }
 
+/* A shift adds to the site term. It counts for more in a Schur form that divides by that term. */
 static struct solve_fields fields_of(const struct run *run, const struct estimate *e)
 {
     const struct dirac *op = &run->passes.h->exact;
-    const double hopping = op->scalar != 0 ? fabs(op->kappa / op->scalar) : INFINITY;
+    const double site = fabs(op->scalar) + run->options->shift * fmax(1, op->scalar * op->scalar),
+                 hopping = site > 0 ? fabs(op->kappa) / site : INFINITY;
     return (struct solve_fields){&run->b, &e->x, &e->r, hopping};
 }
 
