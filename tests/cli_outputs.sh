@@ -117,6 +117,23 @@ says_that_it_waits() {
     [[ ! -e silent ]] || fail "it waited in silence"
 }
 
+# One run ends while the other, held up by the lock, has yet to open its files.
+shares_no_temporary_files() {
+    local lock run
+    mkdir temporary
+    export TMPDIR=$PWD/temporary
+    exec {lock}<setup
+    flock "$lock"
+    "$program" "${solve[@]}" --source point --load setup --json >first 2>held {lock}<&- &
+    run=$!
+    timeout 60 sh -c 'until grep -qs "setup: waiting" held; do sleep 0.1; done'
+    starmg info
+    exec {lock}<&-
+    wait "$run"
+    equal "" "$(grep -v "setup: waiting" held)" "other messages"
+    equal "" "$(find temporary -name 'starmg-mpi-*')" "what is left"
+}
+
 check "inputs" make_inputs
 check "the gauge file, under any of its names" keeps_the_gauge_file
 check "every other input file" keeps_every_input_file
@@ -126,6 +143,7 @@ check "the setups of --load and --save" keeps_a_setup
 check "a foreign manifest, and a later version" keeps_what_is_not_its_own
 check "a setup and a guess may be renewed in place" renews_its_own_results
 check "a locked directory" says_that_it_waits
+check "two runs at once, without mpirun" shares_no_temporary_files
 check "the name of another format" writes_numpy_under_no_other_name
 check "a pipe, and a link that leads nowhere" finds_obstacles_first
 finish
