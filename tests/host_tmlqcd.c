@@ -284,6 +284,20 @@ START_TEST(a_trajectory)
 }
 END_TEST
 
+/* With so little smoothing, the coarse levels of the setup gain less than a digit an iteration. */
+START_TEST(a_slow_solve_at_another_mass_goes_on)
+{
+    start(2, 1.2, false);
+    host.p.smoother_iterations = 0;
+    assert_solves_one_flavour(PLAIN, 0.02, 0);
+    host.p.kappa = 0.14;
+    assert_solves_one_flavour(PLAIN, 0.01, 0);
+    ck_assert_int_gt(host.status.iter_count, 1 - log10(tolerance));
+    assert_solves_one_flavour(SQUARED_ODD, 0.05, 0.1);
+    stop();
+}
+END_TEST
+
 START_TEST(several_shifts_in_one_call)
 {
     const enum system system = _i ? SQUARED_ODD : PLAIN;
@@ -343,6 +357,7 @@ int main(int argc, char **argv)
 {
     const struct test tests[] = {
         TEST_SAMPLED(a_trajectory, 3, 3),
+        TEST_ONE_RANK(a_slow_solve_at_another_mass_goes_on, 1),
         TEST_ONE_RANK(several_shifts_in_one_call, 2),
         TEST(a_refused_setting_leaves_no_earlier_operator_in_use),
     };
