@@ -98,7 +98,8 @@ static bool check_has_manifest(const struct folder *folder, const struct snapsho
 {
     return snapshot->has_manifest ||
            REFUSE(folder->error,
-                  "%s: has no " HIERARCHY_NAME "; name a directory that a solver was saved in",
+                  "%s: has no " HIERARCHY_NAME "; name a directory that a solver was saved in. "
+                  "Saved eigenvectors are for CG (--solver cg)",
                   folder->path);
 }
 

@@ -17,9 +17,9 @@ static bool check_shift(struct error *error, const struct dirac *op, unsigned fo
     return require_parameter(error, shift, "a shift") &&
            (shift >= 0 || error_set(error, STARMG_ERROR_ARGUMENT,
                                     "a shift must not be negative, but one is %g", shift)) &&
-           refuse_if(
-               error, !form_is_positive(op, form),
-               "shifts need a positive form: a normal one, or a Schur form of a staggered type");
+           refuse_if(error, !form_is_positive(op, form),
+                     "shifts need a positive form: a normal one, or a Schur form of a staggered "
+                     "type, with a positive mass if it is the asymmetric one");
 }
 
 static bool read_options(struct error *error, const struct dirac *op,
