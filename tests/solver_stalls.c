@@ -70,12 +70,16 @@ START_TEST(a_singular_operator_stops_early)
     const struct model model = free_model(XYZT(4, 4, 4, 4), 0.125);
     const struct level level = create_level(&model);
     starmg_solver_options how = small_multigrid(XYZT(2, 2, 2, 2), no_block, 4);
-    how.method = _i;
-    starmg_field *b = random_spinor_field(level.op, 1, 1), *x = new_field(spec_of(b));
+    how.method = next_choice(&_i, METHODS);
+    /* A constant source is itself a zero mode. */
+    const ref_field source = random_spinors(level.op, 1, 1);
+    for (size_t k = 0; k < ref_length(source) && _i; k++)
+        source.values[k] = 1;
+    starmg_field *b = upload_spinors(source, 4, STARMG_DOUBLE), *x = new_field(spec_of(b));
     starmg_solve_result result = {.size = sizeof result};
     ASSERT_FAILS(starmg_solver_solve(create_solver(level.op, how), NULL, b, x, &result),
                  STARMG_ERROR_NOT_CONVERGED, "floor", "singular");
-    ck_assert_int_lt(result.iterations[0], _i == STARMG_BICGSTAB ? 2000 : 200);
+    ck_assert_int_lt(result.iterations[0], how.method == STARMG_BICGSTAB ? 2000 : 200);
 }
 END_TEST
 
@@ -167,7 +171,7 @@ int main(int argc, char **argv)
         TEST_ONE_RANK(a_squared_system_reaches_the_rounding_of_its_solution, 1),
         TEST(odd_sites_take_as_long_as_even_ones),
         TEST_ONE_RANK(cg_does_not_crawl_near_the_floor, 4),
-        TEST_ONE_RANK(a_singular_operator_stops_early, METHODS),
+        TEST_ONE_RANK(a_singular_operator_stops_early, 2 * METHODS),
         TEST_SAMPLED(cg_takes_over_beyond_the_critical_kappa, COUNT(supercritical), 3),
         TEST_ONE_RANK(cg_takes_over_from_slow_staggered_multigrid, 1),
         TEST_ONE_RANK(a_shifted_solve_changes_no_bit_of_a_later_fallback, 1),

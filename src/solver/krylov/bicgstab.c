@@ -84,9 +84,11 @@ struct field bicgstab(const struct krylov_problem *problem, const struct field *
         double norms2[LONGEST_BICGSTAB_BURST] = {0};
         const int count = recurrence_burst(&it, LONGEST_BICGSTAB_BURST, progress);
         rho = iterate(problem->sloppy, &it, &s, rho, count, norms2);
+        const bool stands_still = sqrt(norms2[count - 1]) == it.now.norm; /* as on a zero mode */
         for (int k = 0; k < count - 1; k++)
             recurrence_count(&it, norms2[k], progress);
-        goes_on = recurrence_advance(&it, norms2[count - 1], progress) && !has_stalled(&it);
+        goes_on = recurrence_advance(&it, norms2[count - 1], progress) && !stands_still &&
+                  !has_stalled(&it);
     }
     field_release(&s.p);
     field_release(&s.shadow);

@@ -102,7 +102,8 @@ struct field cg(const struct krylov_problem *problem, const struct field *source
             recurrence_count(&it, sums[k].after, progress);
         const double before = it.now.norm * it.now.norm;
         const struct iteration last = sums[count - 1];
-        goes_on = recurrence_advance(&it, last.after, progress);
+        /* Along a zero mode there is no step to take. */
+        goes_on = recurrence_advance(&it, last.after, progress) && last.pv != 0;
         /* Followers cannot pass the floor that CG has met. */
         if (followers && it.drifts > 0 && (it.updates_last || progress->target < own_target)) {
             followers_stop(followers);
