@@ -177,6 +177,18 @@ static void assert_solved(int parity, double mass, void *b, void *x, double targ
                      ref_on_parity(!parity, vector_of(random_vector(2))));
 }
 
+/* What the library has said of x, which it has perhaps rounded to floats. */
+static void assert_reported(double reported, int parity, double mass, void *b, void *x)
+{
+    const ref_field solution = vector_of(x), source = vector_of(b);
+    const double residual =
+        parity == BOTH
+            ? relative_error(applied(mass, 0, solution), source)
+            : relative_error(applied(mass, STARMG_FORM_NORMAL, ref_on_parity(parity, solution)),
+                             ref_on_parity(parity, source));
+    ck_assert_double_eq_tol(reported, residual, 1e-14);
+}
+
 static void invert(double mass, double target, double fermilab, void *b, void *x)
 {
     qudaInvert(host.precision, 2, mass, host.args, target, fermilab, host.fat_array,
@@ -189,7 +201,7 @@ static int assert_inverts(int parity, double mass)
     host.args.evenodd = parity;
     host.count = 0;
     invert(mass, tolerance, 0, b, x);
-    ck_assert_double_lt(host.residual, tolerance);
+    assert_reported(host.residual, parity, mass, b, x);
     assert_solved(parity, mass, b, x, tolerance);
     return host.count;
 }
@@ -200,6 +212,7 @@ static int assert_multigrid_inverts(void *handle, double mass, int rebuild)
     host.count = 0;
     qudaInvertMG(host.precision, 2, mass, host.args, tolerance, 0, host.fat_array, host.naik_array,
                  handle, rebuild, b, x, &host.residual, &host.fermilab, &host.count);
+    assert_reported(host.residual, BOTH, mass, b, x);
     assert_solved(BOTH, mass, b, x, tolerance);
     return host.count;
 }
@@ -218,8 +231,9 @@ START_TEST(an_even_solve_and_an_odd_polish)
     const int rough = host.count;
     invert(0.3, 5e-5, 0, b, x);
     ck_assert(host.count > 0 && host.count < rough / 4);
+    /* No x in floats has a heavy-quark residual as small as this, and that must be said. */
     invert(0.3, 0, 1e-7, b, x);
-    ck_assert(host.fermilab > 0 && host.fermilab <= 1e-7);
+    ck_assert(host.fermilab > 0 && (host.fermilab <= 1e-7) == (host.precision == 2));
     assert_solved(ODD, 0.3, b, x, 1e-6);
     host.args.max_iter = 2;
     invert(0.1, tolerance, 0, b, x);
@@ -293,7 +307,8 @@ END_TEST
 static void *create_multigrid(const char *name, const char *text)
 {
     const char *path = scratch_put(name, blob_text(text));
-    return qudaMultigridCreate(2, 2, 0.4, host.args, host.fat_array, host.naik_array, path);
+    return qudaMultigridCreate(host.precision, 2, 0.4, host.args, host.fat_array, host.naik_array,
+                               path);
 }
 
 static const char parameters[] = "mg_levels 3\nallow_truncation true\ngeo_block_size 1 2 2 2 "
@@ -317,6 +332,45 @@ START_TEST(a_multigrid_handle_follows_masses_twists_and_fields)
     ck_assert(!blob_equal(scratch_get("setup/hierarchy.json"), first));
     qudaMultigridDestroy(handle);
     ck_assert_int_lt(iterations, assert_multigrid_inverts(NULL, 0.4, FULL));
+    qudaFinalize();
+}
+END_TEST
+
+START_TEST(solutions_in_floats_have_their_own_residuals)
+{
+    start(1);
+    scratch_begin();
+    double shifts[] = {1, 0.16}, targets[] = {1e-5, tolerance}, residuals[2], fermilab[2];
+    void *b = random_vector(1), *x[] = {random_vector(2), random_vector(2)};
+    host.args.evenodd = QUDA_EVEN_PARITY;
+    qudaMultishiftInvert(1, 2, 2, shifts, host.args, targets, NULL, host.fat_array, host.naik_array,
+                         b, x, residuals, fermilab, &host.count);
+    for (int k = 0; k < 2; k++)
+        assert_reported(residuals[k], EVEN, sqrt(shifts[k]) / 2, b, x[k]);
+    ck_assert(residuals[0] <= targets[0] && residuals[1] > targets[1]);
+    void *handle = create_multigrid("mg", test_format("%sverify_results true\n", parameters));
+    assert_multigrid_inverts(handle, 0.4, FULL);
+    qudaMultigridDestroy(handle);
+    qudaFinalize();
+}
+END_TEST
+
+static int iterations_with(const char *more_parameters)
+{
+    void *handle = create_multigrid("mg", test_format("%s%s", parameters, more_parameters));
+    const int iterations = assert_multigrid_inverts(handle, 0.4, FULL);
+    qudaMultigridDestroy(handle);
+    return iterations;
+}
+
+START_TEST(loaded_vectors_leave_the_cycle_to_the_file)
+{
+    start(2);
+    scratch_begin();
+    const char *setup = scratch_path("setup");
+    const int saved = iterations_with(test_format("mg_vec_outfile 1 %s\n", setup));
+    ck_assert_int_lt(iterations_with(test_format("mg_vec_infile 1 %s\nnu_post 1 4\n", setup)),
+                     saved);
     qudaFinalize();
 }
 END_TEST
@@ -427,6 +481,8 @@ int main(int argc, char **argv)
         TEST_SAMPLED(several_masses_and_several_sources, 2, 2),
         TEST_ONE_RANK(deflation_and_a_mass_of_zero, 1),
         TEST(a_multigrid_handle_follows_masses_twists_and_fields),
+        TEST(solutions_in_floats_have_their_own_residuals),
+        TEST_ONE_RANK(loaded_vectors_leave_the_cycle_to_the_file, 1),
         TEST_ONE_RANK(a_parameter_file_as_people_save_it, 1),
         TEST_ONE_RANK(each_line_without_effect_is_named, 1),
         TEST_SAMPLED(the_plaquette_and_the_polyakov_loop, 2, 2),

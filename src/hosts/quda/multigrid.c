@@ -29,18 +29,30 @@ static bool has_hierarchy(const struct multigrid *m)
     return info.levels > 1;
 }
 
+/* The vectors come from the saved setup, and all options from the parameter file. */
+static starmg_solver *loaded(const struct parameters *p, const starmg_operator *op)
+{
+    const starmg_solver_load_options any_mass = {.size = sizeof any_mass, .allow_other_mass = 1};
+    starmg_solver *solver = NULL;
+    if (starmg_solver_load(op, p->load, &any_mass, &solver) == STARMG_SUCCESS &&
+        starmg_solver_set_options(solver, &p->options) == STARMG_SUCCESS)
+        return solver;
+    host_warn("null vectors are computed, not read: %s", starmg_context_message(host.context));
+    starmg_solver_destroy(solver);
+    return NULL;
+}
+
 /* A saved setup only saves time, so the run goes on without one that cannot be read or written. */
 static void set_up(struct multigrid *m, const starmg_operator *op)
 {
     const struct parameters *p = &m->parameters;
-    const starmg_solver_load_options any_mass = {.size = sizeof any_mass, .allow_other_mass = 1};
     double error;
     starmg_solver_destroy(m->solver);
-    m->solver = NULL;
-    if (*p->load && starmg_solver_load(op, p->load, &any_mass, &m->solver) != STARMG_SUCCESS)
-        host_warn("null vectors are computed, not read: %s", starmg_context_message(host.context));
-    if (!m->solver)
-        host_call(starmg_solver_create(op, &p->options, &m->solver));
+    m->solver = *p->load ? loaded(p, op) : NULL;
+    if (!m->solver && starmg_solver_create(op, &p->options, &m->solver) != STARMG_SUCCESS)
+        host_stop("the multigrid setup failed: %s. Level 0 here is level 1 in MGparams, where "
+                  "optimized_kd false doubles the block",
+                  starmg_context_message(host.context));
     if (p->verifies && has_hierarchy(m))
         host_call(starmg_solver_check_galerkin(m->solver, 1, &error));
     if (*p->save && starmg_solver_save(m->solver, p->save) != STARMG_SUCCESS)
@@ -98,8 +110,7 @@ static starmg_status solve_by_multigrid(struct link_set *set, void *data)
     struct batch *batch = data;
     const struct order *order = batch->data;
     catch_up(set, batch->data);
-    return starmg_solver_solve(order->multigrid->solver, &batch->options, batch->b, batch->x,
-                               &batch->result);
+    return solve_batch(order->multigrid->solver, batch);
 }
 
 void multigrid_solve(struct multigrid *multigrid, struct request request, double mass,

@@ -24,9 +24,14 @@ static unsigned squared_form(QudaParity parity)
 }
 
 /* MILC itself reports a solve that has missed. */
+static bool has_solution(starmg_status status)
+{
+    return status == STARMG_SUCCESS || status == STARMG_ERROR_NOT_CONVERGED;
+}
+
 static void accept(starmg_status status)
 {
-    host_call(status == STARMG_ERROR_NOT_CONVERGED ? STARMG_SUCCESS : status);
+    host_call(has_solution(status) ? STARMG_SUCCESS : status);
 }
 
 /* ---- D ---- */
@@ -49,20 +54,63 @@ void solve_dslash(struct links links, QudaParity parity, void *source, void *res
     starmg_field_destroy(fields[1]);
 }
 
+/* ---- Solutions in single precision ---- */
+
+static const double loosest = 0.99;
+
+/* The share of a target to aim at, which leaves room for rounding the solution. */
+static double aim_for(const struct request *request)
+{
+    return request->links.precision == 1 ? 0.7 : 1;
+}
+
+/* Rounds x as its export will, and finds the residuals that it then has. */
+static starmg_solve_result rounded_outcome(starmg_solver *solver, starmg_solve_options options,
+                                           const starmg_field *b, starmg_field *x)
+{
+    starmg_field_spec spec = {.size = sizeof spec};
+    starmg_field *rounded;
+    host_call(starmg_field_describe(x, &spec));
+    spec.precision = STARMG_SINGLE;
+    host_call(starmg_field_create(host.context, &spec, &rounded));
+    host_call(starmg_field_copy(x, rounded));
+    host_call(starmg_field_copy(rounded, x));
+    starmg_field_destroy(rounded);
+    starmg_solve_result result = {.size = sizeof result};
+    options.use_guess = options.max_iterations = 1;
+    options.tolerance = loosest;
+    options.tail_tolerance = 1;
+    accept(starmg_solver_solve(solver, &options, b, x, &result));
+    return result;
+}
+
 /* ---- Batches ---- */
+
+starmg_status solve_batch(starmg_solver *solver, struct batch *batch)
+{
+    starmg_solve_result *result = &batch->result;
+    const starmg_status status =
+        starmg_solver_solve(solver, &batch->options, batch->b, batch->x, result);
+    if (batch->request.links.precision != 1 || !has_solution(status))
+        return status;
+    const int64_t iterations = result->level_iterations[0];
+    *result = rounded_outcome(solver, batch->options, batch->b, batch->x);
+    result->level_iterations[0] += iterations;
+    return status;
+}
 
 starmg_solve_options solve_options(const struct request *request, struct target target)
 {
-    const double loosest = 0.99;
     host_require_open();
     if (!(target.residual >= 0 && target.fermilab >= 0 && target.residual + target.fermilab > 0))
         host_stop("the target residuals are %g and %g; one must be positive, and neither negative",
                   target.residual, target.fermilab);
     return (starmg_solve_options){
         .size = sizeof(starmg_solve_options),
-        .tolerance = target.residual > 0 ? fmin(target.residual, loosest) : loosest,
+        .tolerance =
+            target.residual > 0 ? fmin(aim_for(request) * target.residual, loosest) : loosest,
         .max_iterations = request->args.max_iter > 0 ? request->args.max_iter : 1,
-        .tail_tolerance = target.fermilab,
+        .tail_tolerance = aim_for(request) * target.fermilab,
         .criterion = target.fermilab > 0 ? STARMG_HEAVY_QUARK : STARMG_RESIDUAL};
 }
 
@@ -110,6 +158,7 @@ static bool gains_from_half(void)
     return host.has_gpus &&
            (double)host.dims[0] * host.dims[1] * host.dims[2] * host.dims[3] >= least_sites;
 }
+
 static starmg_inner_precision inner_precision(int mixed_precision, double shift)
 {
     return mixed_precision == 0 ? STARMG_INNER_DOUBLE
@@ -128,6 +177,19 @@ static starmg_solver *cg_of(struct link_set *set, starmg_inner_precision precisi
     return set->cg[precision];
 }
 
+static void load_modes(struct link_set *set, const char *path)
+{
+    starmg_modes_info info = {.size = sizeof info};
+    if (starmg_modes_load(set->op, path, &set->modes) != STARMG_SUCCESS) {
+        host_warn("eigenvectors are computed, not read: %s", starmg_context_message(host.context));
+        return;
+    }
+    host_call(starmg_modes_describe(set->modes, &info, NULL, NULL));
+    if (info.count < set->wanted_modes)
+        host_warn("%s has %d eigenvectors, so CG is deflated by those and not by %d", path,
+                  info.count, set->wanted_modes);
+}
+
 /* Eigenvectors only save time, so the run goes on without those that cannot be had. */
 static void find_modes(struct link_set *set, const QudaEigensolverArgs_t *wanted)
 {
@@ -139,9 +201,8 @@ static void find_modes(struct link_set *set, const QudaEigensolverArgs_t *wanted
         .tolerance = fmin(fmax(wanted->tol / largest_eigenvalue, is_double ? 1e-13 : 2e-6), 1e-4)};
     links_drop_modes(set);
     set->wanted_modes = wanted->n_ev_deflate;
-    if (*wanted->vec_infile &&
-        starmg_modes_load(set->op, wanted->vec_infile, &set->modes) != STARMG_SUCCESS)
-        host_warn("eigenvectors are computed, not read: %s", starmg_context_message(host.context));
+    if (*wanted->vec_infile)
+        load_modes(set, wanted->vec_infile);
     if (!set->modes && starmg_modes_create(set->op, &options, &set->modes) != STARMG_SUCCESS)
         host_warn("CG is not deflated: %s", starmg_context_message(host.context));
     if (set->modes && *wanted->vec_outfile &&
@@ -159,9 +220,9 @@ static starmg_status solve_by_cg(struct link_set *set, void *data)
     if (modes->n_ev_deflate > set->wanted_modes)
         find_modes(set, modes);
     host_import(batch->x, batch->request.links.precision, batch->request.solutions);
-    return starmg_solver_solve(
+    return solve_batch(
         cg_of(set, inner_precision(batch->request.args.mixed_precision, batch->options.shift)),
-        &batch->options, batch->b, batch->x, &batch->result);
+        batch);
 }
 
 void solve_one_mass(struct request request, double mass, struct target target,
@@ -186,13 +247,23 @@ struct shifted {
     starmg_field *b, *x[STARMG_MAX_SHIFTS];
     starmg_shifts shifts;
     starmg_solve_result result;
+    bool is_for_floats;
 };
 
 static starmg_status solve_all_shifts(struct link_set *set, void *data)
 {
     struct shifted *s = data;
-    return starmg_solver_solve_shifts(cg_of(set, s->precision), &s->options, s->b, &s->shifts,
-                                      &s->result);
+    starmg_solver *solver = cg_of(set, s->precision);
+    const starmg_status status =
+        starmg_solver_solve_shifts(solver, &s->options, s->b, &s->shifts, &s->result);
+    for (int k = 0; k < s->shifts.count && s->is_for_floats && has_solution(status); k++) {
+        starmg_solve_options one = s->options;
+        one.shift = s->shifts.shifts[k];
+        const starmg_solve_result rounded = rounded_outcome(solver, one, s->b, s->x[k]);
+        s->result.true_residual[k] = rounded.true_residual[0];
+        s->result.tail_residual[k] = rounded.tail_residual[0];
+    }
+    return status;
 }
 
 void solve_shifts(struct request request, const double *shifts, const double *targets,
@@ -208,7 +279,7 @@ void solve_shifts(struct request request, const double *shifts, const double *ta
     }
     struct shifted s = {solve_options(&request, first),
                         needs_double ? STARMG_INNER_DOUBLE : STARMG_INNER_SINGLE,
-                        .b = host_vectors(sites, 1)};
+                        .b = host_vectors(sites, 1), .is_for_floats = request.links.precision == 1};
     s.options.form = squared_form(request.args.evenodd);
     host_import(s.b, request.links.precision, request.sources);
     *request.iterations = 0;
@@ -220,7 +291,7 @@ void solve_shifts(struct request request, const double *shifts, const double *ta
         s.result.size = sizeof s.result;
         for (int k = 0; k < s.shifts.count; k++) {
             s.x[k] = host_vectors(sites, 1);
-            tolerances[k] = fmin(targets[done + k], 0.5);
+            tolerances[k] = fmin(aim_for(&request) * targets[done + k], 0.5);
         }
         accept(links_run(request.links, solve_all_shifts, &s));
         for (int k = 0; k < s.shifts.count; k++) {

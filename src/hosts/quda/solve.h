@@ -40,6 +40,9 @@ struct batch {
     void *data;
 };
 
+/* For a job. The residuals are those of x in the precision of MILC's arrays. */
+starmg_status solve_batch(starmg_solver *solver, struct batch *batch);
+
 /* Runs the job on each batch of the request, with `data` in it, and reports the worst outcome. */
 void solve_in_batches(struct request request, starmg_sites sites, starmg_solve_options options,
                       link_job *job, void *data);
