@@ -201,6 +201,8 @@ static int assert_inverts(int parity, double mass)
     host.args.evenodd = parity;
     host.count = 0;
     invert(mass, tolerance, 0, b, x);
+    if (host.precision == 2)
+        ck_assert_double_lt(host.residual, tolerance);
     assert_reported(host.residual, parity, mass, b, x);
     assert_solved(parity, mass, b, x, tolerance);
     return host.count;
