@@ -104,33 +104,28 @@ keeps_what_is_not_its_own() {
     refuses "version 99" solve "${endless[@]}" "${clover[@]}" --source point --save later
 }
 
-# The lock is held until the run has said that it waits.
-says_that_it_waits() {
+# while_a_load_waits COMMAND...
+# The lock is held until the run has said that it waits, and the command has ended.
+while_a_load_waits() {
     local lock run
     exec {lock}<setup
     flock "$lock"
-    "$program" "${solve[@]}" --source point --load setup --json >stdout 2>waiting {lock}<&- &
+    rm -f waiting silent
+    "$program" "${solve[@]}" --source point --load setup --json >loaded 2>waiting {lock}<&- &
     run=$!
     timeout 60 sh -c 'until grep -qs "setup: waiting" waiting; do sleep 0.1; done' || touch silent
+    "$@"
     exec {lock}<&-
     wait "$run"
     [[ ! -e silent ]] || fail "it waited in silence"
 }
 
-# One run ends while the other, held up by the lock, has yet to open its files.
+# One run ends while the other has yet to open its files.
 shares_no_temporary_files() {
-    local lock run
     mkdir temporary
     export TMPDIR=$PWD/temporary
-    exec {lock}<setup
-    flock "$lock"
-    "$program" "${solve[@]}" --source point --load setup --json >first 2>held {lock}<&- &
-    run=$!
-    timeout 60 sh -c 'until grep -qs "setup: waiting" held; do sleep 0.1; done'
-    starmg info
-    exec {lock}<&-
-    wait "$run"
-    equal "" "$(grep -v "setup: waiting" held)" "other messages"
+    while_a_load_waits starmg info
+    equal "" "$(grep -v "setup: waiting" waiting)" "other messages"
     equal "" "$(find temporary -name 'starmg-mpi-*')" "what is left"
 }
 
@@ -142,7 +137,7 @@ check "inputs that lie in an output directory" keeps_inputs_that_lie_in_the_outp
 check "the setups of --load and --save" keeps_a_setup
 check "a foreign manifest, and a later version" keeps_what_is_not_its_own
 check "a setup and a guess may be renewed in place" renews_its_own_results
-check "a locked directory" says_that_it_waits
+check "a locked directory" while_a_load_waits true
 check "two runs at once, without mpirun" shares_no_temporary_files
 check "the name of another format" writes_numpy_under_no_other_name
 check "a pipe, and a link that leads nowhere" finds_obstacles_first
