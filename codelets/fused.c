@@ -4,14 +4,14 @@
  *     Y[mu] = sum of L(x)^+ (hop_mu R)(x)                         with the hops that leave it
  *
  * A forward pass writes Y[4 + mu] in place of Y[mu], and with form.mirror both, as reverse would.
- * codelets/pass.h explains the shapes.
+ * With form.goes_back, X has the hops of both sides. codelets/pass.h explains the shapes.
  *
  *     buffer               mode     shape                                       precision
  *     op.links[reach]      R        [sites][4][3][3] or [sites][8][rows][rows]  stored
  *     op.site              R        as in diagonal.c
  *     left, right.tile     R        [sites][rows][N or 2N]                      stored
  *     right.face[FORWARD]  R        the same for the sites beyond four faces    stored
- *     site_sum             W        [aggregates][parts][2N][2N]                 arithmetic
+ *     site_sum             W        [aggregates][parts][2N][2N], or none        arithmetic
  *     links                W or RW  [aggregates][8][2N][2N]                     arithmetic
  *
  * It runs the kernels of vuv, cpu/vuv.c and cuda/vuv.cu, which then compute UV as they go. On a GPU

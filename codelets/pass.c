@@ -14,7 +14,7 @@ struct contract_args pass_arguments(const struct pass *pass, unsigned hops, int 
     struct contract_args args = {.op = dirac_on_tile(pass->op, t),
                                  .tile = transfer_on_tile(pass->transfer, t),
                                  .form = pass->form,
-                                 .site_parts = pass->site_sum->shape.parts};
+                                 .site_parts = pass->site_sum ? pass->site_sum->shape.parts : 0};
     args.form.hops = hops;
     return args;
 }
@@ -29,7 +29,7 @@ void pass_read_links(struct task *task, struct contract_args *args, const struct
 void pass_bind_results(struct task *task, struct contract_args *args, const struct pass *pass,
                        bool links_are_new, int t)
 {
-    if (!args->overlap.exterior)
+    if (pass->site_sum && !args->overlap.exterior)
         task_bind_tile(task, &args->site_sum, pass->site_sum, t,
                        args->form.add_to_site ? STARPU_RW : STARPU_W);
     if (args->form.hops)
@@ -41,7 +41,14 @@ double pass_uv_flops(const struct pass *pass, unsigned hops, int t)
     const struct dirac *op = pass->op;
     /* UV is not projected, so the link acts on all of a site. */
     const double per_hop = dirac_hop_flops(op) * (dirac_traits(op)->projected_hop_flops ? 2 : 1);
-    return __builtin_popcount(hops) * per_hop * pass->right->field.shape.columns *
+    double hops_on_a_site = 0;
+    for (int hop = 0; hop < HOPS; hop++) {
+        const double leaving =
+            fmin(1, (double)hop_reach(hop) / pass->transfer->block.x[hop % AXES]);
+        const int ways_inside = pass->site_sum ? 1 + pass->form.goes_back : 0;
+        hops_on_a_site += (hops >> hop & 1) * (leaving + ways_inside * (1 - leaving));
+    }
+    return hops_on_a_site * per_hop * pass->right->field.shape.columns *
            (double)field_sites(pass->left, t);
 }
 
@@ -54,7 +61,7 @@ double pass_site_flops(const struct pass *pass, int t)
 
 double pass_vuv_flops(const struct pass *pass, unsigned hops, int t)
 {
-    double products = 1;
+    double products = pass->site_sum != NULL;
     for (int mu = 0; mu < AXES; mu++)
         if (hops >> mu & (1 | 1 << AXES))
             products +=

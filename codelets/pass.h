@@ -25,7 +25,7 @@ struct pass {
     struct contraction form;
     const struct field *left;
     const struct halo *right;     /* with forward faces */
-    const struct field *site_sum; /* a few 2N x 2N partial sums for each aggregate */
+    const struct field *site_sum; /* a few 2N x 2N partial sums for each aggregate, or NULL */
     const struct field *links;    /* eight of them, of which the pass makes its side's four */
 };
 

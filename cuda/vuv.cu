@@ -146,7 +146,7 @@ static void launch_for(const struct contract_args *a, cudaStream_t stream)
 #if REAL_BYTES == 4
     if constexpr (family == WILSON_FAMILY) {
         if (!a->uv && a->form.hops)
-            return launch_wilson(a, stream);
+            return (a->form.goes_back ? launch_wilson<true> : launch_wilson<false>)(a, stream);
     } else if (a->tile.vectors == 24 && (family != COARSE_FAMILY || a->op.half_rows == 24)) {
         return launch<blocking<family, 24, 24>>(a, stream);
     }

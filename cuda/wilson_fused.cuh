@@ -66,7 +66,7 @@ SITE_FN real unscaled_strips(const struct fetched_half *half, strip *v)
     return is_fixed_point(STORED_PRECISION) ? half->scale : 1;
 }
 
-SITE_FN real unscaled_uv(struct matrix u, const struct fetched_half *half, strip *uv)
+SITE_FN real unscaled_uv(struct matrix u, bool adjoint, const struct fetched_half *half, strip *uv)
 {
     strip v[WILSON_HALF];
     const real units = unscaled_strips(half, v) * (u.fixed_point ? u.scale : 1);
@@ -74,7 +74,7 @@ SITE_FN real unscaled_uv(struct matrix u, const struct fetched_half *half, strip
     UNROLL
     for (int k = 0; k < LINK_ENTRIES; k++)
         entries[k] = unscaled_entry(((const stored *)u.entries)[k]);
-    strip_colour_multiply(2, uv, entries, false, v);
+    strip_colour_multiply(2, uv, entries, adjoint, v);
     return units;
 }
 
@@ -88,7 +88,8 @@ SITE_FN void scale_spins(strip *v, real factor, real sign)
 
 /* ---- A thread's work on a term ---- */
 
-/* A site's links and then its clover term, each padded to a group's width. */
+/* A site's links, and then its clover term or the links of its hops back. Each is padded to a
+ * group's width. */
 template <class B> struct wilson_on_chip : on_chip<B> {
     uint4 gauge[2][2][B::threads]; /* of alternate batches */
 };
@@ -103,7 +104,7 @@ template <class B> struct thread_state {
     struct weights weights;
     struct block_work work;
     wilson_on_chip<B> *shared;
-    bool has_only_hops; /* a constant; if set, a site needs no right vectors of its own */
+    bool goes_back; /* a constant; if set, a site then needs no right vectors of its own */
     bool measures,
         always_measures;    /* whether this batch finds its largest entries, and whether all do */
     real right_up, left_up; /* what a thread scales by as it computes */
@@ -195,7 +196,7 @@ template <class B> SITE_FN void add_link_summands(thread_state<B> *p, int count)
         const struct matrix u = {next.u, is_fixed_point(STORED_PRECISION), next.u_scale, 3, 1};
         const real counts = first + (int)B::group() < count;
         strips<B> mine;
-        const real units = unscaled_uv(u, &next.right, mine.right[0]);
+        const real units = unscaled_uv(u, false, &next.right, mine.right[0]);
         scale_spins(mine.right[0], p->right_up * units, s.sign);
         scale_spins(mine.left[0], counts * p->left_up * unscaled_strips(&next.left, mine.left[0]),
                     s.sign);
@@ -217,45 +218,98 @@ SITE_FN void fetch_record(const void *tile, unsigned site, size_t bytes, uint4 *
                                 sizeof *to);
 }
 
-template <class B> SITE_FN void fetch_gauge(const thread_state<B> *p, unsigned site, int turn)
+/* A summand without that hop loads its own site instead, which is cheaper than a branch. */
+SITE_FN int inner_neighbour(const struct contract_args *a, struct summand summand, int mu,
+                            int steps)
+{
+    const int stride = (int)index_of(moved(point_all(0), mu, steps), a->tile.box.extent);
+    return summand.site + (summand.hops >> hop_bit(mu, steps) & 1 ? stride : 0);
+}
+
+/* Gathers them as if they were one site's. */
+template <class B>
+SITE_FN void fetch_links_behind(const struct contract_args *a, struct summand summand, uint2 *to)
+{
+    const unsigned words = stored_bytes(LINK_ENTRIES) / sizeof *to;
+    UNROLL
+    for (unsigned first = 0; first < AXES * words; first += 2 * B::strips) {
+        const unsigned k = first + B::place();
+        if (k < AXES * words)
+            __pipeline_memcpy_async(to + k,
+                                    (const uint2 *)a->op.links[0].tile + k +
+                                        (size_t)inner_neighbour(a, summand, k / words, -1) * AXES *
+                                            words,
+                                    sizeof *to);
+    }
+}
+
+template <class B>
+SITE_FN void fetch_gauge(const thread_state<B> *p, struct summand summand, int turn)
 {
     const struct dirac_tile *op = &p->a->op;
-    fetch_record<B>(op->links[0].tile, site, AXES * stored_bytes(LINK_ENTRIES),
+    uint4 *second = &p->shared->gauge[turn][1][threadIdx.x];
+    fetch_record<B>(op->links[0].tile, summand.site, AXES * stored_bytes(LINK_ENTRIES),
                     &p->shared->gauge[turn][0][threadIdx.x]);
-    if (op->site)
-        fetch_record<B>(op->site, site, PACKED_SITE_ENTRIES * sizeof(cplx),
-                        &p->shared->gauge[turn][1][threadIdx.x]);
+    if (p->goes_back)
+        fetch_links_behind<B>(p->a, summand, (uint2 *)(second - B::place()));
+    else if (op->site)
+        fetch_record<B>(op->site, summand.site, PACKED_SITE_ENTRIES * sizeof(cplx), second);
     __pipeline_commit();
 }
 
-/* A summand without that hop loads its own site instead, which is cheaper than a branch. */
 template <class B>
-SITE_FN void fetch_neighbour(const thread_state<B> *p, struct summand summand, int mu,
+SITE_FN void fetch_neighbour(const thread_state<B> *p, struct summand summand, int mu, int steps,
                              struct fetched_half *v)
 {
     const struct contract_args *a = p->a;
-    const int stride = (int)index_of(moved(point_all(0), mu, 1), a->tile.box.extent);
-    const int site = summand.site + (summand.hops >> mu & 1 ? stride : 0);
-    fetch_half<B>(a, vectors_at<B>(a, a->right.tile, site), p->work.column, false, v);
+    fetch_half<B>(a, vectors_at<B>(a, a->right.tile, inner_neighbour(a, summand, mu, steps)),
+                  p->work.column, false, v);
 }
 
 /* Some of a warp's sites always hop along x, so there a weight of zero is cheaper than a branch. */
 template <class B>
 SITE_FN void add_inner_hop(const thread_state<B> *p, struct summand summand, const void *links,
-                           int mu, const struct fetched_half *v, chiral_rows *applied)
+                           int mu, int steps, const struct fetched_half *v, chiral_rows *applied)
 {
-    const real weight = summand.hops >> mu & 1 ? p->weights.hop * p->right_up : 0;
-    if (mu > 0 && !(summand.hops >> mu & 1))
+    const bool hops = summand.hops >> hop_bit(mu, steps) & 1;
+    const real weight = hops ? p->weights.hop * p->right_up : 0;
+    if (mu > 0 && !hops)
         return;
     struct site_cursor s;
     s.chirality = B::chirality();
     strip uv[WILSON_HALF];
-    const real units = unscaled_uv(stored_matrix(WIDE(links), mu, 3, 3), v, uv);
-    wilson_project(p->a, &s, mu, weight * units, uv, applied);
+    const real units = unscaled_uv(stored_matrix(WIDE(links), mu, 3, 3), steps < 0, v, uv);
+    wilson_project(p->a, &s, mu, steps, weight * units, uv, applied);
 }
 
-/* On entry `one` and `other` hold the neighbours along z and t. Each is refilled as soon as it has
- * been used. The barriers keep the compiler from delaying those loads. */
+/* The hops of one side. On entry `one` and `other` hold the neighbours along z and t. Each is
+ * refilled as soon as it has been used, and `one` at last by `refill`. The barriers keep the
+ * compiler from delaying those loads. */
+template <class B, class Refill>
+SITE_FN void add_inner_hops(const thread_state<B> *p, struct summand summand, const void *links,
+                            int steps, struct fetched_half *one, struct fetched_half *other,
+                            Refill refill, chiral_rows *applied)
+{
+    add_inner_hop(p, summand, links, 2, steps, one, applied);
+    fetch_neighbour(p, summand, 1, steps, one);
+    __syncwarp();
+    add_inner_hop(p, summand, links, 3, steps, other, applied);
+    fetch_neighbour(p, summand, 0, steps, other);
+    __syncwarp();
+    add_inner_hop(p, summand, links, 1, steps, one, applied);
+    refill();
+    __syncwarp();
+    add_inner_hop(p, summand, links, 0, steps, other, applied);
+}
+
+template <class B>
+SITE_FN void fetch_first_neighbours(const thread_state<B> *p, struct summand summand,
+                                    struct fetched_half *one, struct fetched_half *other)
+{
+    fetch_neighbour(p, summand, 2, p->goes_back ? -1 : 1, one);
+    fetch_neighbour(p, summand, 3, p->goes_back ? -1 : 1, other);
+}
+
 template <class B>
 SITE_FN void compute_site(const thread_state<B> *p, struct summand summand, int turn, bool counts,
                           struct fetched_half *one, struct fetched_half *other, strips<B> *mine)
@@ -263,27 +317,27 @@ SITE_FN void compute_site(const thread_state<B> *p, struct summand summand, int 
     const struct contract_args *a = p->a;
     const uint4 *links = &p->shared->gauge[turn][0][threadIdx.x - B::place()];
     const cplx *clover = (const cplx *)(links + B::threads) + B::chirality() * PACKED_BLOCK_ENTRIES;
+    const auto fetch_ahead = [&] { fetch_neighbour(p, summand, 2, 1, one); };
+    const auto fetch_own = [&] {
+        fetch_half<B>(a, vectors_at<B>(a, p->goes_back ? a->left : a->right.tile, summand.site),
+                      p->goes_back ? p->work.row : p->work.column, false, one);
+    };
     strips_clear(mine->right[0], WILSON_HALF);
     strips_clear(mine->right[1], WILSON_HALF);
-    add_inner_hop(p, summand, links, 2, one, mine->right);
-    fetch_neighbour(p, summand, 1, one);
-    __syncwarp();
-    add_inner_hop(p, summand, links, 3, other, mine->right);
-    fetch_neighbour(p, summand, 0, other);
-    __syncwarp();
-    add_inner_hop(p, summand, links, 1, one, mine->right);
-    fetch_half<B>(a, vectors_at<B>(a, p->has_only_hops ? a->left : a->right.tile, summand.site),
-                  p->has_only_hops ? p->work.row : p->work.column, false, one);
-    __syncwarp();
-    add_inner_hop(p, summand, links, 0, other, mine->right);
+    if (p->goes_back) {
+        add_inner_hops(p, summand, links + B::threads, -1, one, other, fetch_ahead, mine->right);
+        fetch_neighbour(p, summand, 3, 1, other);
+        __syncwarp();
+    }
+    add_inner_hops(p, summand, links, 1, one, other, fetch_own, mine->right);
 
     strip *v = mine->left[0];
     real units = unscaled_strips(one, v);
-    if (!p->has_only_hops && p->weights.site != 0)
+    if (!p->goes_back && p->weights.site != 0)
         wilson_add_half_site(mine->right[0], &a->op, (const cplx *)WIDE(clover), B::chirality(),
                              p->weights.site * p->right_up * units,
                              summand.parity ? p->weights.odd_twist : p->weights.even_twist, v);
-    if (!p->has_only_hops && (a->left != a->right.tile || p->work.row != p->work.column)) {
+    if (!p->goes_back && (a->left != a->right.tile || p->work.row != p->work.column)) {
         fetch_half<B>(a, vectors_at<B>(a, a->left, summand.site), p->work.row, false, one);
         units = unscaled_strips(one, v);
     }
@@ -294,21 +348,19 @@ template <class B> SITE_FN void add_site_summands(thread_state<B> *p, int count)
 {
     struct fetched_half one, other;
     const struct summand *summand = &p->shared->summands[B::group()];
-    fetch_gauge(p, summand->site, 0);
-    fetch_neighbour(p, *summand, 2, &one);
-    fetch_neighbour(p, *summand, 3, &other);
+    fetch_gauge(p, *summand, 0);
+    fetch_first_neighbours(p, *summand, &one, &other);
     __pipeline_wait_prior(0);
     __syncthreads();
     for (int first = 0; first < count; first += GROUPS) {
         const int number = first + B::group(), turn = first / GROUPS % 2;
         const struct summand *next = &p->shared->summands[min_int(number + GROUPS, count - 1)];
-        fetch_gauge(p, next->site, 1 - turn);
+        fetch_gauge(p, *next, 1 - turn);
         strips<B> mine;
         compute_site(p, p->shared->summands[number], turn, number < count, &one, &other, &mine);
         store_operands(p, &mine, 2);
         __pipeline_wait_prior(0);
-        fetch_neighbour(p, *next, 2, &one);
-        fetch_neighbour(p, *next, 3, &other);
+        fetch_first_neighbours(p, *next, &one, &other);
         __syncthreads();
         multiply(p->shared, 0, left_chirality_of_warp<B>(), p->down, p->sums);
     }
@@ -351,14 +403,14 @@ template <class B, bool is_link> SITE_FN void contract_block(thread_state<B> p)
     store_sums<B>(p.shared->term, B::vectors(p.a), p.work, p.sums);
 }
 
-template <class B, bool has_only_hops>
+template <class B, bool goes_back>
 static __global__ void __launch_bounds__(B::threads, B::width > 24 ? 1 : 2)
     wilson_fused_kernel(const __grid_constant__ struct contract_args args,
                         const struct weights weights)
 {
     extern __shared__ word memory[];
     const thread_state<B> p = {&args, weights, work_of_block<B>(&args), (wilson_on_chip<B> *)memory,
-                               has_only_hops};
+                               goes_back};
     if (!term_is_wanted(&args, p.work.aggregate, p.work.term))
         return;
     if (p.work.term < SITE_TERM)
@@ -367,28 +419,27 @@ static __global__ void __launch_bounds__(B::threads, B::width > 24 ? 1 : 2)
         contract_block<B, false>(p);
 }
 
-template <int width, int known_vectors, bool has_only_hops = false>
+template <int width, int known_vectors, bool goes_back>
 static void launch_wilson_as(const struct contract_args *a, cudaStream_t stream)
 {
     using B = blocking<WILSON_FAMILY, width, known_vectors>;
     const struct weights weights = {(real)-a->op.kappa, (real)a->form.site_weight,
                                     (real)wilson_pass_twist(a, 0), (real)wilson_pass_twist(a, 1)};
-    const auto kernel = wilson_fused_kernel<B, has_only_hops>;
+    const auto kernel = wilson_fused_kernel<B, goes_back>;
     cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                          sizeof(wilson_on_chip<B>));
     kernel<<<block_count<B>(a), B::threads, sizeof(wilson_on_chip<B>), stream>>>(*a, weights);
 }
 
+template <bool goes_back>
 static void launch_wilson(const struct contract_args *a, cudaStream_t stream)
 {
-    if (a->tile.vectors == 24 && a->form.site_weight == 0)
-        launch_wilson_as<24, 24, true>(a, stream);
-    else if (a->tile.vectors == 24)
-        launch_wilson_as<24, 24>(a, stream);
+    if (a->tile.vectors == 24)
+        launch_wilson_as<24, 24, goes_back>(a, stream);
     else if (a->tile.vectors == 32)
-        launch_wilson_as<32, 32>(a, stream);
+        launch_wilson_as<32, 32, goes_back>(a, stream);
     else
-        launch_wilson_as<24, 0>(a, stream);
+        launch_wilson_as<24, 0, goes_back>(a, stream);
 }
 
 #endif

@@ -9,7 +9,8 @@
  * If W = P and M is g5-Hermitian but for its twist, the backward pass is the mirror image of the
  * forward one. That then takes half of A, and X = H + g5 H^+ g5 + i twist g5.
  * A clover term is always shared equally by the passes, since one triangle of it costs half as
- * much. With W = A^-+ P the term of A is P^+ P = 1, so the fused graph leaves it out of both. */
+ * much. With W = A^-+ P the term of A is P^+ P = 1, so the fused graph leaves it out of both.
+ * Where hops are cheap it then moves F_in from H to G, and the forward pass makes only links. */
 #include "graphs/coarsen.h"
 
 #include "codelets/chain.h"
@@ -119,12 +120,14 @@ static void contract(struct pass pass, const struct field *left, const struct fi
     chain_close(&chain);
 }
 
-/* Both passes. `pass` has the form of the forward one, and the backward one takes `rest_of_a`. */
+/* Both passes. `pass` has the form of the forward one, and the backward one takes `rest_of_a`. If
+ * the first has no sums of X, the second takes its hops too. */
 static void contract_both_ways(struct pass pass, const struct field *w, const struct field *g,
                                double rest_of_a, bool staged)
 {
     contract(pass, w, &pass.transfer->v, staged);
     pass.form.side = BACKWARD;
+    pass.form.goes_back = !pass.site_sum;
     pass.form.site_weight = rest_of_a;
     pass.site_sum = g;
     contract(pass, &pass.transfer->v, w, staged);
@@ -192,8 +195,10 @@ struct dirac dirac_coarsened(struct dirac *op, const struct transfer *p, struct 
     const double twist = (symmetric ? op->twist + op->inner_twist : 0) + how.shift;
 
     TEMPORARY struct field w = left_vectors(op, p, how.kind);
-    TEMPORARY struct field h = coarse_matrices(p, site_sum_parts(p));
-    TEMPORARY struct field g = symmetric ? field_view(&h) : field_like(&h, h.precision);
+    const bool needs_h =
+        how.kind != STARMG_COARSEN_EVEN_ODD || how.staged || !dirac_traits(op)->has_cheap_hops;
+    TEMPORARY struct field h = needs_h ? coarse_matrices(p, site_sum_parts(p)) : (struct field){0};
+    TEMPORARY struct field g = symmetric ? field_view(&h) : coarse_matrices(p, site_sum_parts(p));
     struct field x = coarse_matrices(p, 1), y = coarse_matrices(p, 2 * AXES);
 
     const struct reduce_terms terms = {.flip = symmetric,
@@ -202,7 +207,7 @@ struct dirac dirac_coarsened(struct dirac *op, const struct transfer *p, struct 
                                        .twist = twist};
     const bool halves_a = symmetric || dirac_traits(op)->site_term == CLOVER_SITE_TERM;
     const double of_a = 1 - terms.identity, share = halves_a ? of_a / 2 : of_a;
-    struct pass pass = {.op = op, .transfer = p, .site_sum = &h, .links = &y};
+    struct pass pass = {.op = op, .transfer = p, .site_sum = needs_h ? &h : NULL, .links = &y};
     pass.form = (struct contraction){.side = FORWARD,
                                      .hops = how.hops,
                                      .site_weight = op->is_doublet ? 0 : share,
@@ -216,7 +221,7 @@ struct dirac dirac_coarsened(struct dirac *op, const struct transfer *p, struct 
     FOR_TILES(t, &y) {
         if (symmetric && how.staged)
             insert_reverse(&y, t);
-        insert_reduce(&h, &g, terms, &x, t);
+        insert_reduce(pass.site_sum, &g, terms, &x, t);
     }
     convert_to_storage(&x, p->v.precision, how.staged);
     convert_to_storage(&y, p->v.precision, how.staged);

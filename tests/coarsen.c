@@ -160,6 +160,7 @@ static const struct {
     {STARMG_CLOVER, STARMG_HALF, false, {{4, 4, 8, 4}}, {{4, 4, 4, 4}}, 24},
     {STARMG_TWISTED_CLOVER, STARMG_DOUBLE, false, {{4, 4, 4, 8}}, {{2, 4, 4, 4}}, 24},
     {STARMG_WILSON, STARMG_SINGLE, false, {{8, 4, 4, 4}}, {{4, 4, 4, 4}}, 32},
+    {STARMG_CLOVER, STARMG_HALF, true, {{4, 2, 6, 4}}, {{4, 2, 3, 2}}, 32},
     {STARMG_TWISTED_MASS, STARMG_SINGLE, true, {{6, 3, 3, 4}}, {{3, 3, 3, 4}}, 20},
     {STARMG_CLOVER, STARMG_SINGLE, false, {{6, 2, 2, 4}}, {{2, 2, 2, 2}}, 1},
     {STARMG_CLOVER, STARMG_SINGLE, false, {{6, 2, 2, 4}}, {{2, 2, 2, 2}}, 33},

@@ -52,6 +52,8 @@ struct contraction {
     bool wide_left, wide_right;
     bool add_to_site, add_to_links; /* rather than overwrite */
     bool mirror;                    /* also write the other side's links, by g5-Hermiticity */
+    /* For Wilson types, with no site_weight: X takes the other side's hops too, which go back. */
+    bool goes_back;
 };
 
 enum { MAX_SITE_PARTS = 4 };
@@ -65,7 +67,7 @@ struct contract_args {
     struct neighbourhood right;
     void *uv; /* one hop's links times R: stored by `uv`, or NULL to compute it here */
     void *site_sum;
-    int site_parts; /* partial sums of X for each aggregate */
+    int site_parts; /* partial sums of X for each aggregate; none if only links are wanted */
     void *links;
 };
 

@@ -6,6 +6,7 @@ static const struct family_traits wilson = {
     .site_term = CLOVER_SITE_TERM,
     .mass = KAPPA_AND_MU,
     .projected_hop_flops = 165,
+    .has_cheap_hops = true,
     .has_stencil = true,
     .stencil_spinors = HALF,
     .has_open_boundaries = true,
@@ -19,6 +20,7 @@ const struct family_traits doublet_traits = {
     .site_term = CLOVER_SITE_TERM,
     .mass = KAPPA_AND_MU,
     .projected_hop_flops = 330,
+    .has_cheap_hops = true,
     .coarse_family = COARSE_FAMILY,
     .aggregate_extents = {4, 3, 2, 5, 6},
 };

@@ -48,6 +48,8 @@ struct family_traits {
     bool has_kahler_dirac;
     /* W = A^-+ P or K^+ P mixes chiralities, so it has 2N columns where P has N. */
     bool has_wide_left_vectors;
+    /* A hop costs less than a product with W, so one pass of a coarsening can go both ways. */
+    bool has_cheap_hops;
 
     enum family coarse_family; /* that coarsening gives */
     /* The extents that suit an aggregate, best first and up to a zero. With long links, those below

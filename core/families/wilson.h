@@ -138,11 +138,22 @@ SITE_FN void wilson_uv(const struct contract_args *a, const struct site_cursor *
     link_multiply(2, uv, link_of(&a->op, s, mu, 0, AXES, mu, 3), v);
 }
 
+/* For a hop back. The cursor is on the site that it comes from. */
+SITE_FN void wilson_adjoint_uv(const struct contract_args *a, const struct site_cursor *s, int mu,
+                               strip *uv)
+{
+    strip v[WILSON_HALF];
+    wilson_load_right(v, s);
+    link_multiply(2, uv, adjoint_if(true, link_of(&a->op, s, mu, 0, AXES, mu, 3)), v);
+}
+
+/* `steps` is 1, or -1 for a hop back, which has the opposite projector. */
 SITE_FN void wilson_project(const struct contract_args *a, const struct site_cursor *s, int mu,
-                            real weight, const strip *uv, chiral_rows *applied)
+                            int steps, real weight, const strip *uv, chiral_rows *applied)
 {
     /* The two chiral blocks of g_t are equal, and those of the others opposite. */
-    const int sign = (a->form.side == FORWARD ? -1 : 1) * (mu < 3 ? -chiral_sign(s->chirality) : 1);
+    const int sign =
+        (a->form.side == FORWARD ? -steps : steps) * (mu < 3 ? -chiral_sign(s->chirality) : 1);
     strips_add(applied[0], WILSON_HALF, weight, uv);
     strip_gamma_block_add(applied[1], weight * (real)sign, gamma_matrix(mu), 0, uv);
 }

@@ -82,6 +82,12 @@ SITE_FN struct term term_of(enum family family, const struct contract_args *a, i
     return term;
 }
 
+/* The bit of a summand's hop along mu, which is one step ahead or back. */
+SHARED_FN int hop_bit(int mu, int steps)
+{
+    return steps > 0 ? mu : HOPS + mu;
+}
+
 /* One group of rows of one site, within a term. */
 struct summand {
     int site, group, parity;
@@ -108,6 +114,10 @@ SITE_FN struct summand summand_of(enum family family, const struct contract_args
                               term->hops & (term->index >= SITE_TERM ? staying : ~staying),
                               {NULL, NULL}};
     UNROLL
+    for (int mu = 0; mu < AXES; mu++)
+        if (family == WILSON_FAMILY && a->form.goes_back && term->index >= SITE_TERM)
+            summand.hops |= (term->hops >> mu & (inside.x[mu] > 0)) << hop_bit(mu, -1);
+    UNROLL
     for (int reach = 0; reach < hops / AXES; reach++)
         if (term->index < SITE_TERM && !a->uv && summand.hops >> (AXES * reach + term->index) & 1)
             summand.beyond[reach] = right_beside(family, a, p, AXES * reach + term->index);
@@ -132,7 +142,7 @@ SITE_FN void add_hop(enum family family, const struct contract_args *a, const st
         compute_uv(family, a, s, hop, uv);
     switch (family) {
     case WILSON_FAMILY:
-        wilson_project(a, s, hop, weight, uv, applied);
+        wilson_project(a, s, hop, 1, weight, uv, applied);
         break;
     case STAGGERED_FAMILY:
         staggered_project(a, weight, uv, applied);
@@ -164,6 +174,18 @@ SITE_FN void add_hop_of(enum family family, const struct contract_args *a, bool 
     add_hop(family, a, &s, hop, is_link ? 1 : (real)-a->op.kappa, applied);
 }
 
+SITE_FN void add_hop_back(const struct contract_args *a, const struct summand *summand,
+                          struct site_cursor s, int mu, chiral_rows *applied)
+{
+    if (!(summand->hops >> hop_bit(mu, -1) & 1))
+        return;
+    s.site -= index_of(moved(point_all(0), mu, 1), a->tile.box.extent);
+    s.right = right_inside(WILSON_FAMILY, a, &s, mu, 0);
+    strip uv[WILSON_HALF];
+    wilson_adjoint_uv(a, &s, mu, uv);
+    wilson_project(a, &s, mu, -1, (real)-a->op.kappa, uv, applied);
+}
+
 /* Computes one summand's rows of M R. The site term and all hops are added up here, so that the
  * product with the left vectors is done only once. */
 SITE_FN void apply_to_right(enum family family, const struct contract_args *a, bool is_link,
@@ -189,8 +211,11 @@ SITE_FN void apply_to_right(enum family family, const struct contract_args *a, b
     if (family == WILSON_FAMILY) {
         /* Unrolled, since the spin projector permutes registers. */
         UNROLL
-        for (int mu = 0; mu < AXES; mu++)
+        for (int mu = 0; mu < AXES; mu++) {
             add_hop_of(family, a, is_link, summand, s, mu, applied);
+            if (!is_link)
+                add_hop_back(a, summand, s, mu, applied);
+        }
     } else {
         for (unsigned hops = summand->hops; hops; hops &= hops - 1)
             add_hop_of(family, a, is_link, summand, s, lowest_bit(hops), applied);
