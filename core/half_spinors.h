@@ -61,7 +61,7 @@ SITE_FN void read_pairs(int32_t *pairs, const void *record, bool is_projected, i
             continue;
 #ifdef __CUDACC__
         if (columns == 1) {
-            const int4 four = __ldg((const int4 *)first + r / 4);
+            const int4 four = __ldca((const int4 *)first + r / 4);
             pairs[r] = r % 4 == 0 ? four.x : r % 4 == 1 ? four.y : r % 4 == 2 ? four.z : four.w;
             continue;
         }

@@ -212,8 +212,16 @@ SITE_FN void choose_scales(struct op_traits r, struct weights w, const struct re
 }
 
 /* A site has so few entries that looking up its format would take much of the time. So the usual
- * fields of a solver get code of their own, in which the format is a constant. */
-enum site_format { ANY_FORMAT, SINGLE_WILSON, HALF_WILSON, SINGLE_STAGGERED, SITE_FORMATS };
+ * fields of a solver get code of their own, in which the format is a constant. MIXED_WILSON is
+ * HALF_WILSON with single precision for the fields that may be more precise. */
+enum site_format {
+    ANY_FORMAT,
+    SINGLE_WILSON,
+    MIXED_WILSON,
+    HALF_WILSON,
+    SINGLE_STAGGERED,
+    SITE_FORMATS
+};
 
 SHARED_FN int format_entries(enum site_format format, const struct vector_args *args)
 {
@@ -222,13 +230,11 @@ SHARED_FN int format_entries(enum site_format format, const struct vector_args *
                                         : WILSON_ENTRIES;
 }
 
-/* Beside 16-bit fields, one that may be more precise has any precision. */
 SHARED_FN enum precision operand_precision(struct op_traits r, enum site_format format,
                                            const struct vector_args *args, int k)
 {
-    return format == ANY_FORMAT || (format == HALF_WILSON && r.higher >> k & 1) ? args->precision[k]
-           : format == HALF_WILSON                                              ? HALF
-                                                                                : SINGLE;
+    const bool is_half = format == HALF_WILSON || (format == MIXED_WILSON && !(r.higher >> k & 1));
+    return format == ANY_FORMAT ? args->precision[k] : is_half ? HALF : SINGLE;
 }
 
 SHARED_FN bool has_format(struct op_traits r, enum site_format format,

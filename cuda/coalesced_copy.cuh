@@ -37,24 +37,49 @@ SITE_FN void *shared_record(uint4 *area, size_t bytes)
     return WIDE((char *)(area + threadIdx.x % WARP * padded_words(bytes)));
 }
 
+/* What a kernel will not read again is the first to leave the L2 cache. */
+enum use { EARLY_USE, LAST_USE };
+
+SITE_FN void start_copy(uint4 *to, const uint4 *from, enum use use)
+{
+    const unsigned address = (unsigned)__cvta_generic_to_shared(to);
+    uint64_t policy;
+    asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
+    if (use == LAST_USE)
+        asm volatile("cp.async.ca.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(address),
+                     "l"(from), "l"(policy)
+                     : "memory");
+    else
+        asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from)
+                     : "memory");
+}
+
 /* Starts to fetch aligned records of a constant size, and returns where the lane's own will be. */
-SITE_FN const void *copy_to_shared(uint4 *area, const void *record, size_t bytes,
+SITE_FN const void *copy_to_shared(uint4 *area, const void *record, size_t bytes, enum use use,
                                    bool sizes_differ = false, bool is_half = false)
 {
-    const auto start_copy = [](uint4 *to, const uint4 *from) {
-        asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(
-                         (unsigned)__cvta_generic_to_shared(to)),
-                     "l"(from)
-                     : "memory");
-    };
     __syncwarp();
-    for_record_words(area, record, bytes, start_copy, sizes_differ, is_half);
+    for_record_words(
+        area, record, bytes, [use](uint4 *to, const uint4 *from) { start_copy(to, from, use); },
+        sizes_differ, is_half);
     return shared_record(area, bytes);
 }
 
 SITE_FN void await_copies(void)
 {
     asm volatile("cp.async.wait_all;" ::: "memory");
+    __syncwarp();
+}
+
+/* For two batches of copies that are under way at once: ends one, and waits for the one before. */
+SITE_FN void end_batch_of_copies(void)
+{
+    asm volatile("cp.async.commit_group;" ::: "memory");
+}
+
+SITE_FN void await_all_batches_but_the_last(void)
+{
+    asm volatile("cp.async.wait_group 1;" ::: "memory");
     __syncwarp();
 }
 

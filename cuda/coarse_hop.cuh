@@ -8,6 +8,7 @@
 #define CUDA_COARSE_HOP_CUH
 
 #include "cuda/coarse_terms.cuh"
+#include "cuda/early_launch.cuh"
 #include "cuda/unscaled_entry.cuh"
 
 enum { QUAD = 4, ROW_LANES = 16, COARSE_THREADS = 256, COARSE_WARPS = COARSE_THREADS / WARP };
@@ -116,6 +117,7 @@ static __global__ void __launch_bounds__(COARSE_THREADS, REAL_BYTES == 8     ? 1
     coarse_kernel(const __grid_constant__ struct hop_args args)
 {
     extern __shared__ struct coarse_on_chip shared[];
+    await_predecessor();
     const struct hop_args *a = &args;
     const int rows = 2 * a->op.half_rows;
     const struct site_cursor s = hop_cursor(COARSE_FAMILY, 1, plain, a, blockIdx.x, 1);
@@ -147,7 +149,7 @@ template <bool plain> static void launch_coarse(const struct hop_args *a, cudaSt
 {
     const size_t bytes =
         sizeof(struct coarse_on_chip) + (COARSE_TERMS + 1) * 2 * a->op.half_rows * sizeof(cplx);
-    coarse_kernel<plain><<<(unsigned)hop_slots(a), COARSE_THREADS, bytes, stream>>>(*a);
+    launch_early(coarse_kernel<plain>, {(unsigned)hop_slots(a), COARSE_THREADS, bytes}, stream, *a);
 }
 
 #endif

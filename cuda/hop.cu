@@ -23,6 +23,7 @@ static __global__ void __launch_bounds__(HOP_THREADS, family == WILSON_FAMILY ? 
     hop_kernel(const __grid_constant__ struct hop_args args, int64_t items,
                struct block_order order)
 {
+    await_predecessor();
     const int64_t item = item_in_order(order);
     if (item < items)
         hop_item(family, args.columns, plain, &args, item);
@@ -33,7 +34,8 @@ typedef void items_kernel(struct hop_args, int64_t, struct block_order);
 static void launch_items(items_kernel *kernel, const struct hop_args *a, cudaStream_t stream)
 {
     const struct block_order order = block_order_for(a, HOP_THREADS);
-    kernel<<<order.time_slice * order.times, HOP_THREADS, 0, stream>>>(*a, hop_items(a), order);
+    launch_early(kernel, {order.time_slice * order.times, HOP_THREADS}, stream, *a, hop_items(a),
+                 order);
 }
 
 /* These leave the rest of the on-chip memory as L1 cache, which helps more than another block

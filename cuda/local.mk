@@ -7,6 +7,7 @@ EXTRA_DIST += \
 	$(cuda_kernels) $(cuda_double_kernels) \
 	cuda/av.cuh cuda/bricks.cuh cuda/cache_blocking.cuh cuda/coalesced_copy.cuh \
 	cuda/coarse_batch.cuh cuda/coarse_hop.cuh cuda/coarse_terms.cuh cuda/convert.cuh \
+	cuda/early_launch.cuh \
 	cuda/fetched_links.cuh cuda/half_dot.cuh cuda/half_rounding.cuh cuda/half_words.cuh \
 	cuda/hop.h cuda/launches.cuh cuda/pack.cuh cuda/reduce.cuh cuda/reverse.cuh \
 	cuda/short_hops.cuh cuda/staggered_hop.cuh cuda/stencil_hop.cuh cuda/tables.h \

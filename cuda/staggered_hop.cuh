@@ -5,6 +5,7 @@
 #define CUDA_STAGGERED_HOP_CUH
 
 #include "cuda/cache_blocking.cuh"
+#include "cuda/early_launch.cuh"
 #include "cuda/fetched_links.cuh"
 
 /* The links of so many hops are under way at once. */
@@ -20,7 +21,7 @@ SITE_FN void add_staggered_hops(const struct hop_args *a, const struct site_curs
     for (int k = 0; k < FETCHED_HOPS; k++) {
         const int hop = first + k / 2, steps = k % 2 ? -hop_reach(hop) : hop_reach(hop);
         const bool exists = wanted && a->op.hops >> hop & 1;
-        links[k] = fetch_link(area + k * LINK_WORDS, exists, &a->op, s, hop, steps);
+        links[k] = fetch_link(area + k * LINK_WORDS, exists, &a->op, s, hop, steps, EARLY_USE);
         const cplx *from = spinor_entry(hop_input(a, STAGGERED_ROWS, s, hop % AXES, steps), 0, 0);
         UNROLL
         for (int r = 0; r < STAGGERED_ROWS && exists; r++)
@@ -41,6 +42,7 @@ static __global__ void __launch_bounds__(STAGGERED_THREADS, 4)
     staggered_kernel(const __grid_constant__ struct hop_args args, int64_t items,
                      struct block_order order)
 {
+    await_predecessor();
     __shared__ uint4 areas[STAGGERED_THREADS / WARP][FETCHED_HOPS * LINK_WORDS];
     const struct hop_args *a = &args;
     const int64_t item = item_in_order(order);

@@ -9,6 +9,7 @@
 
 #include "core/kernels/stencil_hop.h"
 #include "cuda/bricks.cuh"
+#include "cuda/early_launch.cuh"
 #include "cuda/half_rounding.cuh"
 #include "cuda/short_hops.cuh"
 #include "starmg/common.h"
@@ -45,12 +46,14 @@ SITE_FN void store_column(enum family family, const struct hop_args *a, const st
 
 /* ---- One spinor ---- */
 
-template <enum family family, int links, bool plain>
+/* `shares_links` is for a Wilson hop to all sites. */
+template <enum family family, int links, bool plain, bool shares_links>
 static __global__ void
 __launch_bounds__(ONE_THREADS, family == WILSON_FAMILY ? ONE_BLOCKS : ONE_STAGGERED_BLOCKS)
     stencil_one_kernel(const __grid_constant__ struct hop_args args,
                        const __grid_constant__ struct bricks bricks)
 {
+    await_predecessor();
     const struct hop_args *a = &args;
     struct site_cursor s;
     if (!find_brick_site(&s, plain, a, &bricks, ONE_THREADS, threadIdx.x, 1))
@@ -59,7 +62,7 @@ __launch_bounds__(ONE_THREADS, family == WILSON_FAMILY ? ONE_BLOCKS : ONE_STAGGE
     strips_clear(sum, WILSON_ROWS);
     if (family == WILSON_FAMILY && a->terms.stays) {
         add_own_site(sum, a, &s);
-    } else if (family != WILSON_FAMILY || !add_short_hops(sum, a, &s)) {
+    } else if (family != WILSON_FAMILY || !add_short_hops(sum, a, &s, shares_links)) {
         strips_clear(sum, WILSON_ROWS);
         const real weight = stencil_hop_weight(family, a);
         UNROLL
@@ -181,8 +184,10 @@ static void launch_on_stencil(const struct hop_args *a, cudaStream_t stream)
     if (a->columns == 1) {
         const struct bricks bricks =
             bricks_for(a, ONE_THREADS, a->terms.halved ? ONE_RUN : 2 * ONE_RUN, slot_bytes);
-        stencil_one_kernel<family, links, plain>
-            <<<bricks.grid, ONE_THREADS, 0, stream>>>(*a, bricks);
+        launch_early(a->terms.halved
+                         ? stencil_one_kernel<family, links, plain, false>
+                         : stencil_one_kernel<family, links, plain, family == WILSON_FAMILY>,
+                     {bricks.grid, ONE_THREADS}, stream, *a, bricks);
         return;
     }
     auto kernel = stencil_batch_kernel<family, links, plain, 0>;

@@ -7,8 +7,9 @@
 #include "cuda/vector.h"
 
 #include "core/vector_site.h"
+#include "cuda/early_launch.cuh"
 
-enum { THREADS = 256, MAX_ROUNDS = 4, MANY_GROUPS = 1024 };
+enum { THREADS = 256, MAX_ROUNDS = 4, MOST_BLOCK_GROUPS = 64 };
 
 /* A worker launches its kernels in order, so only one kernel at a time uses its entry. */
 static __device__ struct worker_sums {
@@ -111,6 +112,7 @@ SITE_FN void run_group(struct op_traits r, enum site_format format, const struct
 SITE_FN void run_block(struct op_traits r, enum site_format format, const struct vector_args *a,
                        int groups)
 {
+    await_predecessor();
     __shared__ struct halved_word words[MAX_RESULTS * RESULT_WORDS];
     for (int k = threadIdx.x; k < r.results * RESULT_WORDS; k += THREADS)
         words[k] = {};
@@ -150,14 +152,32 @@ static constexpr int least_blocks(starmg_vector_op op, enum site_format format)
     }
 VECTOR_OPS(DEFINE_KERNEL)
 
+/* The format whose kernel serves for `format`. */
+static constexpr enum site_format compiled_format(struct op_traits r, enum site_format format)
+{
+    return is_iterated(r.op) && (format != MIXED_WILSON || r.higher) ? format : ANY_FORMAT;
+}
+
+/* A block first waits for its weights, and last adds up its sums. So there are only as many as run
+ * at once, unless their halved words could overflow. */
+static unsigned block_count(int groups, int on_a_multiprocessor)
+{
+    int gpu = 0, multiprocessors = 1;
+    cudaGetDevice(&gpu);
+    cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, gpu);
+    return ceil_div(groups, min_int(ceil_div(groups, multiprocessors * on_a_multiprocessor),
+                                    MOST_BLOCK_GROUPS));
+}
+
 void VARIANT(vector)(const void *args, void *stream)
 {
-#define KERNEL_IF_ITERATED(name, format)                                                           \
-    vector_##name<is_iterated(STARMG_##name) ? format : ANY_FORMAT>
+#define KERNEL_FOR(format, name, ...)                                                              \
+    vector_##name<compiled_format(OP_TRAITS(name, __VA_ARGS__), format)>
 #define KERNEL_ROW(name, ...)                                                                      \
     {OP_TRAITS(name, __VA_ARGS__),                                                                 \
      {vector_##name<ANY_FORMAT>, vector_##name<SINGLE_WILSON>,                                     \
-      KERNEL_IF_ITERATED(name, HALF_WILSON), KERNEL_IF_ITERATED(name, SINGLE_STAGGERED)}},
+      KERNEL_FOR(MIXED_WILSON, name, __VA_ARGS__), KERNEL_FOR(HALF_WILSON, name, __VA_ARGS__),     \
+      KERNEL_FOR(SINGLE_STAGGERED, name, __VA_ARGS__)}},
     static const struct {
         struct op_traits traits;
         void (*kernel[SITE_FORMATS])(struct vector_args, int);
@@ -168,9 +188,6 @@ void VARIANT(vector)(const void *args, void *stream)
     int format = a->sites % group_sites == 0 ? SITE_FORMATS - 1 : ANY_FORMAT;
     while (!has_format(rows[a->op].traits, (enum site_format)format, a))
         format--;
-    /* With enough work to fill the GPU, a block takes two groups, which halves the atomic
-     * additions. */
-    const int per_block = a->results.rows > 0 && groups >= MANY_GROUPS ? 2 : 1;
-    rows[a->op].kernel[format]<<<ceil_div(groups, per_block), THREADS, 0, (cudaStream_t)stream>>>(
-        *a, groups);
+    const unsigned blocks = block_count(groups, least_blocks(a->op, (enum site_format)format));
+    launch_early(rows[a->op].kernel[format], {blocks, THREADS}, (cudaStream_t)stream, *a, groups);
 }

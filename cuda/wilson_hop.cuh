@@ -4,6 +4,7 @@
 #define CUDA_WILSON_HOP_CUH
 
 #include "cuda/cache_blocking.cuh"
+#include "cuda/early_launch.cuh"
 #include "cuda/fetched_links.cuh"
 
 enum {
@@ -24,9 +25,10 @@ struct lane_site {
     bool may_meet_projected; /* a constant */
 };
 
+/* For a record that no other site reads. */
 SITE_FN const cplx *fetched(const struct lane_site *t, const void *record, size_t bytes)
 {
-    const void *copy = copy_to_shared(t->area, t->wanted ? record : NULL, bytes);
+    const void *copy = copy_to_shared(t->area, t->wanted ? record : NULL, bytes, LAST_USE);
     await_copies();
     return (const cplx *)WIDE(copy);
 }
@@ -36,13 +38,15 @@ struct fetched_hop {
     const void *u;
 };
 
+/* Times are taken in order, so the hop back in time is the last to read its site. */
 SITE_FN struct fetched_hop fetch_hop(const struct lane_site *t, int first_word, int mu, int steps)
 {
+    const enum use use = mu == AXES - 1 && steps < 0 ? LAST_USE : EARLY_USE;
     struct spinor psi = hop_input(t->a, WILSON_ROWS, &t->s, mu, steps);
     psi.record = copy_to_shared(t->area + first_word, t->wanted ? psi.record : NULL, SPINOR_BYTES,
-                                t->may_meet_projected, psi.format.is_projected);
+                                use, t->may_meet_projected, psi.format.is_projected);
     return {psi, fetch_link(t->area + first_word + SPINOR_WORDS, t->wanted, &t->a->op, &t->s, mu,
-                            steps)};
+                            steps, use)};
 }
 
 SITE_FN void add_fetched_hop(const struct hop_args *a, struct fetched_hop hop, int mu, int steps,
@@ -53,14 +57,32 @@ SITE_FN void add_fetched_hop(const struct hop_args *a, struct fetched_hop hop, i
                    adjoint_if(steps < 0, stored_matrix(hop.u, 0, 3, 3)), hop.psi, 0);
 }
 
-/* Both hops along an axis are fetched at once, so that what neighbouring lanes share is in L1. */
-SITE_FN void add_hops_along(const struct lane_site *t, int mu, strip *sum)
+SITE_FN bool reads_base(const struct hop_args *a)
 {
-    const struct fetched_hop ahead = fetch_hop(t, 0, mu, 1),
-                             behind = fetch_hop(t, HOP_WORDS, mu, -1);
-    await_copies();
-    add_fetched_hop(t->a, ahead, mu, 1, sum);
-    add_fetched_hop(t->a, behind, mu, -1, sum);
+    return a->terms.site_weight != 0 || a->terms.base_weight != 0;
+}
+
+/* The two hops along an axis have an area each, which is refilled as soon as it has been read. So
+ * one fetch is always under way, and what neighbouring lanes share is still in L1. The last fetch
+ * is that of `base`. */
+SITE_FN void add_hops(const struct lane_site *t, strip *sum)
+{
+    struct fetched_hop hops[2];
+    UNROLL
+    for (int k = -2; k < 2 * AXES; k++) {
+        const int side = k & 1, steps = side ? -1 : 1;
+        if (k >= 0) {
+            await_all_batches_but_the_last();
+            add_fetched_hop(t->a, hops[side], k / 2, steps, sum);
+        }
+        if (k + 2 < 2 * AXES)
+            hops[side] = fetch_hop(t, side * HOP_WORDS, (k + 2) / 2, steps);
+        else if (side == 0 && reads_base(t->a))
+            copy_to_shared(t->area,
+                           t->wanted ? spinor_here(t->a->base, WILSON_ROWS, &t->s).record : NULL,
+                           SPINOR_BYTES, EARLY_USE);
+        end_batch_of_copies();
+    }
 }
 
 /* One fetch brings the blocks of both chiralities, or with a twist both parts of one. */
@@ -80,19 +102,18 @@ SITE_FN void fetch_and_invert(const struct lane_site *t, strip *v)
     }
 }
 
-SITE_FN void fetch_spinor(const struct lane_site *t, const void *tile, strip *v)
+/* The spinor whose fetch into the first area was the last. */
+SITE_FN void load_fetched_spinor(const struct lane_site *t, strip *v)
 {
-    struct spinor psi = spinor_here(tile, WILSON_ROWS, &t->s);
-    psi.record = fetched(t, psi.record, SPINOR_BYTES);
-    spinor_load(v, psi, 0, WILSON_ROWS, 0);
+    await_copies();
+    spinor_load(v, {shared_record(t->area, SPINOR_BYTES), plain_format(WILSON_ROWS, 1, false)}, 0,
+                WILSON_ROWS, 0);
 }
 
-SITE_FN void add_site_terms(const struct lane_site *t, strip *sum)
+/* v is the site's `base`, if that is read. */
+SITE_FN void add_site_terms(const struct lane_site *t, strip *v, strip *sum)
 {
     const struct hop_args *a = t->a;
-    strip v[WILSON_ROWS];
-    if (a->terms.site_weight != 0 || a->terms.base_weight != 0)
-        fetch_spinor(t, a->base, v);
     const cplx *clover = (const cplx *)WIDE((char *)t->area);
     if (a->terms.site_weight != 0 && a->op.site)
         clover = fetched(t, clover_block(&a->op, t->s.site, 0), CLOVER_BYTES);
@@ -106,7 +127,8 @@ SITE_FN void add_site_terms(const struct lane_site *t, strip *sum)
     if (a->terms.base_weight != 0)
         strips_add(sum, WILSON_ROWS, (real)a->terms.base_weight, v);
     if (a->terms.extra_weight != 0) {
-        fetch_spinor(t, a->extra, v);
+        fetched(t, spinor_here(a->extra, WILSON_ROWS, &t->s).record, SPINOR_BYTES);
+        load_fetched_spinor(t, v);
         strips_add(sum, WILSON_ROWS, (real)a->terms.extra_weight, v);
     }
 }
@@ -116,6 +138,7 @@ static __global__ void __launch_bounds__(WILSON_THREADS, 3)
     wilson_kernel(const __grid_constant__ struct hop_args args, int64_t items,
                   struct block_order order)
 {
+    await_predecessor();
     __shared__ uint4 areas[WILSON_THREADS / WARP][AREA_WORDS];
     const struct hop_args *a = &args;
     const int64_t item = item_in_order(order);
@@ -126,18 +149,18 @@ static __global__ void __launch_bounds__(WILSON_THREADS, 3)
     if (!__any_sync(~0u, writes))
         return;
 
-    strip sum[WILSON_ROWS];
+    strip sum[WILSON_ROWS], base[WILSON_ROWS];
     strips_clear(sum, WILSON_ROWS);
-    UNROLL
-    for (int mu = 0; mu < AXES; mu++)
-        add_hops_along(&t, mu, sum);
+    add_hops(&t, sum);
+    if (reads_base(a))
+        load_fetched_spinor(&t, base);
     if (a->inverse) {
         fetch_and_invert(&t, sum);
     } else if (a->terms.inverts) {
         wilson_invert(&a->op, t.s.parity, NULL, 0, false, sum);
         wilson_invert(&a->op, t.s.parity, NULL, 1, false, sum + WILSON_HALF);
     }
-    add_site_terms(&t, sum);
+    add_site_terms(&t, base, sum);
     if (!t.wanted)
         strips_clear(sum, WILSON_ROWS);
     __syncwarp();

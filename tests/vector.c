@@ -241,12 +241,23 @@ END_TEST
 /* On a GPU, fine spinors have kernels of their own where the sites fill whole thread blocks. */
 START_TEST(the_fields_of_a_solver)
 {
-    starmg_field_spec spec = spinor_kind(_i == 2 ? 2 : 0, _i == 1 ? STARMG_HALF : STARMG_SINGLE);
+    starmg_field_spec spec = spinor_kind(_i == 2 ? 2 : 0, _i % 2 ? STARMG_HALF : STARMG_SINGLE);
     memcpy(spec.dims, (const int[]){4, 4, 4, 8}, sizeof spec.dims);
     for (int op = 0; op < OPS; op++) {
-        const struct call call = random_call(op, spec, STARMG_SINGLE);
+        const struct call call = random_call(op, spec, _i == 3 ? STARMG_HALF : STARMG_SINGLE);
         assert_call_is_right(&call);
     }
+}
+END_TEST
+
+/* Each thread block then takes several groups of sites, and the last block fewer. */
+START_TEST(more_sites_than_a_gpu_takes_at_once)
+{
+    require_gpu();
+    starmg_field_spec spec = spinor_kind(4, STARMG_SINGLE);
+    memcpy(spec.dims, (const int[]){10, 14, 10, 14}, sizeof spec.dims);
+    const struct call call = random_call(STARMG_BICGSTAB_STEP, spec, STARMG_SINGLE);
+    assert_call_is_right(&call);
 }
 END_TEST
 
@@ -436,7 +447,8 @@ int main(int argc, char **argv)
         TEST_SAMPLED(every_operation, PRECISIONS * SPINOR_KINDS, 7),
         TEST_SAMPLED(solution_in_a_higher_precision, (PRECISIONS - 1) * SPINOR_KINDS, 7),
         TEST_SAMPLED(sites_of_any_size_and_empty_ones, PRECISIONS, 3),
-        TEST_ONE_RANK(the_fields_of_a_solver, 3),
+        TEST_ONE_RANK(the_fields_of_a_solver, 4),
+        TEST_ONE_RANK(more_sites_than_a_gpu_takes_at_once, 1),
         TEST_CASES(ill_conditioned_sum, 2),
         TEST_ONE_RANK(aliases_are_right_or_refused, PRECISIONS),
         TEST(mismatches_change_nothing),
