@@ -33,7 +33,7 @@ void insert_vector(const struct vector_call *call, struct results results,
 void insert_total(struct runtime *rt, const starpu_data_handle_t *parts, int count,
                   struct results results, starpu_data_handle_t out, bool rounded);
 
-/* Copies the results of up to TOTAL_PARTS operations into `out`, MAX_RESULTS apart. */
+/* Copies the results of up to MOST_COLLECTED operations into `out`, MAX_RESULTS apart. */
 void insert_collect(struct runtime *rt, const starpu_data_handle_t *values, int count,
                     starpu_data_handle_t out);
 

@@ -2,6 +2,8 @@
 
 #include "codelets/codelet.h"
 
+#include <math.h>
+
 /* Traces and statistics tell a task that communicates by its name. */
 static enum stage stage_of(const struct chain *chain)
 {
@@ -16,17 +18,18 @@ static enum stage stage_of(const struct chain *chain)
 }
 
 /* After a wait, a chain is submitted as soon as it moves this many bytes. A GPU is then busy while
- * the next is put together. */
-static const double head_start_bytes = 2e8;
+ * the next is put together, which may be so many times longer. */
+static const double head_start_bytes = 2e8, growth = 4;
 
 static void submit_chain(struct chain *chain)
 {
     if (chain->first) {
+        chain->head_start = fmax(chain->head_start, growth * chain->first->bytes);
         chain->task.stage = stage_of(chain);
         codelet_submit(&chain->task, chain->first);
     }
     chain->first = NULL;
-    chain->is_mixed = chain->is_awaited = false;
+    chain->is_mixed = false;
     chain->work = chain->communication = STAGE_COUNT;
 }
 
@@ -34,7 +37,7 @@ static void submit_before_a_wait(struct held_back *held_back)
 {
     struct chain *chain = (struct chain *)held_back;
     submit_chain(chain);
-    chain->is_awaited = true;
+    chain->head_start = head_start_bytes;
 }
 
 void chain_open(struct chain *chain, const struct field *model)
@@ -45,6 +48,7 @@ void chain_open(struct chain *chain, const struct field *model)
     if (is_of_use && !rt->held_back && !runtime_may_evict(rt)) {
         *chain = (struct chain){{submit_before_a_wait},
                                 .task.rt = rt,
+                                .head_start = INFINITY,
                                 .work = STAGE_COUNT,
                                 .communication = STAGE_COUNT};
         rt->held_back = &chain->held_back;
@@ -118,8 +122,7 @@ static bool ends_before(struct chain *chain, const struct task *task)
 {
     const bool is_within_overlap =
         chain->last->role == SENDS || (chain->last->role != NO_ROLE && task->role == EXTERIOR);
-    const bool has_head_start =
-        chain->is_awaited && chain->first->bytes > head_start_bytes && !is_within_overlap;
+    const bool has_head_start = chain->first->bytes > chain->head_start && !is_within_overlap;
     return has_head_start || (!chain->may_mix && differs(kind_of(chain, task->stage), task)) ||
            runtime_may_evict(task->rt) || !has_room(&chain->task, task);
 }

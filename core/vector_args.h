@@ -94,10 +94,12 @@ struct total_args {
     dcomplex *values;  /* optional: the results */
 };
 
+enum { MOST_COLLECTED = 30 };
+
 /* Gathers the results of several operations, each padded to MAX_RESULTS. */
 struct collect_args {
-    const dcomplex *values[TOTAL_PARTS];
-    int results[TOTAL_PARTS], count;
+    const dcomplex *values[MOST_COLLECTED];
+    int results[MOST_COLLECTED], count;
     dcomplex *out;
 };
 

@@ -30,8 +30,8 @@ struct outcome {
 struct outcome algebra(starmg_vector_op op, struct operands operands);
 
 /* ALGEBRA_SUBMIT does not wait, and its coefficients may be the results of earlier ones. Fields
- * come in the order x, y, z, w, u. algebra_read waits once for up to TOTAL_PARTS, and gives their
- * buffers back. */
+ * come in the order x, y, z, w, u. algebra_read waits once for up to MOST_COLLECTED, and gives
+ * their buffers back. */
 #define ALGEBRA_SUBMIT(name, ...)                                                                  \
     algebra_submit(&(struct vector_call){.op = STARMG_##name, .field = __VA_ARGS__})
 void algebra_read(struct runtime *rt, const starpu_data_handle_t *values, int count,

@@ -9,6 +9,9 @@
 #include "graphs/copy.h"
 #include "src/solver/krylov/recurrence.h"
 
+/* An iteration has two results. Followers keep a vector for each, and so take shorter bursts. */
+enum { LONGEST_CG_BURST = MOST_COLLECTED / 2 };
+
 /* What an iteration leaves for the host. */
 struct iteration {
     double pv;                   /* (p, L p) */
@@ -40,7 +43,7 @@ static void iterate(const struct krylov_problem *problem, struct recurrence *it,
 {
     struct field *r = &it->now.r;
     const double first = it->now.norm * it->now.norm;
-    starpu_data_handle_t results[2 * LONGEST_BURST], *pv = results, *steps = results + count;
+    starpu_data_handle_t results[2 * LONGEST_CG_BURST], *pv = results, *steps = results + count;
     struct chain chain;
     chain_open(&chain, p);
     for (int k = 0; k < count; k++) {
@@ -57,7 +60,7 @@ static void iterate(const struct krylov_problem *problem, struct recurrence *it,
             ALGEBRA_SUBMIT(CG_DIRECTION, {p, &it->change, r}, alpha,
                            {.constant.re = 1 / size, .times = steps[k], .over = before});
     }
-    struct outcome read[2 * LONGEST_BURST];
+    struct outcome read[2 * LONGEST_CG_BURST];
     algebra_read(p->rt, results, 2 * count, read);
     chain_close(&chain);
     for (int k = 0; k < count; k++)
@@ -86,10 +89,11 @@ struct field cg(const struct krylov_problem *problem, const struct field *source
     TEMPORARY struct field p = copy_of(r, r->layout, r->precision);
     struct followers *followers = problem->followers;
     const double own_target = progress->target;
+    const int longest = followers ? (int)LONGEST_BURST : (int)LONGEST_CG_BURST;
     double beta = 0;
     for (bool goes_on = progress_wants_more(progress, it.now.norm), crawls = false; goes_on;) {
-        struct iteration sums[LONGEST_BURST] = {0};
-        const int count = crawls ? 1 : recurrence_burst(&it, LONGEST_BURST, progress);
+        struct iteration sums[LONGEST_CG_BURST] = {0};
+        const int count = crawls ? 1 : recurrence_burst(&it, longest, progress);
         if (followers)
             followers_expect(followers, count);
         iterate(problem, &it, &p, count, sums);

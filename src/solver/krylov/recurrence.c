@@ -9,7 +9,7 @@ static const double fall_between_updates = 0.1;
  * times that has diverged. */
 static const double headway = 0.5, divergence = 1e5;
 
-enum { MAX_DRIFTS = 3, STEPS_PER_UNCHECKED = 24 };
+enum { MAX_DRIFTS = 3, STEPS_PER_UNCHECKED = 12 };
 
 /* Rounding and inexact vectors keep bringing the low modes back, so this precedes every second
  * reliable update. More often saves no iteration. */
