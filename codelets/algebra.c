@@ -61,6 +61,7 @@ void insert_total(struct runtime *rt, const starpu_data_handle_t *parts, int cou
 void insert_collect(struct runtime *rt, const starpu_data_handle_t *values, int count,
                     starpu_data_handle_t out)
 {
+    _Static_assert((int)MOST_COLLECTED < MAX_BINDINGS, "a task binds them all, and `out`");
     struct collect_args args = {.count = count};
     struct task task = TASK(rt, STAGE_COLLECT, DOUBLE, args);
     for (int k = 0; k < count; k++) {

@@ -18,7 +18,7 @@ static enum stage stage_of(const struct chain *chain)
 }
 
 /* After a wait, a chain is submitted as soon as it moves this many bytes. A GPU is then busy while
- * the next is put together, which may be so many times longer. */
+ * the next is put together, which may be `growth` times as long. */
 static const double head_start_bytes = 2e8, growth = 4;
 
 static void submit_chain(struct chain *chain)

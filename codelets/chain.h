@@ -22,7 +22,7 @@ struct chain {
     struct kernel_call *first, *last;
     enum stage work, communication; /* its stage of each kind, or STAGE_COUNT */
     bool may_mix, is_mixed;         /* stages of one kind */
-    double head_start;              /* the bytes at which it is submitted, if the workers wait */
+    double head_start;              /* the bytes that end it; infinite until the first wait */
 };
 
 /* Between these two, tasks on fields like `model` are chained where that is of use. A chain ends

@@ -45,10 +45,11 @@ static void submit_fused(const struct pass *pass, struct overlap overlap, double
 /* About the share of the work that lies in the links through some faces. */
 static double exterior_share(const struct pass *pass, unsigned faces, int t)
 {
+    const double of_links = pass->site_sum ? 0.5 : 1;
     double share = 0;
     for (int mu = 0; mu < AXES; mu++)
         if (faces >> face_number(FORWARD, mu) & 1)
-            share += 0.5 / field_box(pass->left, t).extent.x[mu];
+            share += of_links / field_box(pass->left, t).extent.x[mu];
     return fmin(share, 0.5);
 }
 

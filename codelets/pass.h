@@ -1,8 +1,9 @@
 /* A pass of coarsening, and what its stages uv, vuv, diagonal and fused have in common.
  *
  * A pass contracts left vectors L and right vectors R with the site term A and the forward hops
- * of an operator, which gives a part of X and one side's links Y. graphs/coarsen.c says how passes
- * make up a coarse operator. The tables of buffers in those stages' files use these shapes:
+ * of an operator, which gives one side's links Y and none, some or all of X. graphs/coarsen.c says
+ * how passes make up a coarse operator. The tables of buffers in those stages' files use these
+ * shapes:
  *
  *     sites, aggregates   of the task's tile
  *     rows                the components of a site: 12 for Wilson types, 3 for staggered ones, and
@@ -45,7 +46,7 @@ void pass_bind_results(struct task *task, struct contract_args *args, const stru
                        bool links_are_new, int t);
 
 /* The flops on tile t of multiplying R by the hops' links, of multiplying R by A, and of
- * contracting with L. The last is one product on each site, and one more on the hops' faces. */
+ * contracting with L. The last is one product on each site for X, and one on the hops' faces. */
 double pass_uv_flops(const struct pass *pass, unsigned hops, int t);
 double pass_site_flops(const struct pass *pass, int t);
 double pass_vuv_flops(const struct pass *pass, unsigned hops, int t);

@@ -37,31 +37,35 @@ SITE_FN void *shared_record(uint4 *area, size_t bytes)
     return WIDE((char *)(area + threadIdx.x % WARP * padded_words(bytes)));
 }
 
-/* What a kernel will not read again is the first to leave the L2 cache. */
-enum use { EARLY_USE, LAST_USE };
+/* Whether other sites may still read a record. If not, it is the first to leave the L2 cache. */
+enum use { SHARED_USE, LAST_USE };
 
-SITE_FN void start_copy(uint4 *to, const uint4 *from, enum use use)
+/* It is volatile, or else the compiler would make it anew for each copy. */
+SITE_FN uint64_t evict_first_policy(void)
 {
-    const unsigned address = (unsigned)__cvta_generic_to_shared(to);
     uint64_t policy;
-    asm("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
-    if (use == LAST_USE)
-        asm volatile("cp.async.ca.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(address),
-                     "l"(from), "l"(policy)
-                     : "memory");
-    else
-        asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from)
-                     : "memory");
+    asm volatile("createpolicy.fractional.L2::evict_first.b64 %0;" : "=l"(policy));
+    return policy;
 }
 
 /* Starts to fetch aligned records of a constant size, and returns where the lane's own will be. */
 SITE_FN const void *copy_to_shared(uint4 *area, const void *record, size_t bytes, enum use use,
                                    bool sizes_differ = false, bool is_half = false)
 {
+    const uint64_t policy = use == LAST_USE ? evict_first_policy() : 0;
+    const auto start_copy = [=](uint4 *to, const uint4 *from) {
+        const unsigned address = (unsigned)__cvta_generic_to_shared(to);
+        if (use == LAST_USE)
+            asm volatile(
+                "cp.async.ca.shared.global.L2::cache_hint [%0], [%1], 16, %2;" ::"r"(address),
+                "l"(from), "l"(policy)
+                : "memory");
+        else
+            asm volatile("cp.async.ca.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from)
+                         : "memory");
+    };
     __syncwarp();
-    for_record_words(
-        area, record, bytes, [use](uint4 *to, const uint4 *from) { start_copy(to, from, use); },
-        sizes_differ, is_half);
+    for_record_words(area, record, bytes, start_copy, sizes_differ, is_half);
     return shared_record(area, bytes);
 }
 

@@ -21,7 +21,7 @@ SITE_FN void add_staggered_hops(const struct hop_args *a, const struct site_curs
     for (int k = 0; k < FETCHED_HOPS; k++) {
         const int hop = first + k / 2, steps = k % 2 ? -hop_reach(hop) : hop_reach(hop);
         const bool exists = wanted && a->op.hops >> hop & 1;
-        links[k] = fetch_link(area + k * LINK_WORDS, exists, &a->op, s, hop, steps, EARLY_USE);
+        links[k] = fetch_link(area + k * LINK_WORDS, exists, &a->op, s, hop, steps, SHARED_USE);
         const cplx *from = spinor_entry(hop_input(a, STAGGERED_ROWS, s, hop % AXES, steps), 0, 0);
         UNROLL
         for (int r = 0; r < STAGGERED_ROWS && exists; r++)

@@ -158,8 +158,8 @@ static constexpr enum site_format compiled_format(struct op_traits r, enum site_
     return is_iterated(r.op) && (format != MIXED_WILSON || r.higher) ? format : ANY_FORMAT;
 }
 
-/* A block first waits for its weights, and last adds up its sums. So there are only as many as run
- * at once, unless their halved words could overflow. */
+/* Each block pays for finding the weights and for adding up its sums. So there are only as many
+ * blocks as run at once, unless their halved words could overflow. */
 static unsigned block_count(int groups, int on_a_multiprocessor)
 {
     int gpu = 0, multiprocessors = 1;

@@ -104,7 +104,7 @@ template <class B> struct thread_state {
     struct weights weights;
     struct block_work work;
     wilson_on_chip<B> *shared;
-    bool goes_back; /* a constant; if set, a site then needs no right vectors of its own */
+    bool goes_back; /* a constant; if set, there is no site term */
     bool measures,
         always_measures;    /* whether this batch finds its largest entries, and whether all do */
     real right_up, left_up; /* what a thread scales by as it computes */
@@ -226,7 +226,7 @@ SITE_FN int inner_neighbour(const struct contract_args *a, struct summand summan
     return summand.site + (summand.hops >> hop_bit(mu, steps) & 1 ? stride : 0);
 }
 
-/* Gathers them as if they were one site's. */
+/* Lays out the links of the hops back as if they were one site's. */
 template <class B>
 SITE_FN void fetch_links_behind(const struct contract_args *a, struct summand summand, uint2 *to)
 {

@@ -25,7 +25,7 @@ struct lane_site {
     bool may_meet_projected; /* a constant */
 };
 
-/* For a record that no other site reads. */
+/* For the site's own records. */
 SITE_FN const cplx *fetched(const struct lane_site *t, const void *record, size_t bytes)
 {
     const void *copy = copy_to_shared(t->area, t->wanted ? record : NULL, bytes, LAST_USE);
@@ -41,7 +41,7 @@ struct fetched_hop {
 /* Times are taken in order, so the hop back in time is the last to read its site. */
 SITE_FN struct fetched_hop fetch_hop(const struct lane_site *t, int first_word, int mu, int steps)
 {
-    const enum use use = mu == AXES - 1 && steps < 0 ? LAST_USE : EARLY_USE;
+    const enum use use = mu == AXES - 1 && steps < 0 ? LAST_USE : SHARED_USE;
     struct spinor psi = hop_input(t->a, WILSON_ROWS, &t->s, mu, steps);
     psi.record = copy_to_shared(t->area + first_word, t->wanted ? psi.record : NULL, SPINOR_BYTES,
                                 use, t->may_meet_projected, psi.format.is_projected);
@@ -62,9 +62,9 @@ SITE_FN bool reads_base(const struct hop_args *a)
     return a->terms.site_weight != 0 || a->terms.base_weight != 0;
 }
 
-/* The two hops along an axis have an area each, which is refilled as soon as it has been read. So
- * one fetch is always under way, and what neighbouring lanes share is still in L1. The last fetch
- * is that of `base`. */
+/* The two hops along an axis have half of the area each, which is refilled as soon as it has been
+ * read. So one fetch is always under way, and what neighbouring lanes share is still in L1. The
+ * last fetch is that of `base`. */
 SITE_FN void add_hops(const struct lane_site *t, strip *sum)
 {
     struct fetched_hop hops[2];
@@ -80,7 +80,7 @@ SITE_FN void add_hops(const struct lane_site *t, strip *sum)
         else if (side == 0 && reads_base(t->a))
             copy_to_shared(t->area,
                            t->wanted ? spinor_here(t->a->base, WILSON_ROWS, &t->s).record : NULL,
-                           SPINOR_BYTES, EARLY_USE);
+                           SPINOR_BYTES, SHARED_USE);
         end_batch_of_copies();
     }
 }
@@ -102,7 +102,7 @@ SITE_FN void fetch_and_invert(const struct lane_site *t, strip *v)
     }
 }
 
-/* The spinor whose fetch into the first area was the last. */
+/* Waits for the spinor that is on its way to the start of the area. */
 SITE_FN void load_fetched_spinor(const struct lane_site *t, strip *v)
 {
     await_copies();

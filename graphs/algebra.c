@@ -93,8 +93,7 @@ struct outcome algebra(starmg_vector_op op, struct operands o)
 void algebra_read(struct runtime *rt, const starpu_data_handle_t *values, int count,
                   struct outcome *outcomes)
 {
-    starpu_data_handle_t all =
-        results_buffer(rt, (struct results){.rows = count, .columns = MAX_RESULTS});
+    starpu_data_handle_t all = pool_take_at_once(rt, count * sizeof *outcomes);
     insert_collect(rt, values, count, all);
     for (int k = 0; k < count; k++)
         pool_give_back(rt, values[k]);

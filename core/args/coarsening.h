@@ -52,7 +52,7 @@ struct contraction {
     bool wide_left, wide_right;
     bool add_to_site, add_to_links; /* rather than overwrite */
     bool mirror;                    /* also write the other side's links, by g5-Hermiticity */
-    /* For Wilson types, with no site_weight: X takes the other side's hops too, which go back. */
+    /* For Wilson types, with no site_weight: X also takes the hops from x - mu. */
     bool goes_back;
 };
 

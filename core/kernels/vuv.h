@@ -91,7 +91,7 @@ SHARED_FN int hop_bit(int mu, int steps)
 /* One group of rows of one site, within a term. */
 struct summand {
     int site, group, parity;
-    unsigned hops;               /* those of the term that start here */
+    unsigned hops;               /* those of the term that start here: see hop_bit */
     const void *beyond[REACHES]; /* for a link: the right vectors at their ends */
 };
 

@@ -9,8 +9,9 @@
 #include "graphs/copy.h"
 #include "src/solver/krylov/recurrence.h"
 
-/* An iteration has two results. Followers keep a vector for each, and so take shorter bursts. */
+/* An iteration has two results. Followers keep every residual, and so take shorter bursts. */
 enum { LONGEST_CG_BURST = MOST_COLLECTED / 2 };
+_Static_assert((int)LONGEST_BURST <= LONGEST_CG_BURST, "the arrays below hold either");
 
 /* What an iteration leaves for the host. */
 struct iteration {
