@@ -2,8 +2,14 @@
 
 #include <math.h>
 
+/* By halves, since a million terms in a row would lose more digits than long double adds. */
 static ref_total dot_of_sites(ref_field x, ref_field y, size_t first, size_t end)
 {
+    if (end - first > 1) {
+        const size_t middle = (first + end) / 2;
+        const ref_total a = dot_of_sites(x, y, first, middle), b = dot_of_sites(x, y, middle, end);
+        return (ref_total){a.value + b.value, a.size + b.size};
+    }
     const size_t entries = (size_t)x.rows * x.columns;
     ref_total total = {0};
     for (size_t i = first * entries; i < end * entries; i++) {
